@@ -1,0 +1,1 @@
+"""Behavioral animation for Blender."""

@@ -1,0 +1,49 @@
+"""Faults in a user's input: where each one is, and how to mend it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where an element was written: a file, text or object, and a line if it has lines."""
+
+    source: str = ""
+    line: int = 0
+
+    def __str__(self) -> str:
+        parts = [self.source, f"line {self.line}" if self.line else ""]
+        return ", ".join(part for part in parts if part)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One message for the user. The message says what is wrong, then how to mend it."""
+
+    origin: Origin
+    message: str
+    severity: Literal["error", "warning"] = "error"
+
+    def __str__(self) -> str:
+        place = str(self.origin)
+        return f"{place}: {self.message}" if place else self.message
+
+
+class BehaviorError(Exception):
+    """The user's input cannot be used. Nothing has been changed."""
+
+    def __init__(self, origin: Origin, message: str) -> None:
+        super().__init__(origin, message)
+        self.problem = Problem(origin, message)
+
+    def __str__(self) -> str:
+        return str(self.problem)
+
+
+def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:
+    """A sentence offering the nearest known name, or `otherwise` if none is near."""
+    by_lower_case = {candidate.lower(): candidate for candidate in sorted(known)}
+    nearest = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.65)
+    return f"Did you mean '{by_lower_case[nearest[0]]}'?" if nearest else otherwise

@@ -1,0 +1,36 @@
+"""Names for the kinds of array, and the few ways of regrouping them that kernels share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.floating[Any]]  # (n,), unless a comment gives another shape
+Vectors = NDArray[np.floating[Any]]  # (n, 3)
+Quaternions = NDArray[np.floating[Any]]  # (..., 4): w, x, y, z
+Indices = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+
+def take(array: Array, rows: Indices) -> Array:
+    """`array[rows]`, with each component contiguous: numpy is several times faster that way."""
+    return array.take(rows) if array.ndim == 1 else array.T.take(rows, axis=1).T
+
+
+def spread(starts: Indices, counts: Indices) -> Indices:
+    """The runs `start, start + 1, ...` of the given lengths, end to end."""
+    ends = np.cumsum(counts)
+    result: Indices = np.repeat(starts - ends + counts, counts)
+    result += np.arange(len(result))
+    return result
+
+
+def least_per_owner(owners: Indices, values: Floats) -> Indices:
+    """For each distinct owner (given in ascending order), the index of its first least value."""
+    if not len(owners):
+        return np.zeros(0, np.intp)
+    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+    least = np.repeat(np.minimum.reduceat(values, starts), np.diff(starts, append=len(owners)))
+    winners = np.flatnonzero(values == least)
+    return winners[np.diff(owners[winners], prepend=-1) > 0]
