@@ -4,12 +4,11 @@ from ..model import expressions as tree
 from ..model.expressions import BINDING, COMPARISONS, Expression
 from ..model.problems import suggest
 from ..model.units import UNITS
-from .lines import KEYWORDS, MAX_NESTING, Line
+from .lines import KEYWORDS, MAX_NESTING, TRUTHS, Line
 
 MAX_DEPTH = 100
 _TOO_DEEP = "This expression is too long or nests too deeply. Split it up with 'let'."
 _CALL = "seek(Goal, weight=2)"
-_TRUTHS = {"true": True, "false": False, "True": True, "False": False}
 
 
 def read_expression(line: Line) -> Expression:
@@ -63,8 +62,8 @@ def _atom(line: Line, depth: int) -> Expression:
         return tree.Number(float(token.text), token.unit)
     if token.kind == "text":
         return tree.Text(line.take().text)
-    if token.kind == "name" and token.text in _TRUTHS:
-        return tree.Truth(_TRUTHS[line.take().text])
+    if token.kind == "name" and token.text in TRUTHS:
+        return tree.Truth(TRUTHS[line.take().text])
     if token.kind == "name" and token.text not in KEYWORDS:
         line.take()
         return _call(line, token.text, depth) if line.accept("(") else tree.Name(token.text)

@@ -12,7 +12,8 @@ from ..model.units import UNITS
 
 MAX_NESTING = 40
 MAX_TOKENS = 2000
-KEYWORDS = frozenset({"and", "or", "not", "if", "elif", "else", "let", "true", "false"})
+TRUTHS = {"true": True, "false": False, "True": True, "False": False}
+KEYWORDS = frozenset({"and", "or", "not", "if", "elif", "else", "let", *TRUTHS})
 
 _UNIT = "|".join(re.escape(unit) for unit in sorted(UNITS, key=len, reverse=True))
 _NUMBER = re.compile(
@@ -87,12 +88,17 @@ class Line:
         raise BehaviorError(self.origin, message)
 
 
+def split_lines(text: str) -> list[str]:
+    """Lines as an editor counts them. `str.splitlines` would also break at a form feed."""
+    return re.split(r"\r\n|\r|\n", text)
+
+
 def read_lines(text: str, source: str) -> tuple[list[Line], tuple[str, ...]]:
     """The unindented lines of a text, each holding its block, and any comment after the last."""
     lines: list[Line] = []
     comments: list[str] = []
     open_brackets = 0
-    for number, raw in enumerate(re.split(r"\r\n|\r|\n", text.lstrip("\ufeff")), start=1):
+    for number, raw in enumerate(split_lines(text.lstrip("\ufeff")), start=1):
         origin = Origin(source, number)
         tokens, beside = _tokens(raw, origin)
         if tokens and not open_brackets:
@@ -149,7 +155,7 @@ def _tokens(raw: str, origin: Origin) -> tuple[list[Token], str | None]:
 
 def _quoted(raw: str, start: int, origin: Origin) -> tuple[str, int]:
     closing = _CLOSING_QUOTES[raw[start]]
-    characters = []
+    characters: list[str] = []
     at = start + 1
     while at < len(raw):
         if raw[at] == closing:

@@ -8,7 +8,7 @@ from ..model.document import FORMAT, PLACEMENTS, SLOT_KINDS, Document
 from ..model.expressions import Binary, Call, Expression, Name
 from ..model.problems import BehaviorError, Origin, suggest
 from .expressions import read_expression, refuse_decimal_comma, refuse_unknown_unit
-from .lines import Line, read_lines
+from .lines import Line, Token, read_lines, split_lines
 
 
 def parse(text: str, source: str = "text") -> Document:
@@ -19,7 +19,7 @@ def parse(text: str, source: str = "text") -> Document:
         origin = lines[0].origin if lines else Origin(source, 1)
         raise BehaviorError(origin, f"A behavior starts with its format. Add: format {FORMAT}")
     header = lines[0]
-    if header.peek().text != str(FORMAT):
+    if header.peek() != Token("number", str(FORMAT)):
         header.wanted("a format number", f"format {FORMAT}")
     header.take()
     _end(header)
@@ -29,7 +29,10 @@ def parse(text: str, source: str = "text") -> Document:
 
 def parse_value(text: str, source: str) -> Expression:
     """Read a lone expression, such as the value given to `--set`."""
-    lines, _ = read_lines(text, source)
+    try:
+        lines, _ = read_lines(text, source)
+    except BehaviorError as error:
+        raise BehaviorError(Origin(source), error.problem.message) from None
     if len(lines) != 1:
         raise BehaviorError(Origin(source), "Give one value, such as 2.5, true or (1, 0, 0).")
     lines[0].origin = Origin(source)
@@ -40,7 +43,7 @@ def parse_value(text: str, source: str) -> Expression:
 
 def _refuse_newer_format(text: str, source: str) -> None:
     """Checked before tokens are read, since a newer format may hold signs unknown to this one."""
-    for number, raw in enumerate(text.lstrip("\ufeff").splitlines(), start=1):
+    for number, raw in enumerate(split_lines(text.lstrip("\ufeff")), start=1):
         match raw.partition("#")[0].split():
             case []:
                 continue
@@ -59,7 +62,9 @@ def _item(line: Line) -> model.Item:
         mend = f"Start it with one of: {', '.join(_ITEMS)}."
         if line.at("(") or line.at("="):
             mend = "Indent it under a line such as 'behavior Moving:' or 'actor:'."
-        line.fail(f"A line cannot start with '{word.text}' here. {suggest(word.text, _ITEMS, mend)}")
+        line.fail(
+            f"A line cannot start with '{word.text}' here. {suggest(word.text, _ITEMS, mend)}"
+        )
     item = _ITEMS[word.text](line)
     _end(line)
     return replace(item, origin=line.origin, comment=line.comment)
@@ -115,7 +120,7 @@ def _slot(line: Line) -> model.Slot:
 
 def _actor(line: Line) -> model.ActorClass:
     example = "actor Hawk(Bird):"
-    name = "" if line.at(":") else line.name(example)
+    name = "" if line.at(":") or line.at("(") else line.name(example)
     parent = ""
     if line.accept("("):
         parent = line.name(example)
@@ -168,6 +173,8 @@ def _set(line: Line) -> model.Set:
 def _block(header: Line, example: str) -> model.Block:
     if header.at("="):
         header.fail("A single '=' sets a value. To compare, write '=='.")
+    refuse_decimal_comma(header, header.cursor)
+    refuse_unknown_unit(header)
     header.expect(":", example)
     if header.peek().kind != "end":
         header.fail("Nothing may follow ':'. Put it on the next line, indented.")
@@ -180,6 +187,8 @@ def _block(header: Line, example: str) -> model.Block:
             word = line.take().text
             if not isinstance(branch, model.Branch) or branch.arms[-1].condition is None:
                 line.fail(f"This '{word}' follows no 'if'. Line it up under one.")
+            if word == "else" and line.at("if"):
+                line.fail("'else if' is one word here. Write 'elif'.")
             condition = read_expression(line) if word == "elif" else None
             block[-1] = model.Branch((*branch.arms, _arm(line, condition)))
         else:
@@ -204,7 +213,7 @@ def _simple_statement(line: Line) -> model.Assign | model.Let | model.Do:
         name = line.name("max_speed = 8")
         line.take()
         return model.Assign(name, read_expression(line))
-    if line.peek(1).text in ("+", "-", "*", "/") and line.at("=", ahead=2):
+    if any(line.at(sign, ahead=1) for sign in "+-*/") and line.at("=", ahead=2):
         name, operator, _ = line.name("hunger += dt"), line.take().text, line.take()
         return model.Assign(name, Binary(operator, Name(name), read_expression(line)))
     expression = read_expression(line)

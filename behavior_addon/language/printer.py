@@ -6,6 +6,8 @@ from typing import assert_never
 from ..model import document as model
 from ..model import expressions as tree
 from ..model.expressions import BINDING, COMPARISONS, Expression
+from ..model.units import UNITS
+from .lines import split_lines
 
 _INDENT = "    "
 
@@ -20,15 +22,19 @@ def to_text(document: model.Document) -> str:
         previous = type(item)
         lines += _item(item)
     if document.closing_comment:
-        lines += ["", *(f"# {text}".rstrip() for text in document.closing_comment)]
+        lines += ["", *_comment_lines(document.closing_comment, 0)]
     return "\n".join(lines) + "\n"
 
 
 def _commented(element: model.Element, text: str, depth: int) -> Iterator[str]:
-    for above in element.comment.above:
-        yield f"{_INDENT * depth}# {above}".rstrip()
-    beside = f"  # {element.comment.beside}" if element.comment.beside else ""
-    yield f"{_INDENT * depth}{text}{beside}"
+    yield from _comment_lines(element.comment.above, depth)
+    beside = " ".join(split_lines(element.comment.beside))
+    yield f"{_INDENT * depth}{text}" + (f"  # {beside}" if beside else "")
+
+
+def _comment_lines(comments: tuple[str, ...], depth: int) -> Iterator[str]:
+    for comment in comments:
+        yield from (f"{_INDENT * depth}# {line}".rstrip() for line in split_lines(comment))
 
 
 def _item(item: model.Item) -> Iterator[str]:
@@ -47,14 +53,18 @@ def _item(item: model.Item) -> Iterator[str]:
             text = f"actor {item.name}".rstrip() + (f"({item.parent})" if item.parent else "")
             text += ":" if body or not item.name else ""
         case model.Populate():
-            text = f"populate {expression_text(item.count)} {item.class_name}"
+            # Without brackets, a class called `m` would be read as the count's unit.
+            floor = tree.ATOM_BINDING + 1 if item.class_name in UNITS else 0
+            text = f"populate {expression_text(item.count, floor)} {item.class_name}"
             if item.place is not None:
                 text += f" {item.placement} {expression_text(item.place)}"
             text += _clauses(spacing=item.spacing, variation=item.variation, facing=item.facing)
             text += f", named {item.name}" if item.name else ""
         case model.Behavior():
             body = item.body
-            text = f"behavior {item.name}" + (f" for {item.class_name}:" if item.class_name else ":")
+            text = f"behavior {item.name}" + (
+                f" for {item.class_name}:" if item.class_name else ":"
+            )
         case model.Set():
             text, body = "set:", item.body
         case _:

@@ -174,7 +174,8 @@ class Document(Element):
             if isinstance(item, ActorClass):
                 roots += [(line.origin, line.value) for line in item.attributes]
             elif isinstance(item, Populate):
-                roots.append((item.origin, item.place))
+                parts = (item.count, item.place, item.spacing, item.variation, item.facing)
+                roots += [(item.origin, part) for part in parts]
             elif isinstance(item, Behavior):
                 roots += [(line.origin, _expression_of(line)) for line in lines_of(item.body)]
         for origin, root in roots:
