@@ -18,8 +18,8 @@ def key_of(*parts: object) -> int:
 
 def combine(keys: Array, other: Array | int) -> Array:
     """New (n,) keys from old ones and integers, scrambled by SplitMix64's finaliser."""
-    if isinstance(other, int):
-        mixed = keys + np.uint64((other + 1) * int(_GOLDEN) % 2**64)
+    if isinstance(other, int | np.integer):
+        mixed = keys + np.uint64((int(other) + 1) * int(_GOLDEN) % 2**64)
     else:
         mixed = keys + (other.astype(np.uint64) + np.uint64(1)) * _GOLDEN
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -53,4 +53,5 @@ def noise(keys: Array, time: Floats) -> Floats:
     share = shifted - step
     share = share * share * (3 - 2 * share)
     index = step.astype(np.int64)
-    return 2 * (uniform(keys, index) * (1 - share) + uniform(keys, index + 1) * share) - 1
+    value: Floats = uniform(keys, index) * (1 - share) + uniform(keys, index + 1) * share
+    return 2 * value - 1

@@ -52,10 +52,11 @@ class Path:
             return v.length(self._points[segments] + step - points[queries])
 
         segments, _ = self._tree.nearest(points, np.full(len(points), np.inf), measure)
-        return self._starts[segments] + projected(np.arange(len(points)), segments)
+        starts: Floats = self._starts[segments]
+        return starts + projected(np.arange(len(points)), segments)
 
     def nearest_around(self, points: Vectors, along: Floats, window: Floats) -> Floats:
-        """Like `nearest`, but within `window` of `along`, so that a crossing is no short cut."""
+        """Like `nearest`, but within about `window` of `along`, so a crossing is no short cut."""
         spread = np.array([0, 1, -1, 2, -2, 3, -3, 4, -4]) / 4
         for span in (window, window / 4):
             trials = self.on_path(along[:, None] + span[:, None] * spread)

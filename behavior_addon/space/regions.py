@@ -68,11 +68,18 @@ class Solid(Region):
         wall = self._mesh.nearest(local, np.where(inside, margin, np.inf))
         distance = np.where(wall.found, wall.distance, margin)
         depth = np.where(inside, margin - distance, -margin - distance)
+        # A point on the wall came from neither side, so look which side its normal is on.
+        touching = np.flatnonzero(wall.distance < 1e-9)
+        beyond = local[touching] + 1e-6 * wall.normal[touching]
+        depth[touching] = np.where(self._mesh.encloses(beyond), 1, -1) * margin[touching]
         return v.transformed(v.scaled(wall.normal, depth), self.rotation)
 
 
 class Footprint(Region):
-    """Everything over or under an open mesh. `flat` is that mesh pressed to the world's z = 0."""
+    """Everything over or under an open mesh. `flat` is that mesh pressed to the world's z = 0.
+
+    Only a point that is already outside is brought in by the margin.
+    """
 
     def __init__(self, centre: Floats, rotation: Floats, half: Floats, flat: Mesh) -> None:
         super().__init__(centre, rotation, half)

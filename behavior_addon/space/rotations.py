@@ -30,12 +30,14 @@ def multiply(a: Quaternions, b: Quaternions) -> Quaternions:
 
 
 def inverse(q: Quaternions) -> Quaternions:
-    return q * np.array([1.0, -1.0, -1.0, -1.0])
+    signs: Floats = np.array([1.0, -1.0, -1.0, -1.0])
+    return q * signs
 
 
 def normalized(q: Quaternions) -> Quaternions:
     w, x, y, z = split(q)
-    return q / np.maximum(np.sqrt(w * w + x * x + y * y + z * z), 1e-300)[..., None]
+    size: Floats = np.maximum(np.sqrt(w * w + x * x + y * y + z * z), 1e-300)
+    return q / size[..., None]
 
 
 def rotate(q: Quaternions, vectors: Vectors) -> Vectors:
@@ -76,7 +78,10 @@ def from_facing(forward: Vectors, up: Vectors) -> Quaternions:
 
 def from_matrix(matrix: Floats) -> Quaternions:
     """The rotation in (..., 3, 3) matrices, without their scale, shear or mirroring."""
-    left, _, right = np.linalg.svd(matrix)
+    left, scales, right = np.linalg.svd(matrix)
+    # An axis scaled to nothing may come out pointing either way, which is no mirroring.
+    flat = scales[..., 2] <= 1e-7 * scales[..., 1]
+    left[..., 2] *= np.where(flat, np.sign(np.linalg.det(left @ right)), 1.0)[..., None]
     nearest = left @ right
     nearest *= np.sign(np.linalg.det(nearest))[..., None, None]
     return from_axes(*split(nearest))

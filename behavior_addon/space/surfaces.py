@@ -57,7 +57,8 @@ class Surface(ABC):
 
         So a walker passes under a bridge, and one that starts inside a hill comes out on top.
         """
-        origins = points + v.scaled(v.UP, step)
+        # A hair higher, or rounding could put a point that stands on a face just under it.
+        origins = points + v.scaled(v.UP, step + 1e-9)
         up, far = np.broadcast_to(v.UP, points.shape), np.full(len(points), np.inf)
         hits = self.ray(origins, -up, far)
         buried = np.flatnonzero(~hits.found)
@@ -71,6 +72,8 @@ class Mesh(Surface):
     """Triangles, given as (t, 3, 3) corners, each with the id of the thing it belongs to."""
 
     def __init__(self, corners: Floats, owners: Indices | int = 0) -> None:
+        # Edges worked out in single precision leave cracks that rays slip through.
+        corners = np.asarray(corners, float)
         normals = v.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         has_area = v.length(normals) > 1e-18
         self.corners = corners = corners[has_area]

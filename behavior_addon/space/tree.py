@@ -78,7 +78,7 @@ class Tree:
     ) -> None:
         """Improve `items` and `best` in place."""
         for begin in range(0, len(best) if self._items.size else 0, _BATCH):
-            queries = np.arange(begin, min(begin + _BATCH, len(best)))
+            queries: Indices = np.arange(begin, min(begin + _BATCH, len(best)))
             queries, leaves = self._descend(queries, to_box, best, dive=dive)
             if not len(queries):
                 continue

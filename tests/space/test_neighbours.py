@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from behavior_addon.space.neighbours import pairs_between, pairs_within, total
+from space.shapes import rows, scatter
+
+
+def listed(pairs):
+    return sorted(zip(pairs.first.tolist(), pairs.second.tolist(), strict=True))
+
+
+def brute_force(queries, points, radius):
+    close = np.linalg.norm(points - queries[:, None], axis=2) < radius
+    if queries is points:
+        np.fill_diagonal(close, False)
+    return [tuple(pair) for pair in np.argwhere(close).tolist()]
+
+
+def assert_measured(pairs, queries, points):
+    offset = points[pairs.second] - queries[pairs.first]
+    assert_allclose(pairs.offset, offset, atol=1e-12)
+    assert_allclose(pairs.distance, np.linalg.norm(offset, axis=1), atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("points", "radius"),
+    [
+        *((scatter(count, 0.3), 1.0) for count in (0, 1, 2, 3)),
+        (scatter(1500, 7), 1.5),
+        (scatter(300, 10) * (1, 1, 0), 1.0),
+        (scatter(200, 0.005), 0.001),
+        (scatter(200, 5) + np.array([1e5, -1e5, 1e4]), 1.0),
+        (np.indices((5, 5, 5), float).reshape(3, -1).T, 1.0),
+        (np.indices((5, 5, 5), float).reshape(3, -1).T, 1.001),
+        (np.concatenate([scatter(50, 2), scatter(9, 0.5) + 1e9, scatter(9, 0.5) - 1e9]), 1.0),
+        (scatter(20), 0.0),
+        (scatter(20), np.inf),
+    ],
+)
+def test_pairs_within_a_radius_match_brute_force(points, radius):
+    pairs = pairs_within(points, radius)
+    assert not pairs.sampled
+    assert listed(pairs) == brute_force(points, points, radius)
+    assert_measured(pairs, points, points)
+
+
+@pytest.mark.parametrize(
+    ("asking", "asked", "size"),
+    [(0, 0, 1), (0, 3, 1), (3, 0, 1), (1, 1, 0.2), (3, 3, 0.5), (1200, 300, 5)],
+)
+def test_pairs_between_two_sets_match_brute_force(asking, asked, size):
+    queries, points = scatter(asking, size, seed=1), scatter(asked, size, seed=2)
+    pairs = pairs_between(queries, points, 1.0)
+    assert listed(pairs) == brute_force(queries, points, 1.0)
+    assert_measured(pairs, queries, points)
+
+
+@pytest.mark.parametrize("search", [pairs_within, lambda at, radius: pairs_between(at, at, radius)])
+def test_5000_coincident_points_and_a_far_one_give_a_bounded_number_of_pairs(search):
+    points = np.concatenate([np.zeros((5000, 3)), rows((1e6, 1e6, 1e6))])
+    pairs = search(points, 1.0)
+    counts = np.bincount(pairs.first[pairs.first != pairs.second], minlength=5001)
+    assert pairs.sampled
+    assert counts[:5000].min() >= 8
+    assert counts.max() < 500
+    assert counts.mean() < 100
+    assert counts[5000] == 0
+
+
+def test_sampled_pairs_are_true_distinct_and_mutual():
+    points = scatter(600, 0.8)
+    pairs = pairs_within(points, 1.0)
+    found = set(listed(pairs))
+    assert pairs.sampled
+    assert len(found) == len(pairs.first) > 0
+    assert found == {(second, first) for first, second in found}
+    assert found <= set(brute_force(points, points, 1.0))
+    assert_measured(pairs, points, points)
+
+
+def test_chosen_pairs_keep_their_measures():
+    points = scatter(30)
+    pairs = pairs_within(points, 1.0)
+    closer = pairs.only(np.flatnonzero(pairs.distance < 0.5))
+    assert listed(closer) == brute_force(points, points, 0.5)
+    assert_measured(closer, points, points)
+
+
+def test_totals_sum_by_owner_and_leave_the_rest_zero():
+    owners, values = np.array([2, 0, 2]), rows((1, 2, 3), (4, 5, 6), (7, 8, 9))
+    assert_array_equal(total(owners, values, 4), [(4, 5, 6), (0, 0, 0), (8, 10, 12), (0, 0, 0)])
+    assert_array_equal(total(owners, values[:, 0], 3), [4, 0, 8])
+    assert_array_equal(total(owners[:0], values[:0], 2), np.zeros((2, 3)))
