@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PYTHON_FOR_BPY = {"4.2": "3.11", "4.5": "3.11", "5.2": "3.13"}
 _DEFAULT_BPY = {"3.11": "4.5", "3.13": "5.2"}
 _THIS_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
-_RECORDS = "installed-requirements"
+_OURS = "made-by-dev-script"  # marks an environment that is safe to replace
 
 
 class SetupError(Exception):
@@ -53,7 +53,7 @@ def _environment(folder: Path, python_version: str, requirements: Sequence[str])
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if _version_of(python) != python_version:
         _create(folder, python_version)
-    records = folder / _RECORDS
+    records = folder / "installed-requirements"
     records.mkdir(exist_ok=True)
     pins = [ROOT / "requirements" / f"{name}.txt" for name in requirements]
     if not all(_same_text(file, records / file.name) for file in pins):
@@ -74,7 +74,7 @@ def _same_text(pins: Path, record: Path) -> bool:
 
 
 def _create(folder: Path, python_version: str) -> None:
-    if folder.exists() and not (folder / _RECORDS).exists():
+    if folder.exists() and not (folder / _OURS).exists():
         raise SetupError(
             f"{folder} is not a Python {python_version} environment, and this script did not "
             "make it. Move or remove it, then run this again."
@@ -94,6 +94,7 @@ def _create(folder: Path, python_version: str) -> None:
                 f"On Debian or Ubuntu: sudo apt-get install python{python_version}-venv"
             )
         raise SetupError(f"Could not make {folder}: {(made.stdout + made.stderr).strip()}")
+    (folder / _OURS).touch()
 
 
 def _find_python(version: str) -> Path:
