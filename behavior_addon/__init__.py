@@ -1,1 +1,59 @@
-"""Behavioral animation for Blender."""
+"""Behavioral animation for Blender.
+
+Importing this package does not import `bpy`. The part of the API that works on a Blender scene
+is in `behavior_addon.scene`.
+"""
+
+import importlib
+from types import ModuleType
+
+from .api import words
+from .api.builder import Builder, assign, call, let, name, when
+from .api.simulation import Simulation, simulate
+from .api.sources import load
+from .api.terms import Term, quantity
+from .language.parser import parse
+from .language.printer import to_text
+from .model.document import Document
+from .model.problems import BehaviorError, Problem
+
+__all__ = [
+    "BehaviorError",
+    "Builder",
+    "Document",
+    "Problem",
+    "Simulation",
+    "Term",
+    "assign",
+    "call",
+    "let",
+    "load",
+    "name",
+    "parse",
+    "quantity",
+    "register",
+    "simulate",
+    "to_text",
+    "unregister",
+    "when",
+    "words",
+]
+
+
+def register() -> None:
+    """Add the panels, operators and handlers to Blender. Safe to call twice."""
+    from .blender import registration
+
+    registration.register()
+
+
+def unregister() -> None:
+    from .blender import registration
+
+    registration.unregister()
+
+
+def __getattr__(attribute: str) -> ModuleType:
+    if attribute != "scene":
+        raise AttributeError(f"module {__name__!r} has no attribute {attribute!r}")
+    return importlib.import_module(".scene", __name__)

@@ -1,0 +1,1 @@
+"""The Python API that needs no Blender: build a document, and simulate it."""

@@ -1,0 +1,67 @@
+"""From a preset's name, a file or a document, with the user's options, to a shot."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..engine.params import controls
+from ..engine.shot import Shot, Timing
+from ..language.files import SUFFIX, find_preset, read_text
+from ..language.parser import parse
+from ..language.printer import to_text
+from ..model.document import Document
+from ..model.expressions import Expression
+from ..model.problems import BehaviorError, Origin
+from ..space.arrays import Array
+from ..stage.production import scene_shot
+from ..stage.sets import own_timing
+
+Source = str | Path | Document
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user asked for in place of a source's own settings."""
+
+    frames: tuple[int, int] | None = None
+    fps: float | None = None
+    seed: int | None = None
+    params: Mapping[str, Expression] = field(default_factory=dict)
+
+    def values(self, document: Document) -> dict[str, Array]:
+        return {control.name: control.default for control in controls(document, self.params)}
+
+    def timing(self, own: Timing, *, keep_length: bool = True) -> Timing:
+        """At another frame rate, a shot with no given range keeps its length in seconds."""
+        if self.fps is not None and not 1 <= self.fps <= 1000:
+            raise BehaviorError(Origin("fps"), f"{self.fps:g} is no frame rate. Give 1 to 1000.")
+        fps = self.fps or own.fps
+        length = max(round(len(own.frames) * (fps / own.fps if keep_length else 1)), 1)
+        start, end = self.frames or (own.start, own.start + length - 1)
+        seed = own.seed if self.seed is None else self.seed
+        return replace(own, start=start, end=end, fps=fps, seed=seed)
+
+
+def source_text(source: Source) -> tuple[str, str]:
+    """A source's text, and the name that messages call it by."""
+    if isinstance(source, Document):
+        return to_text(source), source.origin.source or "Python"
+    path = Path(source)
+    if isinstance(source, Path) or path.suffix.lower() == SUFFIX or path.is_file():
+        return read_text(path), str(path)
+    preset = find_preset(source)
+    return read_text(preset.path), preset.path.name
+
+
+def load(source: Source) -> Document:
+    """The document of a preset's name or a `.behavior` file."""
+    if isinstance(source, Document) and all(item.origin.line for item in source.items):
+        return source
+    # A document built in Python goes through its text, so that messages can give a line.
+    return parse(*source_text(source))
+
+
+def shot_of(source: Source, options: Options) -> Shot:
+    document = load(source)
+    values = options.values(document)
+    return scene_shot(document, values, options.timing(own_timing(document, values)))

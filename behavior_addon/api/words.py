@@ -1,0 +1,24 @@
+"""Every word of the vocabulary as a Python function: `words.seek(goal, weight=2)`.
+
+A word with no parameters is called too: `words.time()`. The types are in the generated stub.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+from ..model.problems import suggest
+from ..vocabulary.registry import WORDS
+from .builder import call
+from .terms import Term
+
+
+def __getattr__(name: str) -> Callable[..., Term]:
+    if name not in WORDS:
+        raise AttributeError(f"There is no word '{name}'. {suggest(name, WORDS)}".strip())
+    function = partial(call, name)
+    function.__doc__ = WORDS[name].doc
+    return function
+
+
+def __dir__() -> list[str]:
+    return sorted(WORDS)

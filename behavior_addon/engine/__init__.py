@@ -1,0 +1,1 @@
+"""Compile documents for a shot, and run them tick by tick, on arrays and without Blender."""

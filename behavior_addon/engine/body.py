@@ -1,0 +1,95 @@
+"""Move bodies within their limits, keep them on the ground, and turn them to face their way."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..space import rotations
+from ..space import vectors as v
+from ..space.arrays import Array, Floats, Mask, Quaternions, Vectors
+from ..vocabulary.context import Maybe, Motion
+from .world import View
+
+_ROLL_TIME = 0.18  # seconds for a lean or tilt to get most of the way
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_speed: Floats
+    min_speed: Floats
+    max_acceleration: Floats
+    turn_rate: Floats
+
+
+def steered(
+    velocity: Vectors, heading: Vectors, force: Vectors, limits: Limits, dt: float
+) -> tuple[Vectors, Vectors]:
+    """The velocity after one tick, and its direction, which a body at rest has too."""
+    speed = v.length(velocity)
+    course = v.unit(velocity, heading)
+    change = limits.max_acceleration * dt
+    slowest = np.minimum(np.minimum(limits.min_speed, limits.max_speed), speed + change)
+    fastest = np.maximum(limits.max_speed, speed - change)
+
+    push = v.dot(force, course)
+    if (stalled := (slowest > 0) & (speed + push * dt < slowest) & (push < 0)).any():
+        # A body that may not slow down turns instead, or a goal dead astern would never turn it.
+        side = v.across(force, course)
+        aside = v.scaled(v.unit(side, v.left_of(course)), np.maximum(v.length(side), -push / 2))
+        force = v.where(stalled, aside, force)
+
+    wanted = velocity + force * dt
+    # A body that is all but at rest, and hardly pushed, has no reason to turn.
+    pace = v.length(wanted) / (0.05 * limits.max_speed + v.TINY)
+    eagerness = np.minimum(np.maximum(pace, 4 * v.length(force) * dt / (change + v.TINY)), 1)
+    course = v.turned(course, v.unit(wanted, course), np.radians(limits.turn_rate) * dt * eagerness)
+    speed = np.minimum(np.maximum(v.dot(wanted, course), slowest), fastest)
+    return v.scaled(course, speed), course
+
+
+def overridden(value: Array, claim: Maybe | None) -> Array:
+    """A value, except where a proposal claims it."""
+    if claim is None or claim.present is None:
+        return value if claim is None else claim.data
+    return v.where(claim.present, claim.data, value)
+
+
+def on_ground(view: View, columns: dict[str, Array], motion: Motion) -> tuple[Motion, Vectors]:
+    """Set walkers on their ground. Also gives the direction that is up for each actor."""
+    ground = columns["ground"]
+    up = v.zeros(len(ground)) + v.UP
+    if not (ground >= 0).any():
+        return motion, up
+    position = motion.position.copy(order="F")
+    for group in np.unique(ground[ground >= 0]):
+        rows = np.flatnonzero(ground == group)
+        stride = v.length(position[rows] - columns["position"][rows])
+        step = np.maximum(columns["radius"][rows], 2 * stride) - columns[".foot"][rows]
+        hits = view.group(int(group)).surface.ground(position[rows], step)
+        rows, hits = rows[hits.found], hits.only(np.flatnonzero(hits.found))
+        position[rows, 2] = hits.point[:, 2] + columns[".foot"][rows]
+        up[rows] = v.unit(v.mix(up[rows], hits.normal, columns["tilt"][rows]))
+    return Motion(position, motion.velocity, motion.jumped), up
+
+
+def rolled(
+    up: Vectors, heading: Vectors, wanted: Vectors, planar: Mask, dt: Floats | float
+) -> Vectors:
+    """The body's up, eased towards `wanted`. Carried from tick to tick, it survives a loop."""
+    eased = up + v.scaled(wanted - up, np.broadcast_to(-np.expm1(-dt / _ROLL_TIME), len(up)))
+    eased = eased - v.scaled(heading, v.dot(eased, heading) * ~planar)
+    if (v.length(eased) < 1e-9).any():
+        return v.unit(eased, v.cross(heading, v.left_of(heading)))
+    return v.unit(eased)
+
+
+def leaning(up: Vectors, heading: Vectors, acceleration: Vectors, amount: Floats) -> Vectors:
+    """`up`, tipped into the turn."""
+    x, y, _ = heading.T
+    left = v.stack(-y, x, np.zeros_like(x))
+    return up + v.scaled(left, np.clip(v.dot(acceleration, left) * amount, -3, 3))
+
+
+def attitude(heading: Vectors, up: Vectors) -> Quaternions:
+    """The body's rotation. A walker's heading is level, so it is tipped onto the slope here."""
+    return rotations.from_facing(v.unit(v.across(heading, up), heading), up)

@@ -1,0 +1,174 @@
+"""Match a call's arguments to a word's parameters, and call its function on arrays."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..model.expressions import Call, Expression, written_unit
+from ..model.problems import Origin, suggest
+from ..space import vectors as v
+from ..space.arrays import Array, Indices, Mask
+from ..vocabulary.context import Maybe, Target
+from ..vocabulary.parameters import Kind, Parameter
+from ..vocabulary.registry import RANKING, Word
+from .names import Scope
+from .selection import Selection
+from .values import Compiled, both, gathered, pure, reference, rows_of
+
+_ACCEPTED = {
+    Kind.TARGET: (Kind.VECTOR, Kind.THING, Kind.GROUP),
+    Kind.AMOUNT: (Kind.NUMBER, Kind.VECTOR),
+    Kind.ANYTHING: tuple(Kind),
+    Kind.VECTOR: (Kind.VECTOR,),
+}
+_EXAMPLES = {
+    Kind.NUMBER: "2.5",
+    Kind.AMOUNT: "2.5",
+    Kind.TRUTH: "true",
+    Kind.VECTOR: "(1, 0, 0) or Goal.position",
+    Kind.TEXT: '"words"',
+    Kind.THING: "nearest(Bird)",
+    Kind.GROUP: "a slot, or an object's name without quotes",
+    Kind.TARGET: "(1, 0, 0), a slot, or an object's name without quotes",
+}
+
+
+def match(scope: Scope, call: Call, parameters: Mapping[str, Parameter]) -> dict[str, Expression]:
+    """The expressions that a call gives, by parameter. Those left out have defaults."""
+    positional = [name for name in parameters if name not in RANKING]
+    takes = f"It takes: {', '.join(parameters) or 'nothing'}."
+    if len(call.arguments) > len(positional):
+        raise scope.fail(f"'{call.name}' was given too many values. {takes}")
+    given = dict(zip(positional, call.arguments, strict=False))
+    for name, value in call.keywords:
+        if name not in parameters:
+            mend = suggest(name, parameters, takes)
+            raise scope.fail(f"'{call.name}' has no parameter '{name}'. {mend}")
+        if name in given:
+            raise scope.fail(f"'{call.name}' was given '{name}' twice. Remove one.")
+        given[name] = value
+    for name, parameter in parameters.items():
+        if name not in given and parameter.default is None:
+            raise scope.fail(f"'{call.name}' needs '{name}'. Add it, as {parameter.kind.value}.")
+    return given
+
+
+def conform(
+    scope: Scope, what: str, parameter: Parameter, written: Expression, value: Compiled
+) -> Compiled:
+    """Check a value's kind, unit and range. A number computed out of range is clamped."""
+    if parameter.kind is Kind.THING:
+        value = nearest_of(value)
+    if value.kind not in _ACCEPTED.get(parameter.kind, (parameter.kind,)):
+        raise scope.fail(
+            f"{what} must be {parameter.kind.value}, but this is {value.kind.value}. "
+            f"Give something like {_EXAMPLES[parameter.kind]}."
+        )
+    unit = written_unit(written)
+    if unit and parameter.unit and unit != parameter.unit:
+        raise scope.fail(f"{what} is in {parameter.unit}, not {unit}. Change or drop the unit.")
+    if parameter.choices and (value.constant is None or value.constant[0] not in parameter.choices):
+        listed = ", ".join(f'"{choice}"' for choice in parameter.choices)
+        raise scope.fail(f"{what} has no such choice. Use one of {listed}.")
+    low, high = parameter.minimum, parameter.maximum
+    if value.kind is Kind.NUMBER and (np.isfinite(low) or np.isfinite(high)):
+        if value.constant is not None and not low <= value.constant[0] <= high:
+            bound = f"at least {low:g}" if value.constant[0] < low else f"at most {high:g}"
+            raise scope.fail(f"{what} cannot be {value.constant[0]:g}. Make it {bound}.")
+        return pure(
+            Kind.NUMBER, lambda x: np.minimum(np.maximum(x, low), high), [value], scope.origin, what
+        )
+    return nearest_of(value) if parameter.kind is Kind.TARGET else value
+
+
+def nearest_of(value: Compiled) -> Compiled:
+    """Where one thing is wanted, a group stands for its nearest member."""
+    if value.kind is not Kind.GROUP:
+        return value
+
+    def run(me: Selection) -> Maybe:
+        groups = value.run(me)
+        found = np.full(me.count, -1)
+        for mask, (group,) in _by_group(me, groups.present, [groups.data]):
+            view = me.moment.view.group(group)
+            found[slice(None) if mask is None else mask] = me.only(mask).nearest(view)
+        return reference(found)
+
+    return Compiled(Kind.THING, run)
+
+
+def _by_group(
+    me: Selection, present: Mask | None, groups: list[Array]
+) -> Iterator[tuple[Mask | None, list[int]]]:
+    """Split the present rows by which groups they name. A mask of None is every row."""
+    if present is not None and not present.any():
+        return
+    if all(len(ids) == 1 or ids.min() == ids.max() for ids in groups):
+        whole = present is None or present.all()
+        yield None if whole or present is None else me.full(present), [int(i[0]) for i in groups]
+        return
+    table = np.array([me.full(ids) for ids in groups])
+    left = np.ones(me.count, bool) if present is None else me.full(present).copy()
+    while left.any():
+        ids = table[:, left.argmax()]
+        mask = left & (table == ids[:, None]).all(axis=0)
+        left &= ~mask
+        yield mask, ids.tolist()
+
+
+@dataclass(frozen=True)
+class BoundCall:
+    """A word with its compiled arguments."""
+
+    word: Word
+    arguments: Mapping[str, Compiled]
+    site: int
+    origin: Origin
+
+    def batches(self, me: Selection) -> Iterator[tuple[Mask | None, Selection, dict[str, object]]]:
+        """The actors that have every argument, split so that each batch names the same groups."""
+        values = {name: argument.run(me) for name, argument in self.arguments.items()}
+        present = None
+        for value in values.values():
+            present = both(present, value.present)
+        grouped = [name for name, each in self.word.inputs.items() if each.kind is Kind.GROUP]
+        for mask, ids in _by_group(me, present, [values[name].data for name in grouped]):
+            batch = me.only(mask)
+            given: dict[str, object] = {}
+            for name, value in values.items():
+                data = value.data if mask is None else rows_of(value.data, mask)
+                if name in grouped:
+                    given[name] = self._group(batch, name, ids[grouped.index(name)])
+                elif self.word.inputs[name].kind is Kind.TARGET:
+                    given[name] = _target(batch, self.arguments[name].kind, batch.full(data))
+                else:
+                    given[name] = data if name in RANKING else batch.full(data)
+            batch.site = self.site
+            yield mask, batch, given
+
+    def sense(self, kind: Kind, me: Selection) -> Maybe:
+        parts = []
+        for mask, batch, given in self.batches(me):
+            result = as_maybe(self.word.function(batch, **given))
+            if mask is None:
+                return result
+            parts.append((mask, result))
+        return gathered(kind, me.count, parts)
+
+    def _group(self, me: Selection, name: str, group: int) -> object:
+        props = me.moment.view.cast.groups[group].props
+        if self.word.inputs[name].needs_curve and all(each.prop.line is None for each in props):
+            message = f"the {name} of '{self.word.name}' is not a curve. Point it at a curve object."
+            me.fail(self.origin, np.ones(1, bool), message)
+        return me.moment.view.group(group)
+
+
+def as_maybe(result: Array | Maybe) -> Maybe:
+    return result if isinstance(result, Maybe) else Maybe(result)
+
+
+def _target(me: Selection, kind: Kind, data: Array | Indices) -> Target:
+    if kind is Kind.VECTOR:
+        return Target(data, v.zeros(me.count), v.zeros(me.count), np.zeros(me.count))
+    return Target(*(me.seen(name, data) for name in ("position", "velocity", "heading", "radius")))

@@ -1,0 +1,88 @@
+"""The shot's actors as rows, and the ids that expressions use for things and groups.
+
+Thing ids number the actors first and the props after them. Group id -1 is the empty group.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..model.problems import BehaviorError, Origin
+from ..space import chance
+from ..space.arrays import Array, Indices
+from ..space.surfaces import Mesh
+from .props import PropShape
+from .shot import MAX_ACTORS, Shot, Things, side_by_side
+
+_MOTION = ("position", ".centre", "velocity", "heading")
+
+
+@dataclass(frozen=True)
+class Members:
+    """One group: its thing ids, and its props in the order that the user gave them."""
+
+    ids: Indices
+    props: tuple[PropShape, ...]
+
+
+class Cast:
+    def __init__(self, shot: Shot) -> None:
+        self.shot = shot
+        sizes = [len(population.serials) for population in shot.populations]
+        self.count = sum(sizes)
+        if self.count > MAX_ACTORS:
+            raise BehaviorError(Origin(), f"A shot holds {MAX_ACTORS:,} actors. Lower the counts.")
+        self.first_rows = np.concatenate([[0], np.cumsum(sizes)]).astype(np.intp)
+        self.population = np.repeat(np.arange(len(sizes)), sizes)
+        self.names = tuple(name for population in shot.populations for name in population.names)
+        keys = np.array([population.key for population in shot.populations], np.uint64)
+        seeded = chance.combine(keys[self.population], chance.key_of(shot.timing.seed))
+        self.keys = chance.combine(seeded, self.column("serials", np.zeros(0, np.intp)))
+
+        self.props = [PropShape(prop, self.count + at) for at, prop in enumerate(shot.props)]
+        motions = [prop.motion(shot.timing.fps) for prop in self.props]
+        self.prop_tracks = {
+            name: side_by_side([np.zeros((1, 0, 3)), *(each[name][:, None] for each in motions)])
+            for name in _MOTION
+        }
+        for name in ("size", "radius"):
+            self.prop_tracks[name] = np.array([[getattr(prop, name) for prop in self.props]])
+
+        self.groups: list[Members] = []
+        self._group_ids: dict[bytes, int] = {}
+        self._still_meshes: dict[int, Mesh] = {}
+
+    def column(self, field: str, empty: Array) -> Array:
+        """One field of every population, end to end."""
+        parts = [getattr(population, field) for population in self.shot.populations]
+        return np.asfortranarray(np.concatenate([empty, *parts]))
+
+    def rows_of(self, population: int) -> Indices:
+        return np.arange(self.first_rows[population], self.first_rows[population + 1])
+
+    def group_of(self, things: Things) -> int:
+        singles = [self.first_rows[population] + at for population, at in things.actors]
+        props = [self.count + at for at in things.props]
+        rows = [self.rows_of(population) for population in things.populations]
+        return self.group_of_ids(np.concatenate([*rows, np.array(singles + props, np.intp)]))
+
+    def group_of_ids(self, ids: Indices) -> int:
+        if not len(ids):
+            return -1
+        key = ids.astype(np.int64).tobytes()
+        if key not in self._group_ids:
+            self._group_ids[key] = len(self.groups)
+            props = dict.fromkeys(self.props[at - self.count] for at in ids[ids >= self.count])
+            self.groups.append(Members(np.unique(ids), tuple(props)))
+        return self._group_ids[key]
+
+    def still_mesh(self, group: int) -> Mesh:
+        """All of a group's meshes that never move, as one, so that a hundred rocks are one query."""
+        if group not in self._still_meshes:
+            still = [prop for prop in self.groups[group].props if prop.has_faces and not prop.moves]
+            corners = [np.zeros((0, 3, 3)), *(prop.corners(0) for prop in still)]
+            owners = np.array([self.count + self.props.index(prop) for prop in still], np.intp)
+            self._still_meshes[group] = Mesh(
+                np.concatenate(corners), np.repeat(owners, [len(each) for each in corners[1:]])
+            )
+        return self._still_meshes[group]

@@ -1,0 +1,177 @@
+"""Give expression trees their types, and turn them into functions on arrays."""
+
+from collections.abc import Mapping
+from typing import assert_never
+
+import numpy as np
+
+from ..model import expressions as tree
+from ..model.expressions import Call, Expression
+from ..model.problems import Origin, suggest
+from ..space import vectors as v
+from ..space.arrays import Array
+from ..vocabulary.attributes import ATTRIBUTES
+from ..vocabulary.context import Maybe
+from ..vocabulary.parameters import Kind, Parameter, number
+from ..vocabulary.registry import WORDS, Word
+from . import operators
+from .calls import BoundCall, conform, match, nearest_of
+from .names import OBJECT, Scope
+from .selection import Selection
+from .values import NOT_A_NUMBER, Compiled, blank, both, checked, constant, pure, reference, unsound
+
+_AXES = {"x": 0, "y": 1, "z": 2, "r": 0, "g": 1, "b": 2}
+
+
+def compile_expression(scope: Scope, expression: Expression) -> Compiled:
+    match expression:
+        case tree.Number():
+            if unsound(np.array([expression.in_base_unit])) is not None:
+                raise scope.fail(f"{expression.value:g} is too large. Use a smaller number.")
+            return constant(Kind.NUMBER, expression.in_base_unit)
+        case tree.Truth(truth):
+            return constant(Kind.TRUTH, truth)
+        case tree.Text(text):
+            return constant(Kind.TEXT, text)
+        case tree.Name(name):
+            return _name(scope, name)
+        case tree.Vector():
+            parts = [
+                compile_as(scope, "Each part of a vector", number(""), part)
+                for part in tree.children(expression)
+            ]
+            return pure(Kind.VECTOR, _stack, parts, scope.origin, "a vector")
+        case tree.Member(owner, name):
+            return _member(scope, compile_expression(scope, owner), name)
+        case tree.Unary(sign, operand):
+            return operators.unary(scope, sign, compile_expression(scope, operand))
+        case tree.Binary(sign, left, right):
+            sides = compile_expression(scope, left), compile_expression(scope, right)
+            return operators.binary(scope, sign, *sides)
+        case tree.Choice():
+            test, then, otherwise = (compile_expression(scope, x) for x in tree.children(expression))
+            return operators.choose(scope, test, then, otherwise)
+        case Call():
+            return _call(scope, expression)
+        case _:
+            assert_never(expression)
+
+
+def compile_as(scope: Scope, what: str, parameter: Parameter, expression: Expression) -> Compiled:
+    return conform(scope, what, parameter, expression, compile_expression(scope, expression))
+
+
+def compile_arguments(
+    scope: Scope, call: Call, parameters: Mapping[str, Parameter]
+) -> dict[str, Compiled]:
+    """A value for every parameter, from the call or the default."""
+    given = match(scope, call, parameters)
+    arguments = {}
+    for name, parameter in parameters.items():
+        written = given.get(name, parameter.default)
+        assert written is not None
+        inner = scope.within(call.name, name) if name in given else scope.built_in()
+        arguments[name] = compile_as(inner, f"The {name} of '{call.name}'", parameter, written)
+    return arguments
+
+
+def find_word(scope: Scope, name: str) -> Word:
+    if name not in WORDS:
+        mend = suggest(name, WORDS, "The vocabulary reference lists them all.")
+        raise scope.fail(f"There is no action or sensor called '{name}'. {mend}")
+    return WORDS[name]
+
+
+def fixed_value(origin: Origin, value: Compiled) -> Array:
+    """The one row of a value that must be known before the shot runs."""
+    if value.constant is None:
+        raise Scope(origin).fail(f"A value here {NOT_A_NUMBER}")
+    return value.constant
+
+
+def _stack(*parts: Array) -> Array:
+    return v.stack(*np.broadcast_arrays(*parts))
+
+
+def _name(scope: Scope, name: str) -> Compiled:
+    if (value := scope.lookup(name)) is not None:
+        return value
+    if name not in WORDS or scope.cast is None:
+        raise scope.unknown(name)
+    if WORDS[name].inputs:
+        raise scope.fail(f"'{name}' needs brackets. Write it like: {name}(...)")
+    return _call(scope, Call(name))
+
+
+def _member(scope: Scope, owner: Compiled, name: str) -> Compiled:
+    if owner.kind is Kind.VECTOR and name in _AXES:
+        return pure(Kind.NUMBER, lambda a: a[:, _AXES[name]], [owner], scope.origin, name)
+    if owner.kind not in (Kind.THING, Kind.GROUP):
+        mend = "Use .x, .y or .z." if owner.kind is Kind.VECTOR else "Remove it."
+        raise scope.fail(f"This is {owner.kind.value}, which has no '.{name}'. {mend}")
+    if name == "speed" and name not in scope.attributes:
+        return pure(Kind.NUMBER, v.length, [_member(scope, owner, "velocity")], scope.origin, name)
+    kind = scope.attribute_kind(name)
+    if kind is None:
+        mend = suggest(name, [*scope.attributes, *ATTRIBUTES, "speed"], "Declare it in a class.")
+        raise scope.fail(f"No actor has an attribute '{name}'. {mend}")
+    scope.reads.add(f"other {name}")
+    thing = nearest_of(owner)
+
+    def run(me: Selection) -> Maybe:
+        ids, present = thing.run(me)
+        if present is not None and not present.any():
+            return Maybe(blank(kind, 1), np.zeros(1, bool))
+        data, cast = me.seen(name, ids), me.moment.view.cast
+        if name in scope.owners:
+            present = both(present, scope.owners[name][ids])
+        elif name not in cast.prop_tracks:
+            present = both(present, ids < cast.count)
+        if kind in (Kind.THING, Kind.GROUP):
+            present = both(present, reference(data).present)
+        return Maybe(data, present)
+
+    return Compiled(kind, run)
+
+
+def _call(scope: Scope, call: Call) -> Compiled:
+    if call.name == OBJECT:
+        match call:
+            case Call(arguments=(tree.Text(name),), keywords=()):
+                return scope.scene_object(name)
+        raise scope.fail(f"'{OBJECT}' takes one name in quotes. Write it like: object(\"Goal.001\")")
+    word = find_word(scope, call.name)
+    if word.result is None:
+        raise scope.fail(f"'{word.name}' is an action and has no value. Put it on its own line.")
+    if word.role == "sensor" and scope.cast is None:
+        raise scope.fail(f"'{word.name}' has no fixed value. Use it in an actor or a behavior.")
+    arguments = compile_arguments(scope, call, word.parameters)
+    kind, what = word.result, f"the result of '{word.name}'"
+    if any(parameter.kind is Kind.ANYTHING for parameter in word.parameters.values()):
+        arguments = {name: _presence(value) for name, value in arguments.items()}
+    if kind is Kind.AMOUNT:
+        amounts = [name for name in arguments if word.parameters[name].kind is Kind.AMOUNT]
+        kind = Kind.VECTOR if any(arguments[x].kind is Kind.VECTOR for x in amounts) else Kind.NUMBER
+        if kind is Kind.VECTOR:
+            arguments |= {name: operators.as_vector(scope, arguments[name]) for name in amounts}
+    if word.role == "maths":
+
+        def function(*values: Array) -> Array:
+            result: Array = word.function(*np.broadcast_arrays(*values))
+            return result
+
+        return pure(kind, function, list(arguments.values()), scope.origin, what)
+    bound = BoundCall(word, arguments, scope.site(word.name), scope.origin)
+    if kind in (Kind.THING, Kind.GROUP):
+        return Compiled(kind, lambda me: reference(bound.sense(kind, me).data))
+    return Compiled(kind, lambda me: checked(me, bound.sense(kind, me), bound.origin, what))
+
+
+def _presence(value: Compiled) -> Compiled:
+    """A word that takes any value is told only where it is present."""
+
+    def run(me: Selection) -> Maybe:
+        present = value.run(me).present
+        return Maybe(np.ones(1, bool) if present is None else present)
+
+    return Compiled(Kind.TRUTH, run)

@@ -1,0 +1,135 @@
+"""What the names in an expression mean.
+
+The user's own names come first (variables, parameters, slots, attributes, classes, then the
+scene's objects), so that a word added to the vocabulary later never changes a saved shot.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..model.document import ActorClass, Assign, Behavior, Document, Let, Param, Populate, Set, Slot, lines_of
+from ..model.expressions import Call, Name, Text
+from ..model.problems import BehaviorError, Origin, suggest
+from ..space import chance
+from ..space.arrays import Mask
+from ..vocabulary.attributes import ATTRIBUTES
+from ..vocabulary.context import Maybe
+from ..vocabulary.parameters import Kind
+from ..vocabulary.registry import WORDS
+from .cast import Cast
+from .selection import Selection
+from .values import Compiled, reference
+
+OBJECT = "object"  # object("Goal.001") names an object whose name is not a plain word
+
+
+@dataclass
+class Scope:
+    """The names that one line can see. With no cast, only fixed values can be computed."""
+
+    origin: Origin
+    cast: Cast | None = None
+    fixed: Mapping[str, Compiled] = field(default_factory=dict)  # classes, or known values
+    inputs: Mapping[str, Kind] = field(default_factory=dict)  # parameters and slots
+    attributes: Mapping[str, Kind] = field(default_factory=dict)  # those the document declares
+    owners: Mapping[str, Mask] = field(default_factory=dict)  # which things have each attribute
+    variables: dict[str, Kind] = field(default_factory=dict)
+    place: tuple[object, ...] = ()  # what random sites here are named after
+    sites: Counter[tuple[object, ...]] = field(default_factory=Counter)
+    reads: set[str] = field(default_factory=set)  # the attributes and inputs used so far
+
+    def fail(self, message: str) -> BehaviorError:
+        return BehaviorError(self.origin, message)
+
+    def within(self, *place: object) -> "Scope":
+        return replace(self, place=(*self.place, *place))
+
+    def built_in(self) -> "Scope":
+        """The scope of a word's defaults, which the user's names must not capture."""
+        return Scope(self.origin, self.cast, owners=self.owners, reads=self.reads)
+
+    def site(self, word: str) -> int:
+        """An id for a call that survives edits: it is named after what the call is for."""
+        self.sites[(*self.place, word)] += 1
+        return chance.key_of(*self.place, word, self.sites[(*self.place, word)])
+
+    def attribute_kind(self, name: str) -> Kind | None:
+        return self.attributes.get(name, ATTRIBUTES[name].kind if name in ATTRIBUTES else None)
+
+    def lookup(self, name: str) -> Compiled | None:
+        """The value of a name, unless it is a sensor or unknown."""
+        if name in self.variables:
+            return Compiled(self.variables[name], lambda me: _variable(me, name))
+        if name in self.inputs:
+            self.reads.add(f"input {name}")
+            if self.inputs[name] is Kind.GROUP:
+                return Compiled(Kind.GROUP, lambda me: reference(me.gather(me.task.inputs[name])))
+            return Compiled(self.inputs[name], lambda me: Maybe(me.gather(me.task.inputs[name])))
+        if name in self.fixed:
+            return self.fixed[name]
+        if self.cast is None:
+            return None
+        if kind := self.attribute_kind(name):
+            return self._attribute(name, kind)
+        return self.scene_object(name) if name in self.cast.shot.names else None
+
+    def _attribute(self, name: str, kind: Kind) -> Compiled:
+        self.reads.add(name)
+        owners = self.owners[name][: self.cast.count] if self.cast and name in self.owners else None
+        if kind in (Kind.THING, Kind.GROUP):
+            return Compiled(kind, lambda me: reference(me[name]))
+        if owners is None or owners.all():
+            return Compiled(kind, lambda me: Maybe(me[name]))
+        return Compiled(kind, lambda me: Maybe(me[name], me.gather(owners)))
+
+    def scene_object(self, name: str) -> Compiled:
+        if self.cast is None or name not in self.cast.shot.names:
+            known = (*self.cast.shot.names, *self.cast.shot.other_names) if self.cast else ()
+            mend = suggest(name, known, "Add it to the scene, or use a slot.")
+            raise self.fail(f"There is no object or collection named '{name}'. {mend}")
+        return group_value(self.cast.group_of(self.cast.shot.names[name]))
+
+    def unknown(self, name: str) -> BehaviorError:
+        known = [*self.variables, *self.inputs, *self.fixed]
+        if self.cast is None:
+            mend = suggest(name, known, "Only numbers and the parameters above can be used here.")
+            return self.fail(f"'{name}' has no fixed value. {mend}")
+        known += [*self.attributes, *ATTRIBUTES, *WORDS, *self.cast.shot.names]
+        mend = "Declare it as a param, a slot or an attribute."
+        if not name[0].islower():
+            mend = "Add an object, collection or actor class of that name, or use a slot."
+        mend = suggest(name, [*known, *self.cast.shot.other_names], mend)
+        return self.fail(f"The name '{name}' is unknown. {mend}")
+
+
+def group_value(group: int) -> Compiled:
+    value = reference(np.array([group]))
+    return Compiled(Kind.GROUP, lambda _: value)
+
+
+def _variable(me: Selection, name: str) -> Maybe:
+    data, present = me.task.variables[name]
+    return Maybe(me.gather(data), None if present is None else me.gather(present))
+
+
+def scene_names(document: Document) -> Iterator[tuple[Origin, str]]:
+    """The objects and collections that a document asks its scene for, by name.
+
+    A bare name counts unless it starts in lower case: those are kept for the vocabulary.
+    """
+    own = {item.name for item in document.items if isinstance(item, Param | Slot | Populate)}
+    for actor in document.all(ActorClass):
+        own |= {actor.name, *(line.name for line in actor.attributes)}
+    for behavior in document.all(Behavior):
+        own |= {line.name for line in lines_of(behavior.body) if isinstance(line, Let)}
+    lines = [line for each in document.all(Set) for line in each.body]
+    pieces = {line.name for line in lines if isinstance(line, Assign)}
+    for origin, expression in document.expressions():
+        match expression:
+            case Name(name) if name not in own and (name in pieces or not name[0].islower()):
+                yield origin, name
+            case Call(name=word, arguments=(Text(name),)) if word == OBJECT:
+                yield origin, name

@@ -1,0 +1,91 @@
+"""Gather the layers that share a document, so that it is compiled and run once for all of them."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..model.document import Document, Slot
+from ..space.arrays import Array, Floats, Mask, take
+from ..vocabulary.parameters import Kind
+from .cast import Cast
+from .classes import ancestries
+from .params import controls
+from .shot import Layer, Things, sample, side_by_side
+
+
+class Part:
+    """One document at one depth of the stack, with its actors and their settings as columns."""
+
+    def __init__(self, cast: Cast, document: Document, layers: Mapping[int, Layer]) -> None:
+        self.document = document
+        self.ancestries = ancestries(document)
+        first_class = next(iter(self.ancestries), "")
+        self.class_names = {
+            population: first_class if layer.class_name is None else layer.class_name
+            for population, layer in layers.items()
+        }
+        self._cast = cast
+        position = np.full(len(cast.shot.populations), -1)
+        position[list(layers)] = np.arange(len(layers))
+        self._layer_of_row = position[cast.population]
+        self.actors: Mask = self._layer_of_row >= 0
+
+        def table(tracks: list[Array]) -> Array:
+            joined = side_by_side([track[:, None] for track in tracks])
+            return joined[:, :1] if (joined == joined[:, :1]).all() else joined
+
+        self.kinds: dict[str, Kind] = {}
+        self._tables: dict[str, Array] = {}
+        for control in controls(document):
+            self.kinds[control.name] = control.type.kind
+            self._tables[control.name] = table([x.values[control.name] for x in layers.values()])
+        for slot in document.all(Slot):
+            groups = [cast.group_of(x.slots.get(slot.name, Things())) for x in layers.values()]
+            self.kinds[slot.name] = Kind.GROUP
+            self._tables[slot.name] = table([np.array([group]) for group in groups])
+        self.keyed = {name for name, each in self._tables.items() if len(each) > 1}
+        self._inputs = {name: self._column(each, 0) for name, each in self._tables.items()}
+
+        populations = cast.shot.populations
+        self._strength = table([layer.influence * layer.in_range for layer in layers.values()])
+        # Out of range, an actor with no animation of its own stays where the behavior left it.
+        self._claim = table(
+            [
+                layer.influence * (layer.in_range if len(populations[at].position) > 1 else 1.0)
+                for at, layer in layers.items()
+            ]
+        )
+        self.always_full = bool((self._strength == 1).all())
+
+    def members(self, class_name: str) -> Mask:
+        """The actors of a class, its subclasses included."""
+        chosen = np.zeros(len(self._cast.shot.populations), bool)
+        for population, name in self.class_names.items():
+            chosen[population] = class_name in self.ancestries.get(name, ("",))
+        return chosen[self._cast.population]
+
+    def inputs(self, index: float) -> dict[str, Array]:
+        return self._inputs | {name: self._column(self._tables[name], index) for name in self.keyed}
+
+    def strength(self, index: float) -> Floats:
+        """How strongly it runs for each actor."""
+        return self._column(self._strength, index) * self.actors
+
+    def claim(self, index: float) -> Floats:
+        """How far it takes each actor from the user's own animation."""
+        return self._column(self._claim, index) * self.actors
+
+    def _column(self, table: Array, index: float) -> Array:
+        row = sample(table, index)
+        return row if len(row) == 1 else take(row, self._layer_of_row)
+
+
+def parts_of(cast: Cast) -> list[Part]:
+    """The shot's parts, from the top of the stacks down."""
+    layers: defaultdict[tuple[int, int], dict[int, Layer]] = defaultdict(dict)
+    for index, population in enumerate(cast.shot.populations):
+        for depth, layer in enumerate(population.stack):
+            layers[depth, id(layer.document)][index] = layer
+    ordered = sorted(layers.items(), key=lambda item: item[0][0])
+    return [Part(cast, next(iter(each.values())).document, each) for _, each in ordered]

@@ -1,0 +1,156 @@
+"""Everything that a simulation depends on, as plain arrays in metres and seconds.
+
+A "track" is an array whose first axis has one entry per frame, or one entry if it never changes.
+"""
+
+import hashlib
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+
+import numpy as np
+
+from ..model.document import Document
+from ..model.problems import BehaviorError, Origin
+from ..space.arrays import Array, Floats, Indices, Vectors
+
+MAX_ACTORS = 1_000_000
+MAX_FRAMES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Timing:
+    start: int = 1
+    end: int = 250
+    fps: float = 24.0
+    tick_rate: float = 0.0  # ticks a second; 0 is one a frame
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.end - self.start < MAX_FRAMES:
+            raise BehaviorError(
+                Origin(f"Frames {self.start} to {self.end}"),
+                f"A shot runs forwards for at most {MAX_FRAMES:,} frames. Change the range.",
+            )
+
+    @property
+    def frames(self) -> range:
+        return range(self.start, self.end + 1)
+
+    @property
+    def dt(self) -> float:
+        return 1 / (self.tick_rate or self.fps)
+
+    @property
+    def frames_per_tick(self) -> float:
+        return self.fps / self.tick_rate if self.tick_rate else 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Prop:
+    """An object that actors read and never move. Its shape is given in its own space."""
+
+    name: str = field(repr=False)
+    matrices: Floats  # track of 4x4
+    vertices: Vectors  # without triangles, they only mark its extent
+    triangles: Indices = field(default_factory=lambda: np.zeros((0, 3), np.intp))
+    line: Vectors | None = None  # a curve's points
+    closed: bool = False
+    round: bool = False  # as a region, an ellipsoid and not a box
+
+
+@dataclass(frozen=True)
+class Things:
+    """What a name or slot points at, by position in the shot's lists."""
+
+    props: tuple[int, ...] = ()
+    populations: tuple[int, ...] = ()
+    actors: tuple[tuple[int, int], ...] = ()  # population, then position within it
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """One document in a population's stack, with what the animator set on it."""
+
+    document: Document
+    values: Mapping[str, Array]  # a track for every parameter
+    slots: Mapping[str, Things] = field(default_factory=dict)
+    influence: Floats = field(default_factory=lambda: np.ones(1))  # track
+    in_range: Floats = field(default_factory=lambda: np.ones(1))  # track, fading from 0 to 1
+    class_name: str | None = None  # None is the document's first class
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """Actors that share a stack. A lone object is a population of one."""
+
+    name: str = field(repr=False)
+    key: int  # with a serial, an actor's identity
+    serials: Indices
+    names: tuple[str, ...] = field(repr=False)
+    position: Floats  # track of (n, 3): the start, or the user's own animation
+    rotation: Floats  # track of (n, 4)
+    forward: Vectors  # in each object's own space
+    up: Vectors
+    size: Floats
+    radius: Floats
+    foot: Floats  # the origin's height above the lowest point
+    color: Vectors
+    stack: tuple[Layer, ...]
+    planar: bool | None = None  # the animator's choices, which beat the documents'
+    ground: Things | None = None
+    lone: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    timing: Timing
+    populations: tuple[Population, ...] = ()
+    props: tuple[Prop, ...] = ()
+    names: Mapping[str, Things] = field(default_factory=dict)  # what documents may mention
+    other_names: tuple[str, ...] = field(default=(), repr=False)  # to suggest for a misspelling
+
+    def digest(self) -> str:
+        """Equal for shots that give the same motion. Labels and comments are left out."""
+        digest = hashlib.blake2b(digest_size=16)
+        documents: dict[int, bytes] = {}
+
+        def feed(value: object) -> None:
+            if isinstance(value, Document):
+                if id(value) not in documents:
+                    documents[id(value)] = hashlib.blake2b(repr(value.items).encode()).digest()
+                digest.update(documents[id(value)])
+            elif isinstance(value, np.ndarray):
+                # Rounded, since Blender's last digits differ between versions and platforms.
+                digest.update(f"{value.shape}".encode())
+                digest.update((np.round(value.astype(float), 5) + 0.0).tobytes())
+            elif is_dataclass(value):
+                feed(tuple(getattr(value, each.name) for each in fields(value) if each.repr))
+            elif isinstance(value, Mapping):
+                feed(tuple((key, value[key]) for key in sorted(value)))
+            elif isinstance(value, tuple):
+                digest.update(f"({len(value)}".encode())
+                for part in value:
+                    feed(part)
+            else:
+                digest.update(f"{value!r},".encode())
+
+        feed(self)
+        return digest.hexdigest()
+
+
+def sample(track: Array, index: float) -> Array:
+    """A track's value at a fractional frame index, held at both ends."""
+    index = min(max(index, 0), len(track) - 1)
+    before = math.floor(index + 1e-9)
+    share = index - before
+    value: Array = track[before]
+    if share < 1e-9 or track.dtype == bool:
+        return value
+    return value + (track[before + 1] - value) * share
+
+
+def side_by_side(tracks: list[Array]) -> Array:
+    """Tracks of (n, ...) joined into one, with the constant ones repeated if need be."""
+    length = max(len(track) for track in tracks)
+    return np.concatenate([np.broadcast_to(t, (length, *t.shape[1:])) for t in tracks], axis=1)

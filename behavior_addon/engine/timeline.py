@@ -1,0 +1,167 @@
+"""Poses for any frame, in any order: restore a checkpoint, replay, and cache within a budget."""
+
+import math
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..model.problems import BehaviorError
+from ..space import rotations
+from ..space import vectors as v
+from ..space.arrays import Array, Indices, Quaternions, Vectors
+from . import body
+from .birth import first_world
+from .compiler import Program
+from .tick import blend_with_own_animation, claims, tick
+from .world import World
+
+DEFAULT_BUDGET = 512 * 2**20
+_FIRST_INTERVAL = 16
+
+
+@dataclass(frozen=True)
+class Poses:
+    """Every actor on one frame."""
+
+    position: Vectors
+    rotation: Quaternions
+    velocity: Vectors
+    jumps: Indices  # teleports so far; a change between two frames is a cut
+    attributes: Mapping[str, Array]
+
+    @property
+    def size_in_bytes(self) -> int:
+        arrays = (self.position, self.rotation, self.velocity, self.jumps)
+        return sum(array.nbytes + 200 for array in (*arrays, *self.attributes.values()))
+
+
+@dataclass(frozen=True)
+class _Cursor:
+    """A frame, with the worlds at the ticks on either side of it."""
+
+    frame: int
+    before: World
+    after: World
+
+
+class Timeline:
+    """A program's frames. A quarter of the budget is for checkpoints, and the rest for poses."""
+
+    def __init__(self, program: Program, budget: int = DEFAULT_BUDGET) -> None:
+        self.program, self.budget = program, budget
+        self.timing = program.shot.timing
+        self.ticks_run = 0
+        self._outputs = list(program.outputs)
+        self._own_color = program.cast.column("color", v.zeros(0))
+        world = blend_with_own_animation(program, first_world(program))
+        self._cursor = _Cursor(self.timing.start, world, world)
+        self._checkpoints = {self.timing.start: self._cursor}
+        self._interval = _FIRST_INTERVAL
+        self._cache: OrderedDict[int, Poses] = OrderedDict()
+        self._failure: tuple[int, BehaviorError] | None = None
+
+    @property
+    def cached_frames(self) -> list[int]:
+        return sorted(self._cache)
+
+    @property
+    def size_in_bytes(self) -> int:
+        poses = sum(each.size_in_bytes for each in self._cache.values())
+        return poses + len(self._checkpoints) * self._checkpoint_size
+
+    def clamp(self, frame: int) -> int:
+        return min(max(frame, self.timing.start), self.timing.end)
+
+    def poses(self, frame: int) -> Poses:
+        """The poses on a frame; outside the shot, those at its nearer end."""
+        for _ in self.steps_to(frame):
+            pass
+        self._cache.move_to_end(self.clamp(frame))
+        return self._cache[self.clamp(frame)]
+
+    def steps_to(self, frame: int) -> Iterator[int]:
+        """Simulate until a frame is cached, yielding each frame on the way. Safe to abandon."""
+        frame = self.clamp(frame)
+        if self._failure is not None and frame >= self._failure[0]:
+            raise self._failure[1].with_traceback(None)
+        while frame not in self._cache:
+            if not frame - 1 <= self._cursor.frame <= frame:
+                saved = self._checkpoints[max(at for at in self._checkpoints if at <= frame)]
+                if not saved.frame < self._cursor.frame < frame:
+                    self._cursor = saved
+            if self._cursor.frame < frame:
+                self._advance()
+            self._keep(self._cursor)
+            yield self._cursor.frame
+
+    def _ticks_at(self, frame: int) -> float:
+        return round((frame - self.timing.start) / self.timing.frames_per_tick, 6)
+
+    def _advance(self) -> None:
+        frame, before, after = self._cursor.frame + 1, self._cursor.before, self._cursor.after
+        try:
+            while after.tick < self._ticks_at(frame):
+                before, after = after, tick(self.program, after).world
+                self.ticks_run += 1
+        except BehaviorError as error:
+            self._failure = frame, error
+            raise
+        on_a_tick = after.tick == self._ticks_at(frame)
+        self._cursor = _Cursor(frame, after if on_a_tick else before, after)
+
+    @property
+    def _checkpoint_size(self) -> int:
+        return self._cursor.after.size_in_bytes * (2 if self.timing.tick_rate else 1) + 10_000
+
+    def _keep(self, cursor: _Cursor) -> None:
+        poses = self._cache[cursor.frame] = self._cache.get(cursor.frame) or self._poses_at(cursor)
+        self._cache.move_to_end(cursor.frame)
+        while len(self._cache) > max(0.75 * self.budget // poses.size_in_bytes, 2):
+            self._cache.popitem(last=False)
+        if (cursor.frame - self.timing.start) % self._interval == 0:
+            self._checkpoints[cursor.frame] = cursor
+            while len(self._checkpoints) > max(0.25 * self.budget // self._checkpoint_size, 1):
+                self._interval *= 2
+                self._checkpoints = {
+                    at: saved
+                    for at, saved in self._checkpoints.items()
+                    if (at - self.timing.start) % self._interval == 0
+                }
+
+    def _poses_at(self, cursor: _Cursor) -> Poses:
+        first = self._poses_of(cursor.before)
+        if cursor.before is cursor.after:
+            return first
+        second = self._poses_of(cursor.after)
+        share = self._ticks_at(cursor.frame) - math.floor(self._ticks_at(cursor.frame))
+        coasted = first.position + first.velocity * self.timing.dt
+        goal = v.where(first.jumps == second.jumps, second.position, coasted)
+
+        def between(a: Array, b: Array) -> Array:
+            result: Array = a if a.dtype == bool else a + (b - a) * share
+            return result
+
+        return replace(
+            first,
+            position=between(first.position, goal),
+            rotation=rotations.blend(first.rotation, second.rotation, share),
+            velocity=between(first.velocity, second.velocity),
+            attributes={k: between(a, second.attributes[k]) for k, a in first.attributes.items()},
+        )
+
+    def _poses_of(self, world: World) -> Poses:
+        columns = world.columns
+        attitude = body.attitude(columns["heading"], columns[".up"])
+        rotation = rotations.multiply(attitude, columns[".rest"])
+        attributes = {name: columns[name] for name in self._outputs}
+        index = world.tick * self.timing.frames_per_tick
+        if (claim := claims(self.program, index)) is not None:
+            rotation = rotations.blend(self.program.own.rotation(index), rotation, claim)
+            for name, own in (("scale", np.ones_like(self._own_color)), ("color", self._own_color)):
+                if name in attributes:
+                    attributes[name] = v.mix(own, attributes[name], claim)
+            if "visible" in attributes:
+                attributes["visible"] = attributes["visible"] | (claim == 0)
+        return Poses(columns[".position"], rotation, columns[".velocity"], columns[".jumps"], attributes)

@@ -1,0 +1,127 @@
+"""All of a simulation's mutable state, and the view of it that actors share during one tick."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ..space.arrays import Array, Indices, Vectors, take
+from ..space.neighbours import Pairs, pairs_within
+from ..space.paths import Path
+from ..space.regions import Region
+from ..space.surfaces import Joined, Spheres, Surface
+from .cast import Cast
+from .shot import sample
+
+_BRUTE_FORCE_PAIRS = 200_000
+_SHOWN = {"position": ".position", ".centre": ".position", "velocity": ".velocity"}
+
+
+@dataclass(frozen=True)
+class World:
+    """The state between two ticks. Columns are never written to, so a world is its own snapshot.
+
+    Each attribute has a column. The engine's own start with a dot, which no user's name can:
+    `.up`, `.rest` (the object's rotation relative to its body), `.foot`, `.jumps` (teleports so
+    far), `.kin`, `.everyone`, and `.position` and `.velocity`, which are what others see: the
+    motion after blending with the user's own animation.
+    """
+
+    tick: int
+    columns: Mapping[str, Array]
+    memory: Mapping[int, Array] = field(default_factory=dict)  # by site
+    reach: Mapping[int, float] = field(default_factory=dict)  # each group's widest last search
+
+    @property
+    def size_in_bytes(self) -> int:
+        return sum(array.nbytes for array in (*self.columns.values(), *self.memory.values()))
+
+
+class View:
+    """The actors and props, frozen at one tick's start."""
+
+    def __init__(self, cast: Cast, world: World) -> None:
+        self.cast, self.world = cast, world
+        self.index = world.tick * cast.shot.timing.frames_per_tick  # frames since the start
+        self.reach: dict[int, float] = {}
+        self._things: dict[str, Array] = {}
+        self._groups: dict[int, GroupView] = {}
+
+    def things(self, attribute: str) -> Array:
+        """An attribute for every thing id. Props have only those in `Cast.prop_tracks`."""
+        if attribute not in self._things:
+            column = self.world.columns[_SHOWN.get(attribute, attribute)]
+            if self.cast.props:
+                props = np.zeros((len(self.cast.props), *column.shape[1:]), column.dtype)
+                if attribute in self.cast.prop_tracks:
+                    props = sample(self.cast.prop_tracks[attribute], self.index)
+                column = np.asfortranarray(np.concatenate([column, props]))
+            self._things[attribute] = column
+        return self._things[attribute]
+
+    def group(self, group: int) -> "GroupView":
+        if group not in self._groups:
+            self._groups[group] = GroupView(self, group)
+        return self._groups[group]
+
+
+class GroupView:
+    """One group during one tick. Whoever asks first pays for a search; the rest share it."""
+
+    def __init__(self, view: View, group: int) -> None:
+        self._view, self._id = view, group
+        self._props = view.cast.groups[group].props
+        self.members = view.cast.groups[group].ids
+        self._searches: dict[float, Pairs] = {}
+
+    @cached_property
+    def positions(self) -> Vectors:
+        return take(self._view.things("position"), self.members)
+
+    @cached_property
+    def surface(self) -> Surface:
+        view = self._view
+        parts: list[Surface] = [view.cast.still_mesh(self._id)]
+        parts += [prop.surface(view.index) for prop in self._props if prop.has_faces and prop.moves]
+        count = view.cast.count
+        bare = [at for at in self.members[self.members >= count] if self._is_bare(at - count)]
+        if len(balls := np.concatenate([self.members[self.members < count], bare]).astype(np.intp)):
+            parts.append(Spheres(view.things(".centre")[balls], view.things("radius")[balls], balls))
+        return Joined(parts) if len(parts) > 1 else parts[0]
+
+    def _is_bare(self, prop: int) -> bool:
+        return not self._view.cast.props[prop].has_faces
+
+    @property
+    def path(self) -> Path:
+        curves = (prop for prop in self._props if prop.prop.line is not None)
+        return next(curves).path(self._view.index)
+
+    @cached_property
+    def regions(self) -> tuple[Region, ...]:
+        return tuple(prop.region(self._view.index) for prop in self._props)
+
+    def pairs(self, radius: float) -> tuple[Pairs, float]:
+        """Close pairs of members, and the radius searched, which may be wider than asked."""
+        self._view.reach[self._id] = max(self._view.reach.get(self._id, 0.0), radius)
+        # The widest radius of the last tick will most likely be asked for again in this one.
+        for wide in (max(radius, self._view.world.reach.get(self._id, 0.0)), radius):
+            if wide not in self._searches:
+                self._searches[wide] = pairs_within(self.positions, wide)
+            if not self._searches[wide].sampled:
+                break
+        return self._searches[wide], wide
+
+    def nearest(self, points: Vectors, askers: Indices) -> Indices:
+        """The nearest member to each point, other than the asker; -1 if there is none."""
+        if len(self.members) == 1:
+            return np.where(askers == self.members[0], -1, self.members[0])
+        if len(points) * len(self.members) > _BRUTE_FORCE_PAIRS:
+            return self._points.nearest(points, np.full(len(points), np.inf), askers).owner
+        squared = sum((points[:, axis, None] - self.positions[:, axis]) ** 2 for axis in range(3))
+        return self.members[np.where(askers[:, None] == self.members, np.inf, squared).argmin(1)]
+
+    @cached_property
+    def _points(self) -> Spheres:
+        return Spheres(self.positions, np.zeros(len(self.members)), self.members)

@@ -1,0 +1,73 @@
+"""What a `set` block describes."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..engine.shot import Prop, Timing
+from ..space.arrays import Floats, Vectors
+from .shapes import Shape
+
+
+@dataclass(eq=False)
+class Piece:
+    """A mesh or a curve. Its shape has its true size, so it is only ever moved and turned."""
+
+    name: str
+    position: Vectors  # a track
+    color: Floats
+    shape: Shape | None = None
+    line: Vectors | None = None
+    closed: bool = False
+    thickness: float = 0.0
+    visible: bool = True
+    keys: dict[float, Floats] = field(default_factory=dict)  # positions by time
+
+    def prop(self) -> Prop:
+        matrices = np.tile(np.eye(4), (len(self.position), 1, 1))
+        matrices[:, :3, 3] = self.position
+        if self.shape is not None:
+            return Prop(self.name, matrices, self.shape.vertices, self.shape.triangles)
+        assert self.line is not None
+        return Prop(self.name, matrices, self.line, line=self.line, closed=self.closed)
+
+
+@dataclass(frozen=True)
+class Look:
+    creature: str = "dart"
+    size: float = 1.0
+    color: tuple[float, ...] = (0.9, 0.25, 0.05)
+
+
+@dataclass(frozen=True)
+class Label:
+    text: str
+    position: Floats
+    size: float
+    color: Floats
+
+
+@dataclass(frozen=True)
+class Camera:
+    position: Floats
+    toward: Floats
+    lens: float
+    orbit: float  # degrees travelled round the point it looks at, over the whole shot
+
+
+@dataclass(frozen=True)
+class Sky:
+    top: tuple[float, ...] = (0.16, 0.36, 0.75)
+    horizon: tuple[float, ...] = (0.75, 0.8, 0.85)
+    haze: float = 0.0  # the distance at which still scenery is half hidden; 0 is clear air
+
+
+@dataclass
+class Stage:
+    timing: Timing
+    named: dict[str, list[Piece]] = field(default_factory=dict)
+    pieces: list[Piece] = field(default_factory=list)
+    looks: dict[str, Look] = field(default_factory=dict)
+    labels: list[Label] = field(default_factory=list)
+    camera: Camera | None = None
+    sky: Sky = field(default_factory=Sky)

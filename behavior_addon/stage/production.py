@@ -1,0 +1,157 @@
+"""Turn a scene document into populations and, with its set as the scene, into a whole shot."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine import scatter
+from ..engine.classes import ancestries
+from ..engine.expressions import compile_as, fixed_value
+from ..engine.names import OBJECT, Scope, scene_names
+from ..engine.params import first_values
+from ..engine.props import PropShape
+from ..engine.shot import MAX_ACTORS, Layer, Population, Prop, Shot, Things, Timing
+from ..model.document import ActorClass, Behavior, Document, Populate
+from ..model.expressions import Call, Expression, Name, Number, Text
+from ..model.problems import BehaviorError, Origin, suggest
+from ..space import chance, rotations
+from ..space import vectors as v
+from ..space.arrays import Array, Floats, Quaternions, Vectors
+from ..vocabulary import parameters as p
+from ..vocabulary.parameters import Parameter
+from .creatures import CREATURES
+from .pieces import Look, Stage
+from .sets import build_stage
+
+FORWARD = np.array([0.0, -1.0, 0.0])
+_COUNT = p.number("", low=0, high=MAX_ACTORS)
+
+
+@dataclass(frozen=True)
+class Troupe:
+    """A population that a text made, and how it is drawn."""
+
+    population: Population
+    look: Look
+
+
+def troupes(
+    layer: Layer, stage: Stage, props_named: Callable[[Origin, str], list[Prop]]
+) -> list[Troupe]:
+    """The populations of a scene document. One that makes none gets a single actor to show."""
+    document = layer.document
+    lines = document.all(Populate)
+    if not lines and document.all(Behavior):
+        first = next((actor.name for actor in document.all(ActorClass)), "")
+        lines = (Populate(Number(1), first, name=first or "Actor", origin=document.origin),)
+    families, known = ancestries(document), first_values(document, layer.values)
+    made: dict[str, Troupe] = {}
+    for line in lines:
+        scope, name = Scope(line.origin, fixed=known), line.name or line.class_name
+        if name in made:
+            raise scope.fail(f"Two populations are called '{name}'. End one with: , named Others")
+        looks = [stage.looks[x] for x in families.get(line.class_name, ()) if x in stage.looks]
+        look = looks[-1] if looks else Look()
+        starts = _starts(scope, line, look, stage.timing.seed, props_named)
+        own = Layer(document, layer.values, layer.slots, layer.influence, layer.in_range, line.class_name)
+        made[name] = Troupe(_population(line, starts, look, own), look)
+    return list(made.values())
+
+
+def scene_shot(document: Document, values: Mapping[str, Array], timing: Timing) -> Shot:
+    """The shot of a document whose only scene is its own set."""
+    stage = build_stage(document, values, timing)
+
+    def props_named(origin: Origin, name: str) -> list[Prop]:
+        if name not in stage.named:
+            mend = suggest(name, stage.named, "Add it to the 'set'.")
+            raise BehaviorError(origin, f"There is no object named '{name}'. {mend}")
+        return [piece.prop() for piece in stage.named[name]]
+
+    cast = troupes(Layer(document, values), stage, props_named)
+    used = list(dict.fromkeys(name for _, name in scene_names(document) if name in stage.named))
+    pieces = list(dict.fromkeys(piece for name in used for piece in stage.named[name]))
+    return Shot(
+        timing,
+        tuple(troupe.population for troupe in cast),
+        tuple(piece.prop() for piece in pieces),
+        {name: Things(props=tuple(map(pieces.index, stage.named[name]))) for name in used},
+        tuple(stage.named),
+    )
+
+
+def sampler_for(placement: str, props: list[Prop], origin: Origin) -> scatter.Sampler:
+    """Starts inside, on or along some props, as they are on the first frame."""
+    shapes = [PropShape(prop) for prop in props]
+    if placement == "inside" and shapes:
+        return scatter.inside([shape.region(0) for shape in shapes])
+    if placement == "on" and any(shape.has_faces for shape in shapes):
+        return scatter.on(np.concatenate([shape.corners(0) for shape in shapes]))
+    if placement == "along" and (curves := [x for x in shapes if x.prop.line is not None]):
+        return scatter.along(curves[0].path(0))
+    wanted = {"inside": "a mesh or an empty", "on": "a mesh with faces", "along": "a curve"}
+    raise BehaviorError(origin, f"There is nothing to scatter {placement}. Give {wanted[placement]}.")
+
+
+def facing(heading: Vectors, forward: Floats = FORWARD, up: Floats = v.UP) -> Quaternions:
+    """Upright rotations that point an object's own `forward` along each heading."""
+    body = rotations.from_facing(heading, v.cross(heading, v.left_of(heading)))
+    return rotations.multiply(body, rotations.inverse(rotations.from_facing(forward, up)))
+
+
+def _fixed(scope: Scope, what: str, parameter: Parameter, written: Expression) -> Array:
+    value: Array = fixed_value(scope.origin, compile_as(scope, what, parameter, written))[0]
+    return value
+
+
+def _starts(
+    scope: Scope, line: Populate, look: Look, seed: int, props_named: Callable[[Origin, str], list[Prop]]
+) -> scatter.Starts:
+    count = round(float(_fixed(scope, "The count", _COUNT, line.count)))
+    spacing = float(_fixed(scope, "The spacing", p.metres(""), line.spacing or Number(0)))
+    share = p.number("", low=0, high=0.99)
+    variation = float(_fixed(scope, "The variation", share, line.variation or Number(0)))
+    match line.placement, line.place:
+        case "inside" | "on" | "along", Name(name):
+            sampler = sampler_for(line.placement, props_named(line.origin, name), line.origin)
+        case "inside" | "on" | "along", Call(name=word, arguments=(Text(name),)) if word == OBJECT:
+            sampler = sampler_for(line.placement, props_named(line.origin, name), line.origin)
+        case "at", place if place is not None:
+            point = _fixed(scope, "The place", p.vector(""), place)
+            sampler = scatter.around(point, spacing, flat=True)
+        case _, None:
+            sampler = scatter.around(np.zeros(3), max(spacing, look.size), flat=True)
+        case _:
+            raise scope.fail(f"'{line.placement}' takes an object's name. For a point, use 'at'.")
+    key = chance.key_of(line.name or line.class_name, seed)
+    starts = scatter.scatter(
+        sampler, key, np.arange(count), spacing=spacing, variation=variation, origin=line.origin
+    )
+    if line.facing is None:
+        return starts
+    aim = _fixed(scope, "The facing", p.vector(""), line.facing)
+    return scatter.Starts(starts.position, v.unit(0 * starts.heading + aim, FORWARD), starts.scale)
+
+
+def _population(line: Populate, starts: scatter.Starts, look: Look, layer: Layer) -> Population:
+    name, count = line.name or line.class_name, len(starts.scale)
+    vertices = CREATURES[look.creature](None).shape.vertices
+    size, sides = look.size * starts.scale, np.sort(np.ptp(vertices, axis=0))
+    foot = -vertices[:, 2].min() * size
+    position = starts.position + v.scaled(v.UP, foot * (line.placement == "on"))
+    return Population(
+        name=name,
+        key=chance.key_of(name),
+        serials=np.arange(count),
+        names=(name,) if line.count == Number(1) else tuple(f"{name}.{n:03d}" for n in range(count)),
+        position=position[None],
+        rotation=facing(starts.heading)[None],
+        forward=np.tile(FORWARD, (count, 1)),
+        up=np.tile(v.UP, (count, 1)),
+        size=size,
+        radius=np.sqrt(sides[1] * sides[2]) / 2 * size,
+        foot=foot,
+        color=np.tile(look.color, (count, 1)),
+        stack=(layer,),
+    )

@@ -1,0 +1,246 @@
+"""The words of a `set` block. Each function gets the stage, then its arguments as plain values."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..engine.props import PropShape
+from ..model.expressions import Number
+from ..space import chance, rotations
+from ..space import vectors as v
+from ..space.arrays import Floats, Vectors
+from ..space.surfaces import Joined, Mesh
+from ..vocabulary import parameters as p
+from ..vocabulary.parameters import Kind, Parameter
+from . import landscape, shapes
+from .creatures import CREATURES
+from .pieces import Camera, Label, Look, Piece, Sky, Stage
+from .shapes import Shape
+
+_Function = Callable[..., list[Piece] | None]
+MAX_SCATTERED = 5000
+
+
+class SetError(Exception):
+    """A word cannot do what it was asked. The set's reader adds the line."""
+
+
+@dataclass(frozen=True)
+class SetWord:
+    function: _Function
+    parameters: Mapping[str, Parameter]
+    doc: str
+    many: Parameter | None = None  # what any number of unnamed values are, passed as `items`
+
+
+SET_WORDS: dict[str, SetWord] = {}
+
+
+def _word(many: Parameter | None = None, /, **parameters: Parameter) -> Callable[[_Function], _Function]:
+    def declare(function: _Function) -> _Function:
+        doc = " ".join((inspect.getdoc(function) or "").split())
+        SET_WORDS[function.__name__] = SetWord(function, parameters, doc, many)
+        return function
+
+    return declare
+
+
+_NOTHING = Parameter(Kind.GROUP, "A piece to stand on. Heights then count from its top.", Number(0))
+_COLOR = p.vector("A linear colour.", (0.6, 0.6, 0.6))
+_VISIBLE = p.truth("False for a region that only guides.", default=True)
+_SIZE = p.amount("Its extent, in metres: one number, or one for each axis.", 1)
+_SEED = p.number("Picks one of its variants.", 0, low=0)
+_PLAIN = {
+    "box": shapes.box,
+    "sphere": shapes.sphere,
+    "cylinder": shapes.cylinder,
+    "cone": shapes.cone,
+    "plane": shapes.plane,
+}
+_PAINTED = {
+    "rock": landscape.rock,
+    "tower": landscape.tower,
+    "tree": landscape.tree,
+    "kelp": landscape.kelp,
+    "terrain": landscape.terrain,
+}
+
+
+def _piece(kind: str, at: Floats, size: Any, turn: float, color: Floats, seed: float) -> Piece:
+    shape: Shape = _PLAIN[kind]() if kind in _PLAIN else _PAINTED[kind](color, int(seed))
+    spin = rotations.to_matrix(rotations.about(v.UP, np.radians(turn)))
+    shape = replace(shape, vertices=v.transformed(shape.vertices * size, spin))
+    return Piece(kind.title(), np.array([at]), color, shape)
+
+
+def _stand(pieces: list[Piece], on: list[Piece]) -> None:
+    if not on:
+        return
+    floor = Joined([Mesh(PropShape(each.prop()).corners(0)) for each in on])
+    points = np.array([piece.position[0] for piece in pieces]).reshape(-1, 3)
+    tops = floor.ground(points, np.full(len(points), 1e6)).point[:, 2]
+    for piece, top in zip(pieces, tops, strict=True):
+        assert piece.shape is not None
+        piece.position[:, 2] += top - piece.shape.vertices[:, 2].min()
+
+
+def _declare_shape(kind: str) -> None:
+    def make(
+        _: Stage, at: Floats, size: Any, turn: float, color: Floats, on: list[Piece], seed: float, visible: bool
+    ) -> list[Piece]:
+        piece = _piece(kind, at, size, turn, color, seed)
+        piece.visible = visible
+        _stand([piece], on)
+        return [piece]
+
+    parameters = {
+        "at": p.vector("Its centre; for terrain, the middle of its base.", (0, 0, 0)),
+        "size": _SIZE,
+        "turn": p.number("About the vertical.", 0, "deg"),
+        "color": _COLOR,
+        "on": _NOTHING,
+        "seed": _SEED,
+        "visible": _VISIBLE,
+    }
+    SET_WORDS[kind] = SetWord(make, parameters, "A mesh.")
+
+
+for _kind in (*_PLAIN, *_PAINTED):
+    _declare_shape(_kind)
+
+
+@_word(
+    shape=p.choice("What to scatter.", "tree", "rock", "kelp", "tower", *_PLAIN),
+    count=p.number("How many.", 10, low=0, high=MAX_SCATTERED),
+    at=p.vector("The ring's centre.", (0, 0, 0)),
+    inner=p.metres("The ring's inner radius.", 0),
+    outer=p.metres("The ring's outer radius.", 10),
+    size=_SIZE,
+    color=_COLOR,
+    on=_NOTHING,
+    seed=_SEED,
+)
+def scattered(
+    _: Stage, shape: str, count: float, at: Floats, inner: float, outer: float, size: Any, color: Floats, on: list[Piece], seed: float
+) -> list[Piece]:
+    """Many meshes of varied size and shade, in a ring."""
+    keys = chance.keys_for(chance.key_of(shape, int(seed)), np.arange(int(count)))
+    angle, ring, scale, turn, shade = (chance.uniform(keys, draw) for draw in range(5))
+    reach, angle = np.sqrt(inner**2 + (outer**2 - inner**2) * ring), 2 * np.pi * angle
+    points = at + v.stack(reach * np.cos(angle), reach * np.sin(angle), 0 * reach)
+    pieces = [
+        _piece(shape, point, size * (0.6 + 0.8 * scale[i]), 360 * turn[i], color * (0.75 + shade[i] / 2), i)
+        for i, point in enumerate(points)
+    ]
+    _stand(pieces, on)
+    return pieces
+
+
+@_word(
+    p.vector("The points that it passes through."),
+    closed=p.truth("Whether it returns to its first point.", default=False),
+    thickness=p.metres("Its drawn width; 0 is not rendered.", 0),
+    color=_COLOR,
+)
+def curve(_: Stage, items: list[Floats], closed: bool, thickness: float, color: Floats) -> list[Piece]:
+    """A smooth curve."""
+    if len(items) < 2:
+        raise SetError("A curve needs two points or more. Add some, like: (0, 0, 0), (5, 0, 0)")
+    line = _spline(np.array(items), closed=closed)
+    return [Piece("Curve", np.zeros((1, 3)), color, line=line, closed=closed, thickness=thickness)]
+
+
+def _spline(points: Vectors, *, closed: bool) -> Vectors:
+    """A Catmull-Rom spline, as a polyline."""
+    padded = np.pad(points, ((1, 2 if closed else 1), (0, 0)), "wrap" if closed else "edge")
+    a, b, c, d = (padded[at : len(padded) - 3 + at, None] for at in range(4))
+    t = np.linspace(0, 1, 16, endpoint=False)[:, None]
+    spans = b + t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a))) / 2
+    return np.concatenate([spans.reshape(-1, 3), points[:0] if closed else points[-1:]])
+
+
+@_word(p.group("The pieces."))
+def group(_: Stage, items: list[list[Piece]]) -> list[Piece]:
+    """Several pieces under one name: a collection."""
+    return [piece for pieces in items for piece in pieces]
+
+
+@_word(piece=p.group("What to move."), time=p.seconds("Since the first frame."), at=p.vector("Where."))
+def key(stage: Stage, piece: list[Piece], time: float, at: Floats) -> None:
+    """Key a piece's position. It moves straight from key to key."""
+    for each in piece:
+        each.keys[time] = at
+        times = sorted(each.keys)
+        axes = np.array([each.keys[moment] for moment in times]).T
+        each.position = v.stack(*(np.interp(_seconds(stage), times, axis) for axis in axes))
+
+
+@_word(piece=p.group("What to move."), along=p.group("A curve."), speed=p.speed("How fast.", 1))
+def travel(stage: Stage, piece: list[Piece], along: list[Piece], speed: float) -> None:
+    """Key a piece so that it runs along a curve."""
+    if not along or along[0].line is None:
+        raise SetError("The along of 'travel' is not a curve. Give the name of a curve(...).")
+    for each in piece:
+        each.position = PropShape(along[0].prop()).path(0).at(_seconds(stage) * speed)[0]
+
+
+def _seconds(stage: Stage) -> Floats:
+    return np.arange(len(stage.timing.frames)) / stage.timing.fps
+
+
+@_word(
+    actor=Parameter(Kind.TEXT, "The class. Its subclasses share the look unless they have one."),
+    creature=p.choice("Its shape.", *sorted(CREATURES, key=lambda name: name != "dart")),
+    size=p.number("Its largest dimension.", 1, "m", low=1e-4),
+    color=p.vector("Its main colour, unless the class sets `color`.", (0.9, 0.25, 0.05)),
+)
+def look(stage: Stage, actor: str, creature: str, size: float, color: Floats) -> None:
+    """Say how a class is drawn."""
+    stage.looks[actor] = Look(creature, size, tuple(color))
+
+
+@_word(
+    text=Parameter(Kind.TEXT, "What it says."),
+    at=p.vector("Its centre."),
+    size=p.metres("The height of a line.", 1),
+    color=p.vector("A linear colour.", (0.02, 0.02, 0.03)),
+)
+def label(stage: Stage, text: str, at: Floats, size: float, color: Floats) -> None:
+    """Words that lie flat on the ground."""
+    stage.labels.append(Label(text, at, size, color))
+
+
+@_word(
+    at=p.vector("Where it starts."),
+    toward=p.vector("What it looks at.", (0, 0, 0)),
+    lens=p.number("The focal length, in millimetres.", 35, low=1),
+    orbit=p.number("How far it circles what it looks at during the shot.", 0, "deg"),
+)
+def camera(stage: Stage, at: Floats, toward: Floats, lens: float, orbit: float) -> None:
+    """The shot's camera. Without one, a camera frames all the motion."""
+    stage.camera = Camera(at, toward, lens, orbit)
+
+
+@_word(
+    top=p.vector("The colour overhead."),
+    horizon=p.vector("The colour at the horizon."),
+    haze=p.metres("The distance at which scenery is half hidden; 0 is clear air.", 0),
+)
+def sky(stage: Stage, top: Floats, horizon: Floats, haze: float) -> None:
+    """The backdrop, for air or water."""
+    stage.sky = Sky(tuple(top), tuple(horizon), haze)
+
+
+@_word(
+    seconds=p.number("The shot's length.", 10, "s", low=0, high=36000),
+    fps=p.number("Frames a second.", 24, low=1, high=1000),
+    tick_rate=p.number("Ticks a second; 0 is one a frame.", 0, "Hz", low=0, high=10000),
+    seed=p.number("Picks the take.", 1, low=0, high=2**31 - 1),
+)
+def timing(stage: Stage, seconds: float, fps: float, tick_rate: float, seed: float) -> None:
+    """The shot's length, rates and seed, which the command line can override."""
+    end = max(round(seconds * fps), 1)
+    stage.timing = replace(stage.timing, end=end, fps=fps, tick_rate=tick_rate, seed=int(seed))

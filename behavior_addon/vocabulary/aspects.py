@@ -1,0 +1,26 @@
+"""The aspects of an actor that actions make proposals about, and how rivals are settled."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Policy(Enum):
+    BUDGET = "budget"  # each priority in turn spends what is left of the limit
+    SUM = "sum"  # add everything, then limit it
+    PRIORITY = "priority"  # add the highest priority that asks for anything, then limit it
+    BLEND = "blend"  # the weighted mean of the highest priority
+
+
+@dataclass(frozen=True)
+class Aspect:
+    name: str
+    policy: Policy
+
+
+FORCE = Aspect("force", Policy.BUDGET)  # (n, 3) m/s2; `combine` picks each actor's policy
+VELOCITY = Aspect("velocity", Policy.BLEND)  # (n, 3) m/s
+POSITION = Aspect("position", Policy.BLEND)  # (n, 3) m
+FACING = Aspect("facing", Policy.BLEND)  # (n, 3) direction
+LIMITS = Aspect("limits", Policy.BLEND)  # (n, 4), in the order of LIMIT_NAMES
+
+LIMIT_NAMES = ("max_speed", "min_speed", "max_acceleration", "turn_rate")

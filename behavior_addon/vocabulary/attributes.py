@@ -1,0 +1,48 @@
+"""The attributes that every actor has."""
+
+from ..model.expressions import Binary, Expression, Name, Number
+from .aspects import Policy
+from .parameters import Kind, Parameter, choice, metres, number, own, seconds, speed, truth, vector
+
+
+def _sizes(times: float) -> Expression:
+    return Binary("*", Number(times), Name("size"))
+
+
+# An attribute with no default starts from the object or population.
+ATTRIBUTES = {
+    "size": metres("The largest dimension of the actor's object or look."),
+    "radius": metres("The room that the actor takes up. It starts from the object's bounds."),
+    "max_speed": speed("Top speed.", _sizes(3)),
+    "min_speed": speed("The actor never goes slower while a behavior runs, as a bird cannot.", 0),
+    "max_acceleration": number("The most force that steering gets.", own("max_speed", 2), "m/s2", 0),
+    "turn_rate": number("How fast the heading can turn.", 360, "deg/s", 0),
+    "reaction": seconds("The time that steering takes to mend a wrong velocity.", 0.3),
+    "banking": number("How far it leans into turns; 1 is 45 degrees at full force.", 0, low=0),
+    "planar": truth("Whether it keeps to the height at which it starts.", default=False),
+    "ground": Parameter(Kind.GROUP, "Meshes to walk on. An actor with ground is planar."),
+    "tilt": number("How far it tilts with the ground's slope.", 1, low=0, high=1),
+    "combine": choice("How steering forces combine.", *(policy.value for policy in Policy)),
+    "scale": vector("A factor on the object's own scale.", (1, 1, 1)),
+    "color": vector("The object's colour."),
+    "visible": truth("Whether it is drawn. A hidden actor still acts and is seen.", default=True),
+    "position": vector("Where it is."),
+    "velocity": vector("How it moves.", (0, 0, 0)),
+    "heading": vector("The unit direction that it faces."),
+    "home": vector("Where it started."),
+    "serial": number("Its number within its population, from 0."),
+}
+
+# Attributes that a behavior cannot assign, and what to do instead. A class can give the first
+# three a starting value.
+MOTION = {
+    "position": "Use place(...).",
+    "velocity": "Use move(...), or steer.",
+    "heading": "Use face(...).",
+}
+READ_ONLY = {
+    **MOTION,
+    "size": "Scale the object or its look, or set 'scale'.",
+    "home": "Declare an attribute of your own.",
+    "serial": "Declare an attribute of your own.",
+}

@@ -1,0 +1,49 @@
+"""Moving as a group."""
+
+import numpy as np
+
+from ..model.expressions import Name
+from ..space import chance
+from ..space import vectors as v
+from ..space.arrays import Floats
+from . import parameters as p
+from .aspects import FORCE
+from .context import Actors, Group, Maybe
+from .registry import action
+from .steering import to_velocity
+
+ANGLE = p.number("The whole field of view, centred on the heading.", 360, "deg", low=0, high=360)
+AMONG = p.group("Who counts as a neighbour.", Name("kin"))
+SIGHT = p.metres("How far it sees.", p.own("size", 5))
+
+
+@action(FORCE, radius=p.metres("The room it wants.", p.own("size", 2)), angle=ANGLE, among=AMONG)
+def separate(me: Actors, radius: Floats, angle: Floats, among: Group) -> Maybe:
+    """Steer away from neighbours, the harder the closer they are."""
+    near = me.neighbours(among, radius, angle)
+    pairs = near.pairs
+    # The last factor makes the offset a unit vector.
+    push = (pairs.distance / radius.take(pairs.first) - 1) / np.maximum(pairs.distance, 1e-9)
+    away = near.total(v.scaled(pairs.offset, push))
+    stacked = pairs.first[pairs.distance < 1e-9]
+    if len(stacked):
+        away[stacked] += chance.direction(me.keys()[stacked])
+    force = v.limited(v.flattened(away, me.planar), np.ones(me.count))
+    return Maybe(v.scaled(force, me["max_acceleration"]), near.size > 0)
+
+
+@action(FORCE, radius=SIGHT, angle=ANGLE, among=AMONG)
+def align(me: Actors, radius: Floats, angle: Floats, among: Group) -> Maybe:
+    """Match the mean velocity of neighbours."""
+    near = me.neighbours(among, radius, angle)
+    velocity, present = near.mean(me.seen("velocity", near.pairs.second))
+    return Maybe(to_velocity(me, velocity), present)
+
+
+@action(FORCE, radius=SIGHT, angle=ANGLE, among=AMONG)
+def cohere(me: Actors, radius: Floats, angle: Floats, among: Group) -> Maybe:
+    """Steer towards the centre of neighbours."""
+    near = me.neighbours(among, radius, angle)
+    centre, present = near.mean(near.pairs.offset)
+    pull = me["max_acceleration"] / np.maximum(radius, v.TINY)
+    return Maybe(v.scaled(v.flattened(centre, me.planar), pull), present)

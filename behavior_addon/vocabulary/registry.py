@@ -1,0 +1,79 @@
+"""Declare a word once; its text form, Python form, checks and reference entry follow from that."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from .aspects import Aspect
+from .parameters import Kind, Parameter, number
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+Declare = Callable[[_Function], _Function]
+
+RANKING = {
+    "weight": number("Its share among proposals of one priority.", 1, low=0),
+    "priority": number("Higher priorities are served first.", 0),
+}
+
+
+@dataclass(frozen=True)
+class Word:
+    """A declared word.
+
+    Its function gets the `Actors`, then each parameter by name, and runs only for the actors
+    that have every argument. A maths function gets no `Actors`; a constraint also gets a `Motion`.
+    """
+
+    name: str
+    role: Literal["action", "constraint", "sensor", "maths"]
+    function: Callable[..., Any]
+    parameters: Mapping[str, Parameter]
+    result: Kind | None = None
+    aspect: Aspect | None = None
+
+    @property
+    def doc(self) -> str:
+        return " ".join((inspect.getdoc(self.function) or "").split())
+
+    @property
+    def inputs(self) -> Mapping[str, Parameter]:
+        """Everything that a call may be given."""
+        return {**self.parameters, **RANKING} if self.role == "action" else self.parameters
+
+
+WORDS: dict[str, Word] = {}
+
+
+def _declare(
+    role: Literal["action", "constraint", "sensor", "maths"],
+    parameters: Mapping[str, Parameter],
+    result: Kind | None = None,
+    aspect: Aspect | None = None,
+) -> Declare[_Function]:
+    def declare(function: _Function) -> _Function:
+        name = function.__name__.removesuffix("_")
+        WORDS[name] = Word(name, role, function, parameters, result, aspect)
+        return function
+
+    return declare
+
+
+def action(aspect: Aspect, /, **parameters: Parameter) -> Declare[_Function]:
+    """Declare an action. It returns an array, or a `Maybe`, to propose for the aspect."""
+    return _declare("action", parameters, aspect=aspect)
+
+
+def constraint(**parameters: Parameter) -> Declare[_Function]:
+    """Declare a hard rule. It returns the `Motion` that is allowed, given the one intended."""
+    return _declare("constraint", parameters)
+
+
+def sensor(result: Kind, /, **parameters: Parameter) -> Declare[_Function]:
+    """Declare a value that depends on the actor or the moment."""
+    return _declare("sensor", parameters, result)
+
+
+def maths(result: Kind, /, **parameters: Parameter) -> Declare[_Function]:
+    """Declare a value that depends on its arguments alone."""
+    return _declare("maths", parameters, result)
