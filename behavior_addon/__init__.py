@@ -4,8 +4,8 @@ Importing this package does not import `bpy`. The part of the API that works on 
 is in `behavior_addon.scene`.
 """
 
-import importlib
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from .api import words
 from .api.builder import Builder, assign, call, let, name, when
@@ -16,6 +16,9 @@ from .language.parser import parse
 from .language.printer import to_text
 from .model.document import Document
 from .model.problems import BehaviorError, Problem
+
+if TYPE_CHECKING:
+    from .blender import scene_api as scene  # noqa: F401
 
 __all__ = [
     "BehaviorError",
@@ -56,4 +59,6 @@ def unregister() -> None:
 def __getattr__(attribute: str) -> ModuleType:
     if attribute != "scene":
         raise AttributeError(f"module {__name__!r} has no attribute {attribute!r}")
-    return importlib.import_module(".scene", __name__)
+    from .blender import scene_api
+
+    return scene_api

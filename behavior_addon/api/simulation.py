@@ -18,8 +18,8 @@ class Simulation:
     Each array has one row per actor, in the order of `actors`, and is the caller's own copy.
     """
 
-    def __init__(self, timeline: Timeline) -> None:
-        self._timeline = timeline
+    def __init__(self, timeline: Timeline, frames: range | None = None) -> None:
+        self._timeline, self._frames = timeline, frames or timeline.timing.frames
 
     @property
     def actors(self) -> tuple[str, ...]:
@@ -31,7 +31,7 @@ class Simulation:
 
     @property
     def frames(self) -> range:
-        return self._timeline.timing.frames
+        return self._frames
 
     def positions(self, frame: int) -> Array:
         return np.array(self._timeline.poses(frame).position, order="C")
@@ -70,4 +70,6 @@ def simulate(
     params: Mapping[str, Value] | None = None,
 ) -> Simulation:
     """Run a preset, a `.behavior` file or a document, without Blender. Raises `BehaviorError`."""
-    return Simulation(Timeline(Program(shot_of(source, options_of(frames, fps, seed, params)))))
+    options = options_of(frames, fps, seed, params)
+    timeline = Timeline(Program(shot_of(source, options)))
+    return Simulation(timeline, options.shown(timeline.timing))

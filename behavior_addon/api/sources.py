@@ -32,14 +32,27 @@ class Options:
         return {control.name: control.default for control in controls(document, self.params)}
 
     def timing(self, own: Timing, *, keep_length: bool = True) -> Timing:
-        """At another frame rate, a shot with no given range keeps its length in seconds."""
+        """Frames that start within the source's own are a part of that shot; others replace it.
+
+        With `keep_length`, the shot lasts as many seconds at any frame rate.
+        """
         if self.fps is not None and not 1 <= self.fps <= 1000:
             raise BehaviorError(Origin("fps"), f"{self.fps:g} is no frame rate. Give 1 to 1000.")
+        if self.frames is not None and self.frames[1] < self.frames[0]:
+            raise BehaviorError(Origin("frames"), "The last frame is before the first. Swap them.")
+        if self.seed is not None and not 0 <= self.seed < 2**31:
+            raise BehaviorError(Origin("seed"), f"{self.seed} is no seed. Give 0 to {2**31 - 1}.")
         fps = self.fps or own.fps
         length = max(round(len(own.frames) * (fps / own.fps if keep_length else 1)), 1)
         start, end = self.frames or (own.start, own.start + length - 1)
+        if own.start <= start < own.start + length:
+            start, end = own.start, max(end, own.start + length - 1)
         seed = own.seed if self.seed is None else self.seed
         return replace(own, start=start, end=end, fps=fps, seed=seed)
+
+    def shown(self, timing: Timing) -> range:
+        """The frames to write out."""
+        return range(self.frames[0], self.frames[1] + 1) if self.frames else timing.frames
 
 
 def source_text(source: Source) -> tuple[str, str]:

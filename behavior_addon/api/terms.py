@@ -62,7 +62,12 @@ class Term:
     __mul__, __rmul__ = _operator("*"), _operator("*", swapped=True)
     __truediv__, __rtruediv__ = _operator("/"), _operator("/", swapped=True)
     __floordiv__, __mod__, __pow__ = _operator("//"), _operator("%"), _operator("**")
-    __lt__, __le__, __gt__, __ge__ = _operator("<"), _operator("<="), _operator(">"), _operator(">=")
+    __lt__, __le__, __gt__, __ge__ = (
+        _operator("<"),
+        _operator("<="),
+        _operator(">"),
+        _operator(">="),
+    )
     __and__, __or__ = _operator("and"), _operator("or")
     equals, differs = _operator("=="), _operator("!=")
 

@@ -42,7 +42,9 @@ def compile_assignment(scope: Scope, name: str, kind: Kind, expression: Expressi
         value = compile_as(scope, "'scale'", Parameter(Kind.AMOUNT, ""), expression)
         value = operators.as_vector(scope, value)
     else:
-        value = compile_as(scope, f"'{name}'", ATTRIBUTES.get(name, Parameter(kind, "")), expression)
+        value = compile_as(
+            scope, f"'{name}'", ATTRIBUTES.get(name, Parameter(kind, "")), expression
+        )
 
     def run(me: Selection) -> None:
         data, present = value.run(me)

@@ -159,7 +159,9 @@ class BoundCall:
     def _group(self, me: Selection, name: str, group: int) -> object:
         props = me.moment.view.cast.groups[group].props
         if self.word.inputs[name].needs_curve and all(each.prop.line is None for each in props):
-            message = f"the {name} of '{self.word.name}' is not a curve. Point it at a curve object."
+            message = (
+                f"the {name} of '{self.word.name}' is not a curve. Point it at a curve object."
+            )
             me.fail(self.origin, np.ones(1, bool), message)
         return me.moment.view.group(group)
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..model.document import ActorClass, Assign, Behavior, Populate, lines_of
+from ..model.document import ActorClass, Assign, Behavior, Do, Populate, lines_of
 from ..model.problems import Origin
 from ..space.arrays import Indices, Mask
 from ..vocabulary.attributes import ATTRIBUTES, MOTION, READ_ONLY
+from ..vocabulary.body import TELEPORTING
 from ..vocabulary.parameters import Kind
 from .blocks import Step, compile_assignment, compile_block
 from .cast import Cast
@@ -43,6 +44,7 @@ class Program:
         self.own = OwnAnimation(cast)
         self.kinds: dict[str, Kind] = {}  # of the attributes that documents declare
         self.routines: list[Routine] = []
+        self.teleports = np.zeros(cast.count, bool)  # the actors that may jump
         self._owners: dict[str, Mask] = {}  # by thing id
         self._set_for: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(cast.count, bool))
         self._assigned: set[str] = set()
@@ -108,7 +110,9 @@ class Program:
             if attribute.default is not None:
                 scope = Scope(Origin(), self.cast)
                 step = compile_assignment(scope, name, attribute.kind, attribute.default)
-                definitions.append(Definition(name, everyone, step, frozenset(scope.reads), Origin()))
+                definitions.append(
+                    Definition(name, everyone, step, frozenset(scope.reads), Origin())
+                )
         return definitions
 
     def _classes(self, index: int, scope: Scope) -> list[Definition]:
@@ -133,7 +137,9 @@ class Program:
             run = compile_block(here, behavior.body)
             self.routines.append(Routine(index, np.flatnonzero(members), run))
             for line in lines_of(behavior.body):
-                if isinstance(line, Assign):
+                if isinstance(line, Do) and line.call.name in TELEPORTING:
+                    self.teleports |= members
+                elif isinstance(line, Assign):
                     self._assigned.add(line.name)
                     if line.name in LOOKS:
                         self._set_for[line.name] |= members

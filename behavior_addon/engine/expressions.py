@@ -49,7 +49,9 @@ def compile_expression(scope: Scope, expression: Expression) -> Compiled:
             sides = compile_expression(scope, left), compile_expression(scope, right)
             return operators.binary(scope, sign, *sides)
         case tree.Choice():
-            test, then, otherwise = (compile_expression(scope, x) for x in tree.children(expression))
+            test, then, otherwise = (
+                compile_expression(scope, x) for x in tree.children(expression)
+            )
             return operators.choose(scope, test, then, otherwise)
         case Call():
             return _call(scope, expression)
@@ -139,7 +141,9 @@ def _call(scope: Scope, call: Call) -> Compiled:
         match call:
             case Call(arguments=(tree.Text(name),), keywords=()):
                 return scope.scene_object(name)
-        raise scope.fail(f"'{OBJECT}' takes one name in quotes. Write it like: object(\"Goal.001\")")
+        raise scope.fail(
+            f"'{OBJECT}' takes one name in quotes. Write it like: object(\"Goal.001\")"
+        )
     word = find_word(scope, call.name)
     if word.result is None:
         raise scope.fail(f"'{word.name}' is an action and has no value. Put it on its own line.")
@@ -151,7 +155,9 @@ def _call(scope: Scope, call: Call) -> Compiled:
         arguments = {name: _presence(value) for name, value in arguments.items()}
     if kind is Kind.AMOUNT:
         amounts = [name for name in arguments if word.parameters[name].kind is Kind.AMOUNT]
-        kind = Kind.VECTOR if any(arguments[x].kind is Kind.VECTOR for x in amounts) else Kind.NUMBER
+        kind = (
+            Kind.VECTOR if any(arguments[x].kind is Kind.VECTOR for x in amounts) else Kind.NUMBER
+        )
         if kind is Kind.VECTOR:
             arguments |= {name: operators.as_vector(scope, arguments[name]) for name in amounts}
     if word.role == "maths":

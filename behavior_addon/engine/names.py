@@ -10,7 +10,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..model.document import ActorClass, Assign, Behavior, Document, Let, Param, Populate, Set, Slot, lines_of
+from ..model.document import (
+    ActorClass,
+    Assign,
+    Behavior,
+    Document,
+    Let,
+    Param,
+    Populate,
+    Set,
+    Slot,
+    lines_of,
+)
 from ..model.expressions import Call, Name, Text
 from ..model.problems import BehaviorError, Origin, suggest
 from ..space import chance

@@ -36,7 +36,9 @@ def condition(scope: Scope, value: Compiled) -> Compiled:
         mend = "Compare it with something, as in: speed > 1"
         if value.kind in (Kind.THING, Kind.GROUP):
             mend = "To ask whether it is there, use present(...)."
-        raise scope.fail(f"A condition must be true or false, but this is {value.kind.value}. {mend}")
+        raise scope.fail(
+            f"A condition must be true or false, but this is {value.kind.value}. {mend}"
+        )
     return value
 
 

@@ -52,7 +52,9 @@ def controls(document: Document, given: Mapping[str, Expression] | None = None) 
         whole = document.counts_actors(param.name)
         low = _bound(scope, param.minimum, 0 if whole else -np.inf)
         unit = written_unit(param.default)
-        parameter = Parameter(kind, param.tooltip, None, unit, low, _bound(scope, param.maximum, np.inf))
+        parameter = Parameter(
+            kind, param.tooltip, None, unit, low, _bound(scope, param.maximum, np.inf)
+        )
         if param.name in given:
             scope = Scope(Origin(f"{document.origin.source}, the value for {param.name}"))
         written = given.get(param.name, param.default)
@@ -66,7 +68,9 @@ def controls(document: Document, given: Mapping[str, Expression] | None = None) 
 
 def first_values(document: Document, values: Mapping[str, Array]) -> dict[str, Compiled]:
     """Parameters' values on the first frame, for whatever is worked out once."""
-    return {each.name: constant(each.type.kind, values[each.name][0]) for each in controls(document)}
+    return {
+        each.name: constant(each.type.kind, values[each.name][0]) for each in controls(document)
+    }
 
 
 def _bound(scope: Scope, written: Expression | None, otherwise: float) -> float:

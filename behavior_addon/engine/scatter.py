@@ -137,7 +137,9 @@ class _Grid:
 
     def add(self, point: list[float]) -> bool:
         """Keep a point if there is room for it."""
-        corners = zip(self._cell(point, -self._spacing), self._cell(point, self._spacing), strict=True)
+        corners = zip(
+            self._cell(point, -self._spacing), self._cell(point, self._spacing), strict=True
+        )
         for cell in itertools.product(*corners):
             if any(math.dist(point, other) < self._spacing for other in self._cells.get(cell, ())):
                 return False

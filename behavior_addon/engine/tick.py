@@ -93,7 +93,9 @@ def _resolve(moment: Moment, running: Mask) -> _Decision:
         resolver.blend(moment.proposals[aspect], moment.count)
         for aspect in (aspects.LIMITS, aspects.VELOCITY, aspects.POSITION, aspects.FACING)
     )
-    limits = body.Limits(*body.overridden(v.stack(*map(columns.__getitem__, LIMIT_NAMES)), set_limits).T)
+    limits = body.Limits(
+        *body.overridden(v.stack(*map(columns.__getitem__, LIMIT_NAMES)), set_limits).T
+    )
     reaction = np.maximum(columns["reaction"], dt)
     force = resolver.net_force(
         moment.proposals[aspects.FORCE], columns["combine"], limits.max_acceleration, dt / reaction
@@ -141,12 +143,16 @@ def _commit(program: Program, moment: Moment, decision: _Decision, running: Mask
     awake = running | (columns["velocity"] != 0).any(axis=1) if not running.all() else 1.0
     shown_velocity = motion.velocity
     if (walks := (columns["ground"] >= 0) & ~motion.jumped).any():
-        shown_velocity = v.where(walks, (motion.position - columns["position"]) / timing.dt, motion.velocity)
+        shown_velocity = v.where(
+            walks, (motion.position - columns["position"]) / timing.dt, motion.velocity
+        )
     columns |= {
         "position": motion.position,
         "velocity": motion.velocity,
         "heading": decision.heading,
-        ".up": body.rolled(columns[".up"], decision.heading, up, decision.planar, timing.dt * awake),
+        ".up": body.rolled(
+            columns[".up"], decision.heading, up, decision.planar, timing.dt * awake
+        ),
         ".jumps": columns[".jumps"] + motion.jumped,
         ".position": motion.position,
         ".velocity": shown_velocity,

@@ -71,6 +71,10 @@ class Timeline:
         poses = sum(each.size_in_bytes for each in self._cache.values())
         return poses + len(self._checkpoints) * self._checkpoint_size
 
+    @property
+    def has_failed(self) -> bool:
+        return self._failure is not None
+
     def clamp(self, frame: int) -> int:
         return min(max(frame, self.timing.start), self.timing.end)
 
@@ -164,4 +168,6 @@ class Timeline:
                     attributes[name] = v.mix(own, attributes[name], claim)
             if "visible" in attributes:
                 attributes["visible"] = attributes["visible"] | (claim == 0)
-        return Poses(columns[".position"], rotation, columns[".velocity"], columns[".jumps"], attributes)
+        return Poses(
+            columns[".position"], rotation, columns[".velocity"], columns[".jumps"], attributes
+        )

@@ -87,7 +87,9 @@ class GroupView:
         count = view.cast.count
         bare = [at for at in self.members[self.members >= count] if self._is_bare(at - count)]
         if len(balls := np.concatenate([self.members[self.members < count], bare]).astype(np.intp)):
-            parts.append(Spheres(view.things(".centre")[balls], view.things("radius")[balls], balls))
+            parts.append(
+                Spheres(view.things(".centre")[balls], view.things("radius")[balls], balls)
+            )
         return Joined(parts) if len(parts) > 1 else parts[0]
 
     def _is_bare(self, prop: int) -> bool:

@@ -24,12 +24,19 @@ class Piece:
     keys: dict[float, Floats] = field(default_factory=dict)  # positions by time
 
     def prop(self) -> Prop:
+        """As Blender would give it back, so that a scene runs the same in Blender and out."""
         matrices = np.tile(np.eye(4), (len(self.position), 1, 1))
-        matrices[:, :3, 3] = self.position
+        matrices[:, :3, 3] = _as_stored(self.position)
+        matrices = matrices[:1] if (matrices == matrices[:1]).all() else matrices
         if self.shape is not None:
-            return Prop(self.name, matrices, self.shape.vertices, self.shape.triangles)
+            return Prop(self.name, matrices, _as_stored(self.shape.vertices), self.shape.triangles)
         assert self.line is not None
-        return Prop(self.name, matrices, self.line, line=self.line, closed=self.closed)
+        line = _as_stored(self.line)
+        return Prop(self.name, matrices, line, line=line, closed=self.closed)
+
+
+def _as_stored(values: Floats) -> Floats:
+    return values.astype(np.float32).astype(float)
 
 
 @dataclass(frozen=True)

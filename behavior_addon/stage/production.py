@@ -54,7 +54,9 @@ def troupes(
         looks = [stage.looks[x] for x in families.get(line.class_name, ()) if x in stage.looks]
         look = looks[-1] if looks else Look()
         starts = _starts(scope, line, look, stage.timing.seed, props_named)
-        own = Layer(document, layer.values, layer.slots, layer.influence, layer.in_range, line.class_name)
+        own = Layer(
+            document, layer.values, layer.slots, layer.influence, layer.in_range, line.class_name
+        )
         made[name] = Troupe(_population(line, starts, look, own), look)
     return list(made.values())
 
@@ -91,7 +93,9 @@ def sampler_for(placement: str, props: list[Prop], origin: Origin) -> scatter.Sa
     if placement == "along" and (curves := [x for x in shapes if x.prop.line is not None]):
         return scatter.along(curves[0].path(0))
     wanted = {"inside": "a mesh or an empty", "on": "a mesh with faces", "along": "a curve"}
-    raise BehaviorError(origin, f"There is nothing to scatter {placement}. Give {wanted[placement]}.")
+    raise BehaviorError(
+        origin, f"There is nothing to scatter {placement}. Give {wanted[placement]}."
+    )
 
 
 def facing(heading: Vectors, forward: Floats = FORWARD, up: Floats = v.UP) -> Quaternions:
@@ -106,7 +110,11 @@ def _fixed(scope: Scope, what: str, parameter: Parameter, written: Expression) -
 
 
 def _starts(
-    scope: Scope, line: Populate, look: Look, seed: int, props_named: Callable[[Origin, str], list[Prop]]
+    scope: Scope,
+    line: Populate,
+    look: Look,
+    seed: int,
+    props_named: Callable[[Origin, str], list[Prop]],
 ) -> scatter.Starts:
     count = round(float(_fixed(scope, "The count", _COUNT, line.count)))
     spacing = float(_fixed(scope, "The spacing", p.metres(""), line.spacing or Number(0)))
@@ -144,7 +152,9 @@ def _population(line: Populate, starts: scatter.Starts, look: Look, layer: Layer
         name=name,
         key=chance.key_of(name),
         serials=np.arange(count),
-        names=(name,) if line.count == Number(1) else tuple(f"{name}.{n:03d}" for n in range(count)),
+        names=(name,)
+        if line.count == Number(1)
+        else tuple(f"{name}.{n:03d}" for n in range(count)),
         position=position[None],
         rotation=facing(starts.heading)[None],
         forward=np.tile(FORWARD, (count, 1)),

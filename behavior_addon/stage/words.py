@@ -39,7 +39,9 @@ class SetWord:
 SET_WORDS: dict[str, SetWord] = {}
 
 
-def _word(many: Parameter | None = None, /, **parameters: Parameter) -> Callable[[_Function], _Function]:
+def _word(
+    many: Parameter | None = None, /, **parameters: Parameter
+) -> Callable[[_Function], _Function]:
     def declare(function: _Function) -> _Function:
         doc = " ".join((inspect.getdoc(function) or "").split())
         SET_WORDS[function.__name__] = SetWord(function, parameters, doc, many)
@@ -89,7 +91,14 @@ def _stand(pieces: list[Piece], on: list[Piece]) -> None:
 
 def _declare_shape(kind: str) -> None:
     def make(
-        _: Stage, at: Floats, size: Any, turn: float, color: Floats, on: list[Piece], seed: float, visible: bool
+        _: Stage,
+        at: Floats,
+        size: Any,
+        turn: float,
+        color: Floats,
+        on: list[Piece],
+        seed: float,
+        visible: bool,
     ) -> list[Piece]:
         piece = _piece(kind, at, size, turn, color, seed)
         piece.visible = visible
@@ -124,7 +133,16 @@ for _kind in (*_PLAIN, *_PAINTED):
     seed=_SEED,
 )
 def scattered(
-    _: Stage, shape: str, count: float, at: Floats, inner: float, outer: float, size: Any, color: Floats, on: list[Piece], seed: float
+    _: Stage,
+    shape: str,
+    count: float,
+    at: Floats,
+    inner: float,
+    outer: float,
+    size: Any,
+    color: Floats,
+    on: list[Piece],
+    seed: float,
 ) -> list[Piece]:
     """Many meshes of varied size and shade, in a ring."""
     keys = chance.keys_for(chance.key_of(shape, int(seed)), np.arange(int(count)))
@@ -132,7 +150,14 @@ def scattered(
     reach, angle = np.sqrt(inner**2 + (outer**2 - inner**2) * ring), 2 * np.pi * angle
     points = at + v.stack(reach * np.cos(angle), reach * np.sin(angle), 0 * reach)
     pieces = [
-        _piece(shape, point, size * (0.6 + 0.8 * scale[i]), 360 * turn[i], color * (0.75 + shade[i] / 2), i)
+        _piece(
+            shape,
+            point,
+            size * (0.6 + 0.8 * scale[i]),
+            360 * turn[i],
+            color * (0.75 + shade[i] / 2),
+            i,
+        )
         for i, point in enumerate(points)
     ]
     _stand(pieces, on)
@@ -145,7 +170,9 @@ def scattered(
     thickness=p.metres("Its drawn width; 0 is not rendered.", 0),
     color=_COLOR,
 )
-def curve(_: Stage, items: list[Floats], closed: bool, thickness: float, color: Floats) -> list[Piece]:
+def curve(
+    _: Stage, items: list[Floats], closed: bool, thickness: float, color: Floats
+) -> list[Piece]:
     """A smooth curve."""
     if len(items) < 2:
         raise SetError("A curve needs two points or more. Add some, like: (0, 0, 0), (5, 0, 0)")
@@ -168,7 +195,9 @@ def group(_: Stage, items: list[list[Piece]]) -> list[Piece]:
     return [piece for pieces in items for piece in pieces]
 
 
-@_word(piece=p.group("What to move."), time=p.seconds("Since the first frame."), at=p.vector("Where."))
+@_word(
+    piece=p.group("What to move."), time=p.seconds("Since the first frame."), at=p.vector("Where.")
+)
 def key(stage: Stage, piece: list[Piece], time: float, at: Floats) -> None:
     """Key a piece's position. It moves straight from key to key."""
     for each in piece:

@@ -15,7 +15,9 @@ ATTRIBUTES = {
     "radius": metres("The room that the actor takes up. It starts from the object's bounds."),
     "max_speed": speed("Top speed.", _sizes(3)),
     "min_speed": speed("The actor never goes slower while a behavior runs, as a bird cannot.", 0),
-    "max_acceleration": number("The most force that steering gets.", own("max_speed", 2), "m/s2", 0),
+    "max_acceleration": number(
+        "The most force that steering gets.", own("max_speed", 2), "m/s2", 0
+    ),
     "turn_rate": number("How fast the heading can turn.", 360, "deg/s", 0),
     "reaction": seconds("The time that steering takes to mend a wrong velocity.", 0.3),
     "banking": number("How far it leans into turns; 1 is 45 degrees at full force.", 0, low=0),

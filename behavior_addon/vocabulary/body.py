@@ -11,6 +11,8 @@ from .aspects import FACING, LIMITS, POSITION, VELOCITY
 from .context import Actors, Group, Maybe, Motion, Target
 from .registry import action, constraint
 
+TELEPORTING = ("teleport", "wrap")
+
 
 @action(
     LIMITS,

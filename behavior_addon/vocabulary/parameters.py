@@ -49,7 +49,11 @@ def own(attribute: str, times: float = 1) -> Expression:
 
 
 def number(
-    doc: str, default: Default = None, unit: str = "", low: float = -math.inf, high: float = math.inf
+    doc: str,
+    default: Default = None,
+    unit: str = "",
+    low: float = -math.inf,
+    high: float = math.inf,
 ) -> Parameter:
     written = literal(default) if isinstance(default, int | float) else default
     return Parameter(Kind.NUMBER, doc, written, unit, low, high)

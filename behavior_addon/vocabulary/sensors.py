@@ -102,7 +102,10 @@ def inside(me: Actors, region: Group, point: Vectors) -> Mask:
 
 
 @sensor(
-    Kind.TRUTH, target=p.target("What to look for."), walls=p.group("What blocks sight."), angle=ANGLE
+    Kind.TRUTH,
+    target=p.target("What to look for."),
+    walls=p.group("What blocks sight."),
+    angle=ANGLE,
 )
 def sees(me: Actors, target: Target, walls: Group, angle: Floats) -> Mask:
     """Whether a target is in the field of view, with no wall in between."""

@@ -18,7 +18,9 @@ def offset_to(me: Actors, point: Vectors) -> Vectors:
 
 def to_velocity(me: Actors, desired: Vectors) -> Vectors:
     change = v.flattened(desired - me.velocity, me.planar)
-    return v.limited(v.scaled(change, 1 / np.maximum(me["reaction"], me.dt)), me["max_acceleration"])
+    return v.limited(
+        v.scaled(change, 1 / np.maximum(me["reaction"], me.dt)), me["max_acceleration"]
+    )
 
 
 def along(me: Actors, direction: Vectors) -> Vectors:
@@ -36,7 +38,11 @@ def approach_speed(me: Actors, distance: Floats, slowing: Floats | float = 0.0) 
 
 
 def to_rest_at(
-    me: Actors, point: Vectors, drift: Vectors, slowing: Floats | float = 0.0, gap: Floats | float = 0.0
+    me: Actors,
+    point: Vectors,
+    drift: Vectors,
+    slowing: Floats | float = 0.0,
+    gap: Floats | float = 0.0,
 ) -> Vectors:
     """Come to rest `gap` short of a point that moves with the velocity `drift`."""
     offset = offset_to(me, point)

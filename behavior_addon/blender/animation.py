@@ -1,0 +1,136 @@
+"""The user's animation on an object, and swapping it with our bake.
+
+A bake is a copy of the user's active action with our curves in place of the matching ones, so
+bone, light and parameter keys play on. Their action and NLA tracks are never changed.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from bpy.types import ID, Action, FCurve, Object
+
+from . import home, versions
+from .properties import has_settings, settings
+
+_PLAIN = {"action_blend_type": "REPLACE", "action_influence": 1.0, "action_extrapolation": "HOLD"}
+
+
+def has_bake(obj: Object) -> bool:
+    return has_settings(obj) and settings(obj).bake.action is not None
+
+
+def plays_bake(obj: Object) -> bool:
+    data = obj.animation_data
+    return data is not None and has_bake(obj) and data.action == settings(obj).bake.action
+
+
+def own_action(block: ID) -> tuple[Action | None, str]:
+    """The user's active action and its slot, even while our bake stands in for it."""
+    if isinstance(block, Object) and plays_bake(block):
+        return settings(block).bake.own_action, settings(block).bake.own_slot
+    data = getattr(block, "animation_data", None)
+    return (data.action, versions.slot_of(data)) if data else (None, "")
+
+
+def own_curves(block: ID) -> list[FCurve]:
+    return [curve for curve in versions.curves_of(*own_action(block)) if not curve.mute]
+
+
+def strips_of(block: ID) -> list[Any]:
+    """The NLA strips that play."""
+    data = getattr(block, "animation_data", None)
+    tracks = data.nla_tracks if data and data.use_nla else ()
+    return [strip for track in tracks if not track.mute for strip in track.strips if not strip.mute]
+
+
+def indirect_curves(block: ID) -> list[FCurve]:
+    """Drivers and NLA curves, which only Blender can evaluate."""
+    data = getattr(block, "animation_data", None)
+    if data is None:
+        return []
+    strips = [versions.curves_of(x.action, versions.slot_of(x)) for x in strips_of(block)]
+    return [curve for curves in (data.drivers, *strips) for curve in curves if not curve.mute]
+
+
+def attach_bake(obj: Object) -> None:
+    if plays_bake(obj) or not has_bake(obj):
+        return
+    bake = settings(obj).bake
+    home.adopt_moves(obj)
+    paths = json.loads(bake.paths)
+    home.keep(obj, paths)
+    settings(obj).shown = ""
+    for path, placeholder in paths.items():
+        if path.startswith("["):  # a curve cannot create the custom property that it keys
+            home.write(obj, path, placeholder)
+    data = obj.animation_data
+    bake.own_action, bake.own_slot = own_action(obj)
+    bake.own_blending = json.dumps({key: getattr(data, key) for key in _PLAIN}) if data else ""
+    versions.assign(obj, bake.action, bake.slot)
+    if data:
+        for key, value in _PLAIN.items():
+            setattr(data, key, value)
+
+
+def detach_bake(obj: Object) -> None:
+    if not plays_bake(obj):
+        return
+    bake, data = settings(obj).bake, obj.animation_data
+    versions.assign(obj, bake.own_action, bake.own_slot)
+    for key, value in json.loads(bake.own_blending or "{}").items():
+        setattr(data, key, value)
+    if not (bake.own_blending or data.nla_tracks or data.drivers):
+        obj.animation_data_clear()
+    bake.own_action = None
+    home.restore(obj)
+
+
+def unbaked_copy(obj: Object) -> Object:
+    """An unlinked copy as the user made it: at its start, with their own animation."""
+    copy = obj.copy()
+    detach_bake(copy)
+    home.restore(copy)
+    return copy
+
+
+def digest_of(curves: Iterable[FCurve], *, shapes: bool = True) -> str:
+    """A digest of curves' keys. Leaving out the `shapes` between keys is much faster."""
+    digest = hashlib.blake2b(digest_size=12)
+    for curve in curves:
+        points = curve.keyframe_points
+        digest.update(repr((curve.data_path, curve.array_index, curve.mute)).encode())
+        buffer = np.empty(2 * len(points), np.float32)
+        for field in ("co", "handle_left", "handle_right") if shapes else ("co",):
+            points.foreach_get(field, buffer)
+            digest.update(buffer.tobytes())
+        if shapes:
+            for field in ("interpolation", "easing"):
+                codes = np.empty(len(points), np.int32)
+                points.foreach_get(field, codes)
+                digest.update(codes.tobytes())
+        digest.update(repr((curve.extrapolation, [*map(plain_values, curve.modifiers)])).encode())
+    return digest.hexdigest()
+
+
+def plain_values(struct: Any, skip: frozenset[str] = frozenset()) -> list[object]:
+    """The settings of a constraint, modifier or the like, with data-blocks by name."""
+    found: list[object] = []
+    for each in struct.bl_rna.properties:
+        name = each.identifier
+        if (
+            each.is_readonly
+            or name in skip
+            or name in ("active", "is_active", "select", "show_expanded")
+        ):
+            continue
+        value = getattr(struct, name)
+        if each.type == "POINTER":
+            found.append(value.name if isinstance(value, ID) else None)
+        elif getattr(each, "is_array", False):
+            found.append(np.array(value).tolist())
+        elif each.type != "COLLECTION":
+            found.append(sorted(value) if isinstance(value, set) else value)
+    return found

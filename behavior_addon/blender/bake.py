@@ -1,0 +1,197 @@
+"""Bake a scene's actors to plain keys, and take the bake off again."""
+
+import json
+import math
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object, Scene
+
+from ..model.problems import BehaviorError, Origin
+from . import animation, keys, versions
+from .baked_state import baked_objects, edited_objects, stamp, take_off
+from .channels import Take
+from .keys import KeyMaker, Tolerance
+from .properties import settings, shot_frames
+from .sampling import own_frame_changes
+from .session import Setup, session_of
+
+MAX_KEYS = 200_000_000  # about 15 GB
+_SIMULATION_SHARE = 0.7
+
+
+@dataclass(frozen=True)
+class BakeOptions:
+    objects: frozenset[Object] | None = None  # the actors to bake, or any of their parts
+    frames: tuple[int, int] | None = None
+    tolerance: float = 0.0  # metres; 0 keeps a key on every frame
+    angle_tolerance: float = 0.5  # degrees
+    replace_edited: bool = False
+
+
+@dataclass(frozen=True)
+class _Draft:
+    obj: Object
+    action: Action
+    slot: str
+    paths: dict[str, object]
+
+
+def bake(scene: Scene, options: BakeOptions) -> Generator[float, None, int]:
+    """Yields the share done, and returns how many actors were baked.
+
+    The new actions go on only at the very end, so closing this early changes nothing.
+    """
+    preparing = session_of(scene).prepare(scene)
+    for _ in preparing:
+        yield 0.0
+    setup = session_of(scene).setup
+    assert setup is not None
+    frames = _frames(scene, options)
+    chosen = chosen_objects(setup, options.objects)
+    _refuse_unbakeable(scene, setup, chosen, frames, options)
+    start = shot_frames(scene).start
+    for frame in frames:
+        for reached in setup.timeline.steps_to(frame):
+            yield _SIMULATION_SHARE * (reached - start) / (frames.stop - start)
+    take = setup.channels.take(setup.timeline, frames, setup.channels.starts())
+    makers = key_makers(setup, take, _tolerance(setup, options))
+    drafts: list[_Draft] = []
+    try:
+        for obj in chosen:
+            drafts.append(_draft(obj, makers[obj]))
+            yield _SIMULATION_SHARE + (1 - _SIMULATION_SHARE) * len(drafts) / len(chosen)
+    except BaseException:
+        bpy.data.batch_remove([draft.action for draft in drafts])
+        raise
+    _install(scene, setup, drafts, whole_scene=options.objects is None)
+    return len(set(chosen) & set(setup.reading.objects))
+
+
+def chosen_objects(setup: Setup, selection: frozenset[Object] | None) -> list[Object]:
+    """The objects to key: each chosen actor, and those of its parts that get keys."""
+    keyed, family = setup.channels.paths(), setup.reading.family
+    wholes = ([actor, *family.below(actor)] for actor in setup.reading.objects)
+    wanted = (whole for whole in wholes if selection is None or not selection.isdisjoint(whole))
+    return [obj for whole in wanted for obj in whole if obj in keyed]
+
+
+def key_makers(
+    setup: Setup, take: Take, tolerance: Tolerance | None
+) -> dict[Object, list[tuple[KeyMaker, int]]]:
+    makers: dict[Object, list[tuple[KeyMaker, int]]] = {}
+    for channel, values in zip(setup.channels.channels, take.values, strict=True):
+        maker = KeyMaker(channel, values, take, setup.channels.cut, tolerance)
+        for at, obj in enumerate(channel.objects):
+            makers.setdefault(obj, []).append((maker, at))
+    return makers
+
+
+def _frames(scene: Scene, options: BakeOptions) -> range:
+    shot = shot_frames(scene)
+    first, last = options.frames or (shot[0], shot[-1])
+    if not shot[0] <= first <= last <= shot[-1]:
+        raise BehaviorError(
+            Origin(scene.name),
+            f"Frames {first} to {last} are not within the simulated {shot[0]} to {shot[-1]}. "
+            "Change them, or set Own Frame Range under Simulation.",
+        )
+    return range(first, last + 1)
+
+
+def _refuse_unbakeable(
+    scene: Scene, setup: Setup, chosen: list[Object], frames: range, options: BakeOptions
+) -> None:
+    if not chosen:
+        mend = (
+            "Select some actors." if setup.reading.objects else "Give an object a behavior first."
+        )
+        raise BehaviorError(Origin(scene.name), f"There are no actors to bake. {mend}")
+    if (count := 6 * len(setup.reading.objects) * len(frames)) > MAX_KEYS:
+        message = f"This bake needs {count:,} keys, over the limit of {MAX_KEYS:,}. Shorten it."
+        raise BehaviorError(Origin(scene.name), message)
+    for obj in chosen:
+        if obj.animation_data and obj.animation_data.use_tweak_mode:
+            raise BehaviorError(Origin(obj.name), "An NLA strip is being edited. Leave tweak mode.")
+        if obj.library:
+            raise BehaviorError(Origin(obj.name), "A linked object cannot be keyed. Make it local.")
+    if not options.replace_edited and (edited := edited_objects(chosen)):
+        raise BehaviorError(
+            Origin(edited[0].name),
+            f"The baked keys of {len(edited)} object(s) were edited by hand. To bake over them, "
+            "choose to replace edited keys; they stay in the file as spare actions.",
+        )
+
+
+def _tolerance(setup: Setup, options: BakeOptions) -> Tolerance | None:
+    if options.tolerance <= 0 or setup.reading.mounts is None:
+        return None
+    stretch = np.linalg.norm(setup.reading.mounts.parent[..., :3, :3], 2, axis=(2, 3)).max(axis=0)
+    return Tolerance(
+        options.tolerance / np.maximum(stretch, 1e-12), math.radians(options.angle_tolerance)
+    )
+
+
+def _draft(obj: Object, makers: list[tuple[KeyMaker, int]]) -> _Draft:
+    own, own_slot = animation.own_action(obj)
+    action, slot, curves = versions.new_action(f"{obj.name} Behavior", own, own_slot)
+    paths: dict[str, object] = {}
+    for maker, at in makers:
+        made = list(maker.keys(at))
+        path = made[0].path
+        paths[path] = [0.0] * len(made) if len(made) > 1 else (False if maker.stepped else 0.0)
+        for theirs in [curve for curve in curves if curve.data_path == path] if own else ():
+            curves.remove(theirs)
+        for each in made:
+            keys.write(curves.new(path, index=each.index), each)
+    return _Draft(obj, action, slot, paths)
+
+
+def _install(scene: Scene, setup: Setup, drafts: list[_Draft], *, whole_scene: bool) -> None:
+    replaced = [draft.obj for draft in drafts]
+    take_off(baked_objects(scene) if whole_scene else replaced)
+    for draft in drafts:
+        stored = settings(draft.obj).bake
+        stored.action, stored.slot, stored.paths = draft.action, draft.slot, json.dumps(draft.paths)
+        stored.inputs = _inputs(setup, draft.obj)
+        draft.action.name = f"{draft.obj.name} Behavior"
+        stamp(draft.obj)
+    settings(scene).show = "BAKED"
+
+
+def _inputs(setup: Setup, obj: Object) -> str:
+    """The shot, and the user's own curves, since a bake holds a copy of them."""
+    return f"{setup.digest} {animation.digest_of(animation.own_curves(obj))}"
+
+
+def is_stale(scene: Scene, setup: Setup) -> bool:
+    """Whether any bake was made from other inputs than the scene has now."""
+    return any(settings(obj).bake.inputs != _inputs(setup, obj) for obj in baked_objects(scene))
+
+
+def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:
+    """Take off the bakes of some objects, or of all, and give them back the user's animation."""
+    baked = baked_objects(scene)
+    take_off(baked if objects is None else [obj for obj in objects if obj in baked])
+    if not baked_objects(scene):
+        settings(scene).show = "LIVE"
+    refresh(scene)
+
+
+def switch(scene: Scene) -> None:
+    """Put the bakes on or set them aside, as the scene's Live/Baked switch says."""
+    for obj in baked_objects(scene):
+        if settings(scene).show == "BAKED":
+            animation.attach_bake(obj)
+        else:
+            animation.detach_bake(obj)
+    refresh(scene)
+
+
+def refresh(scene: Scene) -> None:
+    """Evaluate the present frame again, after animation was swapped."""
+    session_of(scene).changed = True
+    with own_frame_changes():
+        scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)

@@ -1,0 +1,61 @@
+"""The bakes that objects hold: whether the user edited them, and taking them off."""
+
+from collections.abc import Iterable
+
+import bpy
+from bpy.types import Object, Scene
+
+from . import animation, versions
+from .bodies import Family
+from .properties import settings
+
+
+def stamp(obj: Object) -> None:
+    """Note a bake's keys as ours, so that later changes count as the user's edits."""
+    settings(obj).bake.stamp = _keys_digest(obj)
+
+
+def _keys_digest(obj: Object) -> str:
+    stored = settings(obj).bake
+    return animation.digest_of(versions.curves_of(stored.action, stored.slot), shapes=False)
+
+
+def baked_objects(scene: Scene) -> list[Object]:
+    return [obj for obj in scene.objects if animation.has_bake(obj)]
+
+
+def edited_objects(objects: Iterable[Object]) -> list[Object]:
+    return [
+        x for x in objects if animation.has_bake(x) and settings(x).bake.stamp != _keys_digest(x)
+    ]
+
+
+def covers(obj: Object, frames: range) -> bool:
+    """Whether an object's bake has keys from the first of these frames to the last."""
+    stored = settings(obj).bake
+    spans = [
+        x.range()
+        for x in versions.curves_of(stored.action, stored.slot)
+        if x.data_path == "location"
+    ]
+    return all(first <= frames[0] and last >= frames[-1] for first, last in spans)
+
+
+def take_off(objects: list[Object]) -> None:
+    """Remove bakes. One that the user edited stays in the file as a spare action."""
+    edited, actions = set(edited_objects(objects)), set()
+    for obj in (obj for obj in objects if animation.has_bake(obj)):
+        action = settings(obj).bake.action
+        animation.detach_bake(obj)
+        settings(obj).property_unset("bake")
+        if obj in edited:
+            action.name, action.use_fake_user = f"{obj.name} Edited Bake", True
+        actions.add(action)
+    bpy.data.batch_remove([action for action in actions if action.users == 0])
+
+
+def delete_actors(roots: list[Object], family: Family) -> None:
+    """Delete actors that we made, with their parts and bakes."""
+    objects = [obj for root in roots for obj in (root, *family.below(root))]
+    take_off(objects)
+    bpy.data.batch_remove(objects)

@@ -1,0 +1,155 @@
+"""From simulated poses to the values of objects' properties, for playing live and for keys alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..engine.compiler import LOOKS, Program
+from ..engine.timeline import Poses, Timeline
+from ..space import rotation_modes
+from ..space.arrays import Array, Floats, Indices
+from . import home
+from .mounts import on_frames
+from .reader import Reading
+
+CUT_WIDTH = 0.02  # frames; Blender merges keys that are closer than 0.01
+_CUTS = {"START": 1 - CUT_WIDTH, "CENTER": 0.5 + CUT_WIDTH / 2, "END": 2 * CUT_WIDTH}
+_LONGEST_SHUTTER = 1 - 3 * CUT_WIDTH
+
+
+@dataclass(frozen=True)
+class Channel:
+    """One property of some objects, each with the row of the actor that it belongs to."""
+
+    path: str
+    objects: list[Object]
+    rows: Indices
+    source: str  # "position", a rotation mode, or an attribute
+
+    @property
+    def is_rotation(self) -> bool:
+        return self.path.startswith("rotation")
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """Teleports in a run of frames. Each falls after `frames`, while the shutter is closed."""
+
+    frames: Indices  # counted from the run's start
+    rows: Indices
+    leaving: Floats  # the `location` just before the cut
+    arriving: Floats  # and just after
+
+
+@dataclass(frozen=True)
+class Take:
+    """A run of frames: for each channel, (frames, objects, components) values."""
+
+    frames: range
+    values: list[Array]
+    cuts: Cuts
+
+
+class Channels:
+    """The properties that a program writes in a scene."""
+
+    def __init__(self, scene: Scene, reading: Reading, program: Program) -> None:
+        self._reading, render = reading, scene.render
+        self.cut = _CUTS[render.motion_blur_position]
+        # A shutter that never closes leaves no moment for a cut, so the actor is hidden round it.
+        always_open = render.use_motion_blur and render.motion_blur_shutter > _LONGEST_SHUTTER
+        self.blinks = always_open and bool(program.teleports.any())
+        self.channels: list[Channel] = []
+        if reading.mounts is None:
+            return
+        modes, outputs = np.array(reading.mounts.modes), program.outputs
+        self._add("location", np.ones(len(modes), bool), "position")
+        for mode in dict.fromkeys(reading.mounts.modes):
+            self._add(home.ROTATION_PATHS.get(mode, "rotation_euler"), modes == mode, mode)
+        nobody = np.zeros(len(modes), bool)
+        hidden = outputs.get("visible", nobody)
+        self._add("scale", outputs.get("scale", nobody), "scale")
+        self._add("color", outputs.get("color", nobody), "color", with_parts=True)
+        self._add("hide_viewport", hidden, "visible", with_parts=True)
+        self._add(
+            "hide_render", hidden | program.teleports & self.blinks, "visible", with_parts=True
+        )
+        for name in (name for name in outputs if name not in LOOKS):
+            self._add(f'["{name}"]', outputs[name], name)
+
+    def _add(self, path: str, actors: Array, source: str, *, with_parts: bool = False) -> None:
+        """Children inherit neither colour nor visibility, so an actor's parts get them too."""
+        pairs = []
+        for row in np.flatnonzero(actors).tolist():
+            root = self._reading.objects[row]
+            parts = self._reading.family.below(root) if with_parts else []
+            pairs += [(obj, row) for obj in (root, *parts)]
+        if pairs:
+            objects, rows = zip(*pairs, strict=True)
+            self.channels.append(Channel(path, list(objects), np.array(rows), source))
+
+    def paths(self) -> dict[Object, list[str]]:
+        found: dict[Object, list[str]] = {}
+        for channel in self.channels:
+            for obj in channel.objects:
+                found.setdefault(obj, []).append(channel.path)
+        return found
+
+    def starts(self) -> list[Array | None]:
+        """The user's own values, for the channels that carry on from them or build on them."""
+        return [
+            np.array([home.values(obj, [channel.path])[channel.path] for obj in channel.objects])
+            if channel.is_rotation or channel.path in ("color", "hide_viewport", "hide_render")
+            else None
+            for channel in self.channels
+        ]
+
+    def take(self, timeline: Timeline, frames: range, before: list[Array | None]) -> Take:
+        """The values on some frames. Rotations carry on smoothly from those in `before`."""
+        poses = [timeline.poses(frame) for frame in frames]
+        indices = np.array([timeline.clamp(frame) for frame in frames]) - timeline.timing.start
+        mounts = self._reading.mounts
+        assert mounts is not None
+        position = np.array([each.position for each in poses])
+        rotation = mounts.to_rotation(np.array([each.rotation for each in poses]), indices)
+        values = []
+        for channel, start in zip(self.channels, before, strict=True):
+            if channel.path == "location":
+                value = mounts.to_location(position, indices)
+            elif channel.is_rotation:
+                assert start is not None
+                value = rotation_modes.continuous(rotation[:, channel.rows], channel.source, start)
+            elif channel.source == "visible":
+                value = (self._hidden(timeline, frames, channel) | start)[..., None]
+            else:
+                value = np.array([each.attributes[channel.source][channel.rows] for each in poses])
+                value = value.reshape(len(poses), len(channel.rows), -1)
+                if channel.path == "scale":
+                    value = value * on_frames(mounts.scale, indices)[:, channel.rows]
+                elif channel.path == "color" and start is not None:
+                    alpha = np.broadcast_to(start[:, 3:], (*value.shape[:2], 1))
+                    value = np.concatenate([np.maximum(value, 0), alpha], axis=2)
+            values.append(value)
+        return Take(frames, values, self._cuts(poses, position, indices, timeline.timing.fps))
+
+    def _hidden(self, timeline: Timeline, frames: range, channel: Channel) -> Array:
+        hidden = np.zeros((len(frames), len(channel.rows)), bool)
+        for at, frame in enumerate(frames):
+            if (visible := timeline.poses(frame).attributes.get("visible")) is not None:
+                hidden[at] = ~visible[channel.rows]
+            if self.blinks and channel.path == "hide_render":
+                jumps = timeline.poses(frame - 1).jumps != timeline.poses(frame + 1).jumps
+                hidden[at] |= jumps[channel.rows]
+        return hidden
+
+    def _cuts(self, poses: list[Poses], position: Floats, indices: Indices, fps: float) -> Cuts:
+        frames, rows = np.nonzero(np.diff([each.jumps for each in poses], axis=0))
+        if not len(rows) or self._reading.mounts is None:
+            return Cuts(frames, rows, np.zeros((0, 3)), np.zeros((0, 3)))
+        step = np.array([each.velocity for each in poses]) / fps
+        leaving = self._reading.mounts.to_location(
+            position + step * (self.cut - CUT_WIDTH), indices
+        )
+        arriving = self._reading.mounts.to_location(position - step * (1 - self.cut), indices)
+        return Cuts(frames, rows, leaving[frames, rows], arriving[frames + 1, rows])

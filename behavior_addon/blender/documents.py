@@ -1,0 +1,132 @@
+"""Whole .blend files: open one or make one from a text, with the user's options, and save it."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Scene
+
+from ..api.sources import Options, Source, source_text
+from ..engine.params import controls
+from ..engine.shot import Timing
+from ..model.problems import BehaviorError, Origin, suggest
+from ..stage.sets import own_timing
+from . import scene_texts, set_objects, stacks, texts
+from .properties import settings, stack_of
+from .reader import timing_of
+from .roster import call_roll
+from .session import prepared
+
+
+def set_timing(scene: Scene, timing: Timing, shown: range | None = None) -> None:
+    """Simulate the timing's frames, and have Blender play and render those `shown`."""
+    own, shown = settings(scene), shown or timing.frames
+    scene.frame_start, scene.frame_end = max(shown[0], 0), max(shown[-1], 0)
+    own.use_range = (scene.frame_start, scene.frame_end) != (timing.start, timing.end)
+    own.frame_start, own.frame_end = timing.start, timing.end
+    if shown[0] < 0:  # only the preview range can start below 0
+        scene.use_preview_range = True
+        scene.frame_preview_start, scene.frame_preview_end = shown[0], shown[-1]
+    if timing.fps != timing_of(scene).fps:
+        scene.render.fps = max(round(timing.fps), 1)
+        scene.render.fps_base = scene.render.fps / timing.fps
+    own.seed, own.tick_rate = timing.seed, timing.tick_rate
+
+
+def add_scene_text(scene: Scene, source: Source, options: Options, *, take_timing: bool) -> Any:
+    """Add a scene preset or file. With `take_timing`, the scene gets its length, rates and seed."""
+    content, name = source_text(source)
+    document, _ = texts.read_content(content, name)
+    values = options.values(document)
+    timing = options.timing(own_timing(document, values) if take_timing else timing_of(scene))
+    scene_texts.stage_of(document, values, timing)
+    if take_timing:
+        set_timing(scene, timing, options.shown(timing))
+    return scene_texts.add(scene, texts.shared_text(name, content), values, timing_of(scene))
+
+
+def new_file(source: Source, options: Options) -> Scene:
+    """Start an empty file, and build a text's scene in it, ready to render."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    scene = bpy.context.scene
+    scene.world = None
+    add_scene_text(scene, source, options, take_timing=True)
+    setup = prepared(scene)
+    scene.frame_set(scene.frame_start)
+    if scene.camera is None:
+        points = [setup.timeline.poses(frame).position for frame in setup.timeline.timing.frames]
+        points += [prop.matrices[:, :3, 3] for prop in setup.reading.shot.props]
+        points = np.concatenate(points) if sum(map(len, points)) else np.zeros((1, 3))
+        set_objects.frame_points(scene, points, scene.collection)
+    _set_preview_look(scene)
+    return scene
+
+
+def _set_preview_look(scene: Scene) -> None:
+    render, shading = scene.render, scene.display.shading
+    render.engine, scene.display.render_aa = "BLENDER_WORKBENCH", "FXAA"
+    render.resolution_x, render.resolution_y, render.resolution_percentage = 960, 540, 100
+    shading.color_type, shading.show_specular_highlight = "VERTEX", False
+    scene.view_settings.view_transform = "Standard"
+    for area in (area for screen in bpy.data.screens for area in screen.areas):
+        if area.type == "VIEW_3D":
+            view = area.spaces[0]
+            view.shading.color_type, view.region_3d.view_perspective = "VERTEX", "CAMERA"
+
+
+def open_file(path: Path, options: Options) -> Scene:
+    """Open a .blend without running any of its scripts."""
+    if not path.is_file():
+        raise BehaviorError(Origin(str(path)), "There is no such file. Check the path.")
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), use_scripts=False)
+    except RuntimeError as error:
+        message = f"Blender {bpy.app.version_string} cannot open this. Check that it is a .blend, and not from a newer Blender."
+        raise BehaviorError(Origin(str(path)), message) from error
+    scene = bpy.context.scene
+    if options.frames or options.fps or options.seed is not None:
+        timing = options.timing(timing_of(scene), keep_length=False)
+        set_timing(
+            scene,
+            timing,
+            options.shown(timing)
+            if options.frames
+            else range(scene.frame_start, scene.frame_end + 1),
+        )
+    _set_params(scene, options, Origin(str(path)))
+    return scene
+
+
+def _set_params(scene: Scene, options: Options, origin: Origin) -> None:
+    """Set each parameter in every behavior that has one of its name."""
+    if not options.params:
+        return
+    blocks = (scene, *call_roll(scene).populations)
+    known: set[str] = set()
+    for layer in (layer for block in blocks for layer in stack_of(block) if layer.text):
+        document, own = texts.read(layer.text)
+        known |= (names := {control.name for control in own})
+        given = {name: value for name, value in options.params.items() if name in names}
+        for control in controls(document, given):
+            if control.name in given:
+                stacks.set_value(layer, control.name, control.default[0].tolist())
+        if given and layer.id_data == scene and layer.collection is not None:
+            scene_texts.build_set(scene, layer, timing_of(scene))
+    for name in options.params.keys() - known:
+        mend = suggest(name, known, f"It has: {', '.join(sorted(known)) or 'none'}.")
+        raise BehaviorError(origin, f"No behavior in this file has a parameter '{name}'. {mend}")
+
+
+def save_copy(path: Path) -> None:
+    """Save the open file. It appears whole or not at all."""
+    partial = path.resolve().with_name(f".{path.stem}.{os.getpid()}.blend")
+    try:
+        bpy.ops.wm.save_as_mainfile(filepath=str(partial), copy=True, compress=True)
+        partial.replace(path)
+    except RuntimeError as error:
+        message = f"Blender could not save here: {str(error).strip()}. Check the folder and the free space."
+        raise BehaviorError(Origin(str(path)), message) from error
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,224 @@
+"""Follow Blender: frame changes, edits, undo, loading and rendering."""
+
+import inspect
+import time
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.types import Depsgraph, Object, Scene
+
+from ..model.problems import BehaviorError
+from . import animation, bake, record
+from .dependencies import GEOMETRY_EDITS
+from .properties import shot_frames, stack_of
+from .roster import call_roll
+from .sampling import is_sampling
+from .session import Session, end_sessions, session_of, sessions, uses_behaviors
+
+_SLICE = 0.04  # seconds of work before the interface gets a turn
+_IDLE = 0.1  # seconds between looks for edits
+_TEXT_REST = 0.4  # seconds that a text must rest, so that half-typed lines raise no errors
+
+_rendering = False
+_texts: tuple[int, float] = (0, 0.0)  # a hash of the texts in use, and when it last changed
+
+
+def _is_playing() -> bool:
+    return any(window.screen.is_animation_playing for window in bpy.context.window_manager.windows)
+
+
+def _has_live_actors(scene: Scene) -> bool:
+    roll = call_roll(scene)
+    waiting = stack_of(scene) and not roll.troupes
+    return bool(waiting) or any(
+        not animation.plays_bake(obj) for obj in (*roll.actors, *_posed(roll.marked))
+    )
+
+
+def _posed(objects: list[Object]) -> list[Object]:
+    return [obj for obj in objects if obj.behavior.home]
+
+
+def _work(session: Session, frame: float, *, seconds: float | None) -> bool:
+    """Work towards a frame for at most this long. True once it is ready."""
+    began = time.perf_counter()
+    for steps, share in enumerate(session.catch_up(frame)):
+        # Playback always gets its next frame, however slow that is.
+        late = seconds is not None and time.perf_counter() - began > seconds
+        if late and (steps or session.is_reading):
+            session.progress = share
+            return False
+    session.progress = None
+    return True
+
+
+@persistent
+def _before_frame(scene: Scene, *_: Any) -> None:
+    if is_sampling():
+        return
+    # A script that sets the frame reads the poses straight after, so it waits, as a render does.
+    frame = inspect.currentframe()
+    must_wait = bpy.app.background or _rendering or (frame is not None and frame.f_back is not None)
+    scene, session = scene.original, session_of(scene)
+    trusted = not session.changed and (_rendering or (not must_wait and _is_playing()))
+    if not trusted and not uses_behaviors(scene):
+        return
+    if record.is_recording(scene):
+        try:
+            record.RECORDERS[scene.session_uid].keep_up(scene, surveyed=trusted)
+        except BehaviorError as error:
+            del record.RECORDERS[scene.session_uid]
+            session.run_error = error
+    if not trusted:
+        if not _has_live_actors(scene):
+            session.ready = False
+            return
+        session.look(scene)
+    session.paused = False
+    session.ready = _work(session, scene.frame_current_final, seconds=None if must_wait else _SLICE)
+    if bpy.app.background:
+        _tell(session)
+
+
+def _tell(session: Session) -> None:
+    """With no panel to show it in, a fault is printed, once."""
+    error = session.error or session.run_error
+    if error is not None and error is not session.told:
+        session.told = error
+        print(f"Behavior: {error}", flush=True)
+
+
+@persistent
+def _after_frame(scene: Scene, *_: Any) -> None:
+    """Poses are written here because earlier the user's own keys would win."""
+    session = None if is_sampling() else session_of(scene.original)
+    if session is not None and session.ready:
+        session.ready = False
+        session.show(scene.frame_current_final)
+
+
+@persistent
+def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
+    if is_sampling():
+        return
+    session_of(scene).changed = True
+    for update in depsgraph.updates:
+        if update.is_updated_geometry and isinstance(update.id, Object):
+            obj = update.id.original
+            # Other changes to a shape show in its signature; these may not.
+            if obj.mode != "OBJECT" or any(modifier.type == "NODES" for modifier in obj.modifiers):
+                GEOMETRY_EDITS[obj.session_uid] += 1
+
+
+@persistent
+def _on_undo(*_: Any) -> None:
+    record.RECORDERS.clear()
+    for session in sessions():
+        session.forget_objects()
+
+
+@persistent
+def _on_load(*_: Any) -> None:
+    record.RECORDERS.clear()
+    GEOMETRY_EDITS.clear()
+    end_sessions()
+
+
+@persistent
+def _render_starts(scene: Scene, *_: Any) -> None:
+    """Read the scene now: sampling changes frames, which must not happen inside a render."""
+    global _rendering
+    if uses_behaviors(scene) and _has_live_actors(scene):
+        session_of(scene).look(scene)
+        _work(session_of(scene), shot_frames(scene).start, seconds=None)
+    _rendering = True
+
+
+@persistent
+def _render_ends(scene: Scene, *_: Any) -> None:
+    global _rendering
+    _rendering = False
+    session_of(scene).shown = None
+
+
+def _texts_changed() -> bool:
+    """Typing in a text tells nobody, so the texts are watched."""
+    global _texts
+    now = hash(
+        tuple(text.as_string() for text in bpy.data.texts if text.users > text.use_fake_user)
+    )
+    if now != _texts[0]:
+        _texts = now, time.monotonic()
+    elif _texts[1] and time.monotonic() - _texts[1] > _TEXT_REST:
+        _texts = now, 0.0
+        return True
+    return False
+
+
+def _follow_edits() -> float:
+    """A timer: bring the showing frame up to date, a slice at a time."""
+    scene = bpy.context.scene
+    if scene is None or _rendering or session_of(scene).baking:
+        return _IDLE
+    session, frame = session_of(scene), scene.frame_current_final
+    session.changed |= _texts_changed()
+    if session.changed:
+        if not uses_behaviors(scene):
+            session.changed, session.paused = False, True
+            return _IDLE
+        session.look(scene)
+    if session.paused or (session.shown == frame and session.stale is not None):
+        return _IDLE
+    if done := _work(session, frame, seconds=_SLICE):
+        if session.shown != frame:
+            session.show(frame)
+        if session.stale is None:
+            session.stale = session.setup is not None and bake.is_stale(scene, session.setup)
+    redraw()
+    return _IDLE if done else 0.001
+
+
+def _timer() -> float:
+    try:
+        return _follow_edits()
+    except ReferenceError:  # an object went between two slices, before Blender told us
+        for session in sessions():
+            session.forget_objects()
+        return _IDLE
+
+
+def redraw() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type in ("VIEW_3D", "DOPESHEET_EDITOR"):
+                area.tag_redraw()
+
+
+_HANDLERS: dict[str, Callable[..., None]] = {
+    "frame_change_pre": _before_frame,
+    "frame_change_post": _after_frame,
+    "depsgraph_update_post": _after_edit,
+    "undo_pre": _on_undo,
+    "redo_pre": _on_undo,
+    "load_pre": _on_load,
+    "render_init": _render_starts,
+    "render_complete": _render_ends,
+    "render_cancel": _render_ends,
+}
+
+
+def register() -> None:
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).append(handler)
+    if not bpy.app.background:
+        bpy.app.timers.register(_timer, first_interval=_IDLE, persistent=True)
+
+
+def unregister() -> None:
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).remove(handler)
+    if bpy.app.timers.is_registered(_timer):
+        bpy.app.timers.unregister(_timer)
+    _on_load()

@@ -1,0 +1,94 @@
+"""Keep the user's own values of the properties that we write, and put them back.
+
+Before our first write to a property its value goes into the object's `home`, which is saved and
+undone with the object. That is the actor's start, whatever frame is showing.
+"""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from bpy.types import Object
+
+from .properties import has_settings, settings
+
+ROTATION_PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+TRANSFORM_PATHS = ("location", "rotation_euler", *ROTATION_PATHS.values(), "scale")
+DELTA_PATHS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
+
+
+def rotation_path(obj: Object) -> str:
+    return ROTATION_PATHS.get(obj.rotation_mode, "rotation_euler")
+
+
+def read(obj: Object, path: str) -> Any:
+    """A property's present value as plain data; None for a custom property that is not there."""
+    value = obj.get(path[2:-2]) if path.startswith("[") else getattr(obj, path)
+    return list(value) if hasattr(value, "__len__") and not isinstance(value, str) else value
+
+
+def write(obj: Object, path: str, value: Any) -> None:
+    if not path.startswith("["):
+        if not path.startswith("hide") or getattr(obj, path) != value:  # these rebuild the graph
+            setattr(obj, path, value)
+        return
+    if value is not None:
+        obj[path[2:-2]] = value
+    elif path[2:-2] in obj:
+        del obj[path[2:-2]]
+    obj.update_tag(refresh={"OBJECT"})
+
+
+def stored(obj: Object) -> dict[str, Any]:
+    values: dict[str, Any] = json.loads(has_settings(obj) and settings(obj).home or "{}")
+    return values
+
+
+def values(obj: Object, paths: Iterable[str]) -> dict[str, Any]:
+    """The user's own values, whether or not we have written over them."""
+    kept = stored(obj)
+    return {path: kept[path] if path in kept else read(obj, path) for path in paths}
+
+
+def keep(obj: Object, paths: Iterable[str]) -> None:
+    """Get ready to write these properties, and give back any others that we wrote before."""
+    kept, wanted = stored(obj), values(obj, paths)
+    if kept.keys() != wanted.keys():
+        for path in kept.keys() - wanted.keys():
+            write(obj, path, kept[path])
+        settings(obj).home = json.dumps(wanted)
+
+
+def restore(obj: Object) -> None:
+    if kept := stored(obj):
+        adopt_moves(obj)
+        for path, value in (kept | stored(obj)).items():
+            write(obj, path, value)
+        settings(obj).home = settings(obj).shown = ""
+
+
+def set_start(obj: Object, start: Mapping[str, Any]) -> None:
+    """Change the user's own values, as if they had moved the object on the first frame."""
+    kept = stored(obj)
+    for path, value in start.items():
+        write(obj, path, value)
+    if kept:
+        settings(obj).home = json.dumps(kept | {x: read(obj, x) for x in start if x in kept})
+        settings(obj).shown = ""
+
+
+def note_shown(obj: Object, *, first_frame: bool) -> None:
+    """Call after writing a pose, so that `adopt_moves` can tell the user's changes from ours."""
+    shown = json.dumps({path: read(obj, path) for path in stored(obj)}) if first_frame else ""
+    if settings(obj).shown != shown:
+        settings(obj).shown = shown
+
+
+def adopt_moves(obj: Object) -> None:
+    """Take what the user changed while the first frame was showing as the new start."""
+    if not (shown := settings(obj).shown):
+        return
+    moved = {x: read(obj, x) for x, value in json.loads(shown).items() if read(obj, x) != value}
+    if moved:
+        settings(obj).home = json.dumps(stored(obj) | moved)
+        note_shown(obj, first_frame=True)

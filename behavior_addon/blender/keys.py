@@ -1,0 +1,120 @@
+"""Turn a take into keys, and write them to curves in bulk."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import FCurve
+
+from ..space.arrays import Array, Floats, Indices, Mask, least_per_owner
+from .channels import CUT_WIDTH, Channel, Take
+
+_CONSTANT, _LINEAR = 0, 1  # Blender's codes for a key's interpolation
+# How much of a tolerance one component may use, so that all of them together stay within it.
+_SHARES = {
+    "location": 3**-0.5,
+    "rotation_euler": 1 / 3,
+    "rotation_quaternion": 1 / 4,
+    "rotation_axis_angle": 1 / 5,
+}
+_OTHER_TOLERANCE = 1e-3
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """How far reduced keys may stray: `distance` in each object's own units, `angle` in radians."""
+
+    distance: Floats  # one for each actor
+    angle: float
+
+
+@dataclass(frozen=True)
+class Keys:
+    """One curve's keys."""
+
+    path: str
+    index: int
+    points: Floats  # (keys, 2): frame and value
+    interpolation: Indices
+
+
+class KeyMaker:
+    """Gives each object's keys for one channel of a take."""
+
+    def __init__(
+        self, channel: Channel, values: Array, take: Take, cut: float, tolerance: Tolerance | None
+    ) -> None:
+        self._channel, self._cuts, self._cut = channel, take.cuts, cut
+        self.stepped = values.dtype == bool
+        self._curves = np.ascontiguousarray(values.transpose(1, 2, 0), np.float32)
+        self._frames = np.array(take.frames, np.float32)
+        self._kept: Mask | None = None
+        if self.stepped:
+            self._kept = np.diff(self._curves, prepend=-1) != 0
+        elif tolerance is not None:
+            self._kept = self._reduced(tolerance)
+
+    def _reduced(self, tolerance: Tolerance) -> Mask:
+        channel, kept = self._channel, np.zeros(self._curves.shape, bool)
+        allowed = np.full(len(channel.rows), _OTHER_TOLERANCE)
+        if channel.path == "location":
+            allowed = tolerance.distance[channel.rows]
+            kept[self._cuts.rows, :, self._cuts.frames] = True
+            kept[self._cuts.rows, :, self._cuts.frames + 1] = True
+        elif channel.is_rotation:
+            allowed[:] = tolerance.angle
+        limits = np.broadcast_to(allowed[:, None, None] * _SHARES.get(channel.path, 1), kept.shape)
+        kept[..., [0, -1]] = True
+        return _within(self._curves.ravel(), kept.ravel(), limits.ravel()).reshape(kept.shape)
+
+    def keys(self, at: int) -> Iterator[Keys]:
+        """The curves of the channel's object at this position."""
+        path, cuts = self._channel.path, self._cuts
+        own_cuts = np.flatnonzero(cuts.rows == at) if path == "location" and len(cuts.rows) else ()
+        for index, values in enumerate(self._curves[at]):
+            points = np.empty((len(values), 2), np.float32)
+            points[:, 0], points[:, 1] = self._frames, values
+            if self._kept is not None:
+                points = points[self._kept[at, index]]
+            codes = np.full(len(points), _CONSTANT if self.stepped else _LINEAR, np.int32)
+            if len(own_cuts):
+                moments = self._frames[cuts.frames[own_cuts]] + self._cut
+                leaving = np.column_stack([moments - CUT_WIDTH, cuts.leaving[own_cuts, index]])
+                arriving = np.column_stack([moments, cuts.arriving[own_cuts, index]])
+                points = np.concatenate([points, leaving, arriving]).astype(np.float32)
+                codes = np.concatenate([codes, np.repeat([_CONSTANT, _LINEAR], len(moments))])
+                order = points[:, 0].argsort(kind="stable")
+                points, codes = points[order], codes[order].astype(np.int32)
+            yield Keys(path, index, points, codes)
+
+
+def _within(values: Floats, kept: Mask, limits: Floats) -> Mask:
+    """Douglas and Peucker's method, on all curves at once: keep each span's worst key, and repeat."""
+    while True:
+        anchors = np.flatnonzero(kept)
+        excess = (
+            np.abs(values - np.interp(np.arange(len(values)), anchors, values[anchors])) - limits
+        )
+        strays = np.flatnonzero((excess > 0) & ~kept)
+        if not len(strays):
+            return kept
+        kept[strays[least_per_owner(anchors.searchsorted(strays), -excess[strays])]] = True
+
+
+def write(curve: FCurve, keys: Keys) -> None:
+    """Fill an empty curve."""
+    points = curve.keyframe_points
+    points.add(len(keys.points))
+    points.foreach_set("co", keys.points.ravel())
+    points.foreach_set("interpolation", keys.interpolation)
+    curve.update()
+
+
+def append(curve: FCurve, keys: Keys) -> None:
+    """Add the keys that come after a curve's last."""
+    last = curve.keyframe_points[-1].co[0]
+    for (frame, value), code in zip(keys.points.tolist(), keys.interpolation, strict=True):
+        if frame > last:
+            point = curve.keyframe_points.insert(frame, value, options={"FAST"})
+            point.interpolation = "LINEAR" if code == _LINEAR else "CONSTANT"
+    curve.update()

@@ -1,0 +1,69 @@
+"""Show a simulated frame on the scene's objects."""
+
+import math
+
+import numpy as np
+from bpy.types import Object
+
+from ..engine.timeline import Timeline
+from ..space.arrays import Array
+from . import animation, home
+from .channels import CUT_WIDTH, Channels, Take
+
+
+class Live:
+    """Writes poses to the objects that do not play a bake."""
+
+    def __init__(self, channels: Channels, timeline: Timeline) -> None:
+        self._channels, self._timeline = channels, timeline
+        self._starts = channels.starts()
+        self._paths = {
+            x: paths for x, paths in channels.paths().items() if not animation.plays_bake(x)
+        }
+        self._targets = [
+            [(at, obj) for at, obj in enumerate(channel.objects) if obj in self._paths]
+            for channel in channels.channels
+        ]
+        self._was_first_frame: bool | None = None
+
+    @property
+    def objects(self) -> list[Object]:
+        return list(self._paths)
+
+    def show(self, frame: float) -> None:
+        """Between frames, give what the baked curves would, so that motion blur is the same."""
+        if not self._paths:
+            return
+        timing = self._timeline.timing
+        frame = min(max(frame, timing.start), timing.end)
+        whole = math.floor(frame)
+        take = self._channels.take(self._timeline, range(whole, math.ceil(frame) + 1), self._starts)
+        if self._was_first_frame is None:
+            for obj, paths in self._paths.items():
+                home.keep(obj, paths)
+        for channel, values, targets in zip(
+            self._channels.channels, take.values, self._targets, strict=True
+        ):
+            now = values[0]
+            if len(values) > 1 and values.dtype != bool:
+                now = now + (values[1] - now) * (frame - whole)
+                if channel.path == "location":
+                    now[take.cuts.rows] = self._across_cuts(take, values, frame - whole)
+            plain = (now if now.shape[1] > 1 else now[:, 0]).tolist()
+            for at, obj in targets:
+                home.write(obj, channel.path, plain[at])
+        first_frame = frame == timing.start
+        if first_frame or self._was_first_frame is not False:
+            for obj in self._paths:
+                home.note_shown(obj, first_frame=first_frame)
+        self._was_first_frame = first_frame
+
+    def _across_cuts(self, take: Take, location: Array, share: float) -> Array:
+        cuts, cut = take.cuts, self._channels.cut
+        if share < cut:
+            start, end = location[0, cuts.rows], cuts.leaving
+            share = min(share / (cut - CUT_WIDTH), 1)
+        else:
+            start, end = cuts.arriving, location[1, cuts.rows]
+            share = (share - cut) / (1 - cut)
+        return np.asarray(start + (end - start) * share)

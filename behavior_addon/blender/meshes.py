@@ -1,0 +1,90 @@
+"""Blender meshes and materials for generated shapes and creatures."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Material, Mesh, Scene
+
+from ..stage.creatures import CREATURES
+from ..stage.pieces import Look
+from ..stage.shapes import Shape
+from . import versions
+
+_COLORS = "Color"
+_GAITS = 12  # meshes for one look, each at its own phase and pace, so that no flock beats in time
+_STROKE_KEYS = 8
+
+
+def material(kind: str) -> Material:
+    """ "Painted" shows vertex colours, "Glow" shows them unlit, and "Plain" the object's colour."""
+    name = f"Behavior {kind}"
+    if name in bpy.data.materials:
+        return bpy.data.materials[name]
+    made = bpy.data.materials.new(name)
+    made.roughness, made.specular_intensity = 0.8, 0.2
+    tree = versions.use_nodes(made)
+    tree.nodes.clear()
+    source = tree.nodes.new("ShaderNodeObjectInfo" if kind == "Plain" else "ShaderNodeVertexColor")
+    shader = tree.nodes.new("ShaderNodeEmission" if kind == "Glow" else "ShaderNodeBsdfDiffuse")
+    output = tree.nodes.new("ShaderNodeOutputMaterial")
+    source.location.x, output.location.x = -220, 220
+    tree.links.new(source.outputs["Color"], shader.inputs["Color"])
+    tree.links.new(shader.outputs[0], output.inputs["Surface"])
+    return made
+
+
+def mesh_of(name: str, shape: Shape, kind: str = "Painted") -> Mesh:
+    mesh: Any = bpy.data.meshes.new(name)
+    mesh.from_pydata(shape.vertices.tolist(), [], shape.triangles.tolist())
+    mesh.polygons.foreach_set("use_smooth", np.full(len(shape.triangles), shape.smooth))
+    if shape.colors is not None:
+        colors = mesh.color_attributes.new(_COLORS, "FLOAT_COLOR", "POINT")
+        opaque = np.column_stack([shape.colors, np.ones(len(shape.colors))])
+        colors.data.foreach_set("color", opaque.astype(np.float32).ravel())
+        mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = _COLORS
+    mesh.materials.append(material("Plain" if shape.colors is None else kind))
+    result: Mesh = mesh
+    return result
+
+
+class Wardrobe:
+    """The meshes for one look, made when first needed. Wings and tails beat by shape keys."""
+
+    def __init__(self, look: Look, scene: Scene, *, painted: bool) -> None:
+        self._look, self._painted = look, painted
+        self._fps = scene.render.fps / scene.render.fps_base
+        self._made: dict[int, Mesh] = {}
+
+    def mesh(self, serial: int) -> Mesh:
+        gait = serial % _GAITS
+        if gait not in self._made:
+            self._made[gait] = self._make(gait)
+        return self._made[gait]
+
+    def _make(self, gait: int) -> Mesh:
+        creature = CREATURES[self._look.creature](
+            np.array(self._look.color) if self._painted else None
+        )
+        if not creature.strokes and self._made:
+            return next(iter(self._made.values()))
+        mesh = mesh_of(self._look.creature.title(), creature.shape)
+        if not creature.strokes:
+            return mesh
+        holder = bpy.data.objects.new("holder", mesh)
+        holder.shape_key_add(name="Basis")
+        period = self._fps / (creature.beat * (0.85 + 0.3 * (gait * 0.618 % 1)))
+        for quarter, stroke in enumerate(creature.strokes):
+            key: Any = holder.shape_key_add(name=f"Stroke {quarter + 1}", from_mix=False)
+            key.data.foreach_set(
+                "co", (creature.shape.vertices + stroke).astype(np.float32).ravel()
+            )
+            key.slider_min = -1
+            for step in range(_STROKE_KEYS + 1):
+                key.value = np.sin(2 * np.pi * (step / _STROKE_KEYS + quarter / 4))
+                key.keyframe_insert("value", frame=period * (step / _STROKE_KEYS + gait / _GAITS))
+        data = mesh.shape_keys.animation_data
+        for curve in versions.curves_of(data.action, versions.slot_of(data)):
+            curve.modifiers.new("CYCLES")
+        bpy.data.objects.remove(holder)
+        return mesh

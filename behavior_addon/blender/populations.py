@@ -1,0 +1,317 @@
+"""Make an object, or a collection's objects, into a population of copies."""
+
+import json
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Object, Scene
+from mathutils import Matrix, Quaternion, Vector
+
+from ..engine import scatter
+from ..engine.props import PropShape
+from ..model.problems import BehaviorError, Origin, suggest
+from ..model.document import ActorClass
+from ..space import chance, rotation_modes, rotations
+from ..space import vectors as v
+from ..space.arrays import Floats
+from ..stage.production import facing, sampler_for
+from . import (
+    animation,
+    baked_state,
+    bodies,
+    geometry,
+    home,
+    roster,
+    sampling,
+    stacks,
+    texts,
+    versions,
+)
+from .properties import (
+    has_settings,
+    metres_per_unit,
+    settings,
+    shot_frames,
+    stack_of,
+    without_reactions,
+)
+
+_POSE_PATHS = (*home.TRANSFORM_PATHS, *home.DELTA_PATHS)
+
+
+def copies_of(owner: Object) -> dict[int, Object]:
+    """A population's copies, by serial."""
+    copies = (
+        x
+        for x in bpy.data.objects
+        if has_settings(x) and settings(x).owner == owner and x.users_scene
+    )
+    return {settings(copy).serial: copy for copy in copies}
+
+
+def new_holder(scene: Scene, looks: Collection) -> Object:
+    """An empty that holds the behaviors of a population picked from a collection."""
+    holder = bpy.data.objects.new(f"{looks.name} Population", None)
+    holder.location = scene.cursor.location
+    scene.collection.objects.link(holder)
+    with without_reactions():
+        settings(holder).population.looks = looks
+    return holder
+
+
+def configure(scene: Scene, owner: Object, **choices: Any) -> None:
+    """Set several of a population's settings, then update it once. A fault changes nothing."""
+    plan = settings(owner).population
+    before = {name: getattr(plan, name) for name in choices}
+    with without_reactions():
+        try:
+            for name, value in choices.items():
+                setattr(plan, name, value)
+            changed = {name for name in choices if getattr(plan, name) != before[name]}
+            update(scene, owner, rescatter=bool(changed - {"count"}))
+        except BehaviorError:
+            for name, value in before.items():
+                setattr(plan, name, value)
+            raise
+
+
+def update(scene: Scene, owner: Object, *, rescatter: bool = False, rebuild: bool = False) -> None:
+    """Add or remove copies until they match the count. Those that stay keep their starts.
+
+    `rescatter` places them all afresh, and `rebuild` also copies the originals afresh.
+    """
+    stacks.enlist(scene, [owner])
+    plan, copies = settings(owner).population, copies_of(owner)
+    originals = _originals(owner)
+    first = 0 if plan.looks else 1  # without looks, the owner itself is actor 0
+    wanted = range(first, plan.count)
+    spare = roster.FIRST_SPARE_SERIAL
+    going = {n: x for n, x in copies.items() if rebuild or (n not in wanted and n < spare)}
+    staying = {n: x for n, x in copies.items() if n not in going}
+    serials = [n for n in wanted if rescatter or n not in staying]
+    fixed = [x for n, x in staying.items() if n not in serials]
+    scatters_owner = not plan.looks and plan.count > 1 and _has_place(plan) and not _is_tied(owner)
+    if scatters_owner and (rescatter or not plan.unscattered):
+        serials.insert(0, 0)
+    elif not plan.looks:
+        fixed.append(owner)
+
+    # Whatever can fail comes before any change to the scene.
+    scene.view_layers[0].update()
+    family, metres = bodies.Family(), metres_per_unit(scene)
+    bounds = [
+        bodies.measure(x, family, metres) if plan.looks else np.array(settings(x).bounds)
+        for x in originals
+    ]
+    unscattered = json.loads(plan.unscattered or "{}")
+    models = [_start_matrix(x, unscattered if x == owner else {}) for x in originals]
+    starts = _starts(scene, owner, serials, fixed)
+
+    baked_state.delete_actors(list(going.values()), family)
+    if plan.unscattered and not scatters_owner:
+        home.set_start(owner, unscattered)
+        plan.unscattered = ""
+    picks = chance.uniform(
+        chance.keys_for(chance.key_of(settings(owner).uid), np.array(serials, int)), 0
+    )
+    made = _Copier(scene, owner, family)
+    for at, serial in enumerate(serials):
+        look = int(picks[at] * len(originals))
+        actor = staying.get(serial) or (
+            owner if serial < first else made.copy(originals[look], serial)
+        )
+        if actor == owner:
+            plan.unscattered = plan.unscattered or json.dumps(
+                home.values(owner, home.TRANSFORM_PATHS)
+            )
+        settings(actor).bounds = bounds[look]
+        scale = 1.0 if actor == owner else float(starts.scale[at])
+        _place(actor, owner, models[look], starts.position[at] / metres, starts.heading[at], scale)
+    if plan.collection is not None and not plan.collection.all_objects:
+        bpy.data.collections.remove(plan.collection)
+    owner.update_tag()
+
+
+def _originals(owner: Object) -> list[Object]:
+    looks = settings(owner).population.looks
+    if looks is None:
+        return [owner]
+    members = [x for x in looks.all_objects if x != owner and roster.owner_of(x) == x]
+    if roots := [obj for obj in members if set(members).isdisjoint(bodies.ancestors(obj))]:
+        return [x for x in roots if all(roster.owner_of(y) == y for y in bodies.ancestors(x))]
+    message = f"The collection '{looks.name}' has nothing to copy. Put an object in it."
+    raise BehaviorError(Origin(owner.name), message)
+
+
+def _has_place(plan: Any) -> bool:
+    return plan.placement != "AROUND" and plan.place is not None
+
+
+def _is_tied(obj: Object) -> bool:
+    """Whether a parent or the user's keys say where it is, so that it is not ours to scatter."""
+    curves = (*animation.own_curves(obj), *animation.indirect_curves(obj))
+    return obj.parent is not None or any(curve.data_path in _POSE_PATHS for curve in curves)
+
+
+def _start_matrix(obj: Object, instead: dict[str, Any]) -> Matrix:
+    """An object's world matrix at its start, whatever frame is showing."""
+    own = home.values(obj, home.TRANSFORM_PATHS) | instead
+    values = np.array([own[home.rotation_path(obj)]])
+    turn = Quaternion(rotation_modes.to_quaternions(values, obj.rotation_mode)[0])
+    local = Matrix.LocRotScale(Vector(own["location"]), turn, Vector(own["scale"]))
+    return (
+        local if obj.parent is None else obj.matrix_world @ obj.matrix_basis.inverted_safe() @ local
+    )
+
+
+def _starts(scene: Scene, owner: Object, serials: list[int], fixed: list[Object]) -> scatter.Starts:
+    plan, metres = settings(owner).population, metres_per_unit(scene)
+    spacing, origin = plan.spacing * metres, Origin(owner.name)
+    if _has_place(plan):
+        sampler = _sampler(scene, plan, origin)
+    else:
+        centre = (
+            np.array(_start_matrix(owner, json.loads(plan.unscattered or "{}")).translation)
+            * metres
+        )
+        sampler = scatter.around(
+            centre, max(spacing, stacks.size_of(scene, owner)), flat=_is_flat(owner)
+        )
+    taken = np.array([_start_matrix(obj, {}).translation for obj in fixed]).reshape(-1, 3) * metres
+    key = chance.key_of(settings(owner).uid, plan.seed)
+    return scatter.scatter(
+        sampler,
+        key,
+        np.array(serials, int),
+        spacing=spacing,
+        variation=plan.variation,
+        origin=origin,
+        taken=taken,
+    )
+
+
+def _is_flat(owner: Object) -> bool:
+    """Whether to cluster on a disc: yes, unless it is known to move in three dimensions."""
+    own = settings(owner)
+    if own.movement != "AUTO" or stacks.target_of(own.ground) is not None:
+        return bool(own.movement != "FREE" or stacks.target_of(own.ground))
+    documents = [texts.read(layer.text)[0] for layer in stack_of(owner) if layer.text]
+    lines = [
+        line for each in documents for actor in each.all(ActorClass) for line in actor.attributes
+    ]
+    return not documents or any(line.name in ("planar", "ground") for line in lines)
+
+
+def _sampler(scene: Scene, plan: Any, origin: Origin) -> scatter.Sampler:
+    place, group = plan.place, plan.vertex_group if plan.placement == "ON" else ""
+    if group and group not in place.vertex_groups:
+        mend = suggest(group, place.vertex_groups.keys(), "Pick another, or clear the field.")
+        raise BehaviorError(origin, f"'{place.name}' has no vertex group '{group}'. {mend}")
+    with sampling.scratch_scene(scene) as scratch:
+        stand_in = scratch.visible(place)
+        graph = scratch.at(shot_frames(scene).start)
+        matrix = np.array([stand_in.evaluated_get(graph).matrix_world], float)
+        prop = sampling.placed(
+            geometry.shape_of([stand_in], graph), place.name, matrix, metres_per_unit(scene)
+        )
+        weights = geometry.vertex_weights(stand_in, group, graph) if group else None
+    if weights is None:
+        return sampler_for(plan.placement.lower(), [prop], origin)
+    weights = np.pad(weights, (0, len(prop.vertices) - len(weights)))[prop.triangles]
+    if not weights.any():
+        raise BehaviorError(
+            origin, f"The vertex group '{group}' has no weight on any face. Paint some."
+        )
+    return scatter.on(PropShape(prop).corners(0), weights)
+
+
+def _place(
+    actor: Object, owner: Object, model: Matrix, position: Floats, heading: Floats, scale: float
+) -> None:
+    """Start an actor like its model, but turned to this heading, and standing on a surface."""
+    plan = settings(owner).population
+    _, turn, size = model.decompose()
+    rotation = np.array(turn)
+    forward, up = bodies.axes(actor, settings(owner).forward, rotation)
+    if _has_place(plan):
+        ahead = rotations.rotate(rotation[None], forward[None]) * (1, 1, 0)
+        level = facing(v.unit(ahead, np.array([0.0, -1.0, 0.0])))
+        rotation = rotations.multiply(
+            rotations.multiply(facing(heading[None]), rotations.inverse(level)), rotation
+        )[0]
+        if plan.placement == "ON":
+            position = (
+                position
+                + v.UP
+                * bodies.dimensions(np.array(settings(actor).bounds), np.array(size) * scale, up)[2]
+            )
+    path = home.rotation_path(actor)
+    near = np.array([home.values(actor, [path])[path]])
+    angles = rotation_modes.continuous(rotation[None, None], actor.rotation_mode, near)[0, 0]
+    home.set_start(
+        actor, {"location": position.tolist(), path: angles.tolist(), "scale": list(size * scale)}
+    )
+
+
+class _Copier:
+    """Copies share their original's data, as Alt-D does."""
+
+    def __init__(self, scene: Scene, owner: Object, family: bodies.Family) -> None:
+        self._scene, self._owner, self._family = scene, owner, family
+        self._actions: dict[Object, tuple[Any, str]] = {}
+
+    def _collection(self) -> Collection:
+        plan = settings(self._owner).population
+        if plan.collection is None:
+            plan.collection = bpy.data.collections.new(f"{self._owner.name} Population")
+        if plan.collection not in self._scene.collection.children_recursive:
+            self._scene.collection.children.link(plan.collection)
+        collection: Collection = plan.collection
+        return collection
+
+    def copy(self, original: Object, serial: int) -> Object:
+        twins = {
+            part: animation.unbaked_copy(part) for part in (original, *self._family.below(original))
+        }
+        collection = self._collection()
+        for part, twin in twins.items():
+            twin.name = f"{part.name}.{serial:03d}"
+            twin.property_unset("behavior")
+            collection.objects.link(twin)
+            inverse = twin.matrix_parent_inverse.copy()
+            twin.parent = twins.get(part.parent)
+            twin.matrix_parent_inverse = inverse
+            bones = twin.pose.bones if twin.pose else ()
+            for each in (
+                *twin.modifiers,
+                *twin.constraints,
+                *(x for bone in bones for x in bone.constraints),
+            ):
+                for field in ("object", "target", "pole_target"):
+                    if getattr(each, field, None) in twins:
+                        setattr(each, field, twins[getattr(each, field)])
+        root = twins[original]
+        root.hide_viewport = root.hide_render = False
+        self._free_from_path(root, original)
+        settings(root).owner, settings(root).serial = self._owner, serial
+        return root
+
+    def _free_from_path(self, copy: Object, original: Object) -> None:
+        """Keep the original's other keys, such as its bones', but not those that place it."""
+
+        def places(curve: Any) -> bool:
+            return bool(curve.data_path in _POSE_PATHS or curve.data_path.startswith("behavior."))
+
+        if not any(map(places, animation.own_curves(original))):
+            return
+        if original not in self._actions:
+            action, slot, curves = versions.new_action(
+                f"{original.name} Copies", *animation.own_action(original)
+            )
+            for curve in [curve for curve in curves if places(curve)]:
+                curves.remove(curve)
+            self._actions[original] = (action if len(curves) else None), slot
+            if not len(curves):
+                bpy.data.actions.remove(action)
+        versions.assign(copy, *self._actions[original])

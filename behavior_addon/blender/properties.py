@@ -1,0 +1,314 @@
+"""What a .blend stores. Names here are part of the file format: add to them, never rename."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Action, Collection, Context, Object, PropertyGroup, Scene, Text
+
+DATA_VERSION = 1
+MAX_COPIES = 100_000
+
+# What to do when a property changes. `registration` fills this in, because the modules that act
+# on these properties import this one.
+REACTIONS: dict[str, Callable[[Any], None]] = {}
+
+
+def _reacting(event: str) -> Callable[[Any, Context], None]:
+    def update(settings: Any, _: Context) -> None:
+        if event in REACTIONS:
+            REACTIONS[event](settings.id_data)
+
+    return update
+
+
+@contextmanager
+def without_reactions() -> Iterator[None]:
+    """Change several properties, for a caller that then acts on them all at once."""
+    kept = dict(REACTIONS)
+    REACTIONS.clear()
+    try:
+        yield
+    finally:
+        REACTIONS.update(kept)
+
+
+def _relabel(link: Any, _: Context) -> None:
+    target = link.collection if link.use_collection else link.object
+    link.label = target.name if target else ""
+
+
+def _can_be_picked(link: Any, candidate: Object) -> bool:
+    return candidate != link.id_data and (link.kind != "curve" or candidate.type == "CURVE")
+
+
+_FIXED: Any = {"options": set()}  # not keyable
+
+
+class BehaviorLink(PropertyGroup):
+    """What a slot, or a name in a text, points at. The label outlives a deleted target."""
+
+    kind: StringProperty(default="objects")
+    object: PointerProperty(type=Object, name="Object", poll=_can_be_picked, update=_relabel)
+    collection: PointerProperty(type=Collection, name="Collection", update=_relabel)
+    use_collection: BoolProperty(
+        name="Use a Collection",
+        description="Point at a whole collection instead of one object",
+        update=_relabel,
+        **_FIXED,
+    )
+    label: StringProperty()
+    pinned: BoolProperty(description="Keep this target even if another object takes the name")
+
+
+class BehaviorParams(PropertyGroup):
+    """Holds a custom property for each parameter, so that each has its own tooltip and range."""
+
+
+class BehaviorLayer(PropertyGroup):
+    """One behavior in a stack.
+
+    Keys find a layer by its index, so layers never move: `order` sorts them, and a removed one
+    stays behind as an empty place.
+    """
+
+    text: PointerProperty(type=Text, name="Text", description="The text that holds the behavior")
+    order: IntProperty()
+    removed: BoolProperty()
+    enabled: BoolProperty(name="Enabled", description="Run this behavior", default=True, **_FIXED)
+    influence: FloatProperty(
+        name="Influence",
+        description="Blend from the object's own animation, at 0, to this behavior, at 1",
+        default=1,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+    )
+    use_range: BoolProperty(name="Frame Range", description="Run only on some frames", **_FIXED)
+    frame_start: IntProperty(name="Start", description="The first frame", default=1, **_FIXED)
+    frame_end: IntProperty(name="End", description="The last frame", default=250, **_FIXED)
+    blend: IntProperty(
+        name="Blend",
+        description="Frames that it takes to fade in after the start, and out before the end",
+        default=10,
+        min=0,
+        **_FIXED,
+    )
+    params: PointerProperty(type=BehaviorParams)
+    defaults: StringProperty(
+        description="The defaults that the parameters were last given, as JSON"
+    )
+    fitted_size: FloatProperty(default=1)
+    slots: CollectionProperty(type=BehaviorLink)
+    links: CollectionProperty(type=BehaviorLink)
+    collection: PointerProperty(type=Collection, description="A scene text's set and actors")
+
+
+class BehaviorPopulation(PropertyGroup):
+    count: IntProperty(
+        name="Count",
+        description="How many actors there are. Above 1, copies share this object's behaviors",
+        default=1,
+        min=0,
+        max=MAX_COPIES,
+        soft_min=1,
+        soft_max=1000,
+        update=_reacting("count"),
+        **_FIXED,
+    )
+    placement: EnumProperty(
+        name="Scatter",
+        items=[
+            ("AROUND", "Around Object", "In a cluster round this object"),
+            ("INSIDE", "In Volume", "Inside a mesh or an empty"),
+            ("ON", "On Surface", "On a mesh's faces"),
+            ("ALONG", "Along Curve", "On a curve, facing along it"),
+        ],
+        update=_reacting("scatter"),
+        **_FIXED,
+    )
+    place: PointerProperty(
+        type=Object, name="Place", description="Where to scatter", update=_reacting("scatter")
+    )
+    vertex_group: StringProperty(
+        name="Density",
+        description="A vertex group: more weight, more actors",
+        update=_reacting("scatter"),
+    )
+    spacing: FloatProperty(
+        name="Spacing",
+        description="The least distance between two starts",
+        min=0,
+        unit="LENGTH",
+        update=_reacting("scatter"),
+        **_FIXED,
+    )
+    variation: FloatProperty(
+        name="Size Variation",
+        description="How much larger or smaller than the original a copy may be",
+        default=0.1,
+        min=0,
+        max=0.95,
+        subtype="FACTOR",
+        update=_reacting("scatter"),
+        **_FIXED,
+    )
+    seed: IntProperty(
+        name="Scatter Seed",
+        description="Picks the starts",
+        min=0,
+        update=_reacting("scatter"),
+        **_FIXED,
+    )
+    looks: PointerProperty(
+        type=Collection,
+        name="Looks",
+        description="Copy objects picked from this collection; this object then only holds settings",
+        update=_reacting("looks"),
+    )
+    collection: PointerProperty(type=Collection, description="Where the copies are kept")
+    unscattered: StringProperty(description="The original's pose before scattering, as JSON")
+
+
+class BehaviorBake(PropertyGroup):
+    action: PointerProperty(type=Action)
+    slot: StringProperty()
+    own_action: PointerProperty(type=Action, description="The user's action, while ours is active")
+    own_slot: StringProperty()
+    own_blending: StringProperty(description="How the user's action was blended, as JSON")
+    paths: StringProperty(description="The properties that were keyed, as JSON")
+    inputs: StringProperty(description="A digest of what the bake was made from")
+    stamp: StringProperty(description="A digest of the keys as they were written")
+
+
+class BehaviorObject(PropertyGroup):
+    version: IntProperty()
+    uid: StringProperty(description="The identity of this actor or population")
+    layers: CollectionProperty(type=BehaviorLayer)
+    active_layer: IntProperty(name="Active Behavior", **_FIXED)
+    forward: EnumProperty(
+        name="Forward",
+        description="The object's own axis that leads",
+        items=[
+            (
+                "AUTO",
+                "Automatic",
+                "The front in Blender's convention; for a camera or light, its aim",
+            ),
+            *((axis, axis, "") for axis in ("X", "Y", "Z", "-X", "-Y", "-Z")),
+        ],
+        **_FIXED,
+    )
+    movement: EnumProperty(
+        name="Moves",
+        items=[
+            ("AUTO", "As Behavior Says", "Flock and Follow Path move in 3D, the rest on a plane"),
+            ("FREE", "In 3D", "Fly or swim"),
+            ("PLANE", "On a Plane", "Keep to the starting height"),
+        ],
+        **_FIXED,
+    )
+    ground: PointerProperty(type=BehaviorLink)
+    bounds: FloatVectorProperty(
+        size=6, description="The lowest and highest corner, in its own space"
+    )
+    population: PointerProperty(type=BehaviorPopulation)
+    owner: PointerProperty(type=Object, description="The object that this one is a copy of")
+    troupe: StringProperty(description="The scene text and population that made this actor")
+    serial: IntProperty()
+    generated: StringProperty(description="The start that a scene text gave this actor, as JSON")
+    home: StringProperty(description="The user's values of the properties that we write, as JSON")
+    shown: StringProperty(description="What we wrote, as JSON, while the first frame is showing")
+    bake: PointerProperty(type=BehaviorBake)
+
+
+class BehaviorScene(PropertyGroup):
+    version: IntProperty()
+    seed: IntProperty(name="Seed", description="Picks the take", default=1, min=0, **_FIXED)
+    use_range: BoolProperty(
+        name="Own Frame Range",
+        description="Simulate these frames instead of the scene's. They may start below 0",
+        **_FIXED,
+    )
+    frame_start: IntProperty(name="Start", description="The first frame", default=1, **_FIXED)
+    frame_end: IntProperty(name="End", description="The last frame", default=250, **_FIXED)
+    tick_rate: FloatProperty(
+        name="Tick Rate",
+        description="Simulation steps a second; 0 is one a frame",
+        min=0,
+        max=10000,
+        soft_max=240,
+        **_FIXED,
+    )
+    cache_size: IntProperty(
+        name="Cache (MB)", description="Memory for simulated frames", default=512, min=1, **_FIXED
+    )
+    show: EnumProperty(
+        name="Show",
+        items=[
+            ("LIVE", "Live", "Simulate, and set the baked keys aside"),
+            ("BAKED", "Baked", "Play the baked keys; actors without any stay live"),
+        ],
+        update=_reacting("show"),
+        **_FIXED,
+    )
+    layers: CollectionProperty(type=BehaviorLayer)
+    active_layer: IntProperty(name="Active Scene Behavior", **_FIXED)
+
+
+CLASSES = (
+    BehaviorLink,
+    BehaviorParams,
+    BehaviorLayer,
+    BehaviorPopulation,
+    BehaviorBake,
+    BehaviorObject,
+    BehaviorScene,
+)
+
+
+def attach() -> None:
+    bpy.types.Object.behavior = PointerProperty(type=BehaviorObject)
+    bpy.types.Scene.behavior = PointerProperty(type=BehaviorScene)
+
+
+def detach() -> None:
+    del bpy.types.Object.behavior, bpy.types.Scene.behavior
+
+
+def settings(block: Object | Scene) -> Any:
+    """Our settings on an object or scene. Asking creates them."""
+    return block.behavior
+
+
+def has_settings(block: Object | Scene) -> bool:
+    """Ask this first about anything that may be none of our business."""
+    return block.is_property_set("behavior")
+
+
+def stack_of(block: Object | Scene) -> list[Any]:
+    """The layers of an object or scene, from the top down."""
+    layers = settings(block).layers if has_settings(block) else ()
+    return sorted((layer for layer in layers if not layer.removed), key=lambda layer: layer.order)
+
+
+def shot_frames(scene: Scene) -> range:
+    """The frames that are simulated."""
+    source = settings(scene) if has_settings(scene) and settings(scene).use_range else scene
+    return range(source.frame_start, max(source.frame_end, source.frame_start) + 1)
+
+
+def metres_per_unit(scene: Scene) -> float:
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")

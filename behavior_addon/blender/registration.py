@@ -1,0 +1,76 @@
+"""Add the extension to Blender, and take it out again."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+
+import bpy
+from bpy.types import Object
+
+from ..model.problems import BehaviorError
+from . import bake, handlers, populations, properties, record
+from .session import session_of
+from .ui import bake_operators, cache_bar, menus, panels, stack_operators
+
+_CLASSES = (
+    *properties.CLASSES,
+    *stack_operators.CLASSES,
+    *bake_operators.CLASSES,
+    *menus.CLASSES,
+    *panels.CLASSES,
+)
+
+
+def _repopulate(owner: Object, **how: bool) -> None:
+    """A property's update has nowhere to raise to, so a fault becomes a notice in the panel."""
+    scene = (
+        bpy.context.scene
+        if owner.name in bpy.context.scene.objects
+        else next(iter(owner.users_scene), bpy.context.scene)
+    )
+    session = session_of(scene)
+    session.changed, session.notice = True, None
+    try:
+        populations.update(scene, owner, **how)
+    except BehaviorError as error:
+        session.notice = error.problem
+
+
+def _switch(scene: bpy.types.Scene) -> None:
+    if properties.settings(scene).show == "LIVE":
+        record.RECORDERS.pop(scene.session_uid, None)
+    bake.switch(scene)
+
+
+_REACTIONS: dict[str, Callable[..., None]] = {
+    "count": _repopulate,
+    "scatter": partial(_repopulate, rescatter=True),
+    "looks": partial(_repopulate, rescatter=True, rebuild=True),
+    "show": _switch,
+}
+
+
+def register() -> None:
+    if _CLASSES[0].is_registered:
+        return
+    for each in _CLASSES:
+        bpy.utils.register_class(each)
+    properties.attach()
+    properties.REACTIONS.update(_REACTIONS)
+    handlers.register()
+    cache_bar.register()
+    # An extension's import path depends on where it was installed; this is the same everywhere.
+    bpy.types.WindowManager.behavior_api = sys.modules[
+        __name__.removesuffix(".blender.registration")
+    ]
+
+
+def unregister() -> None:
+    if not _CLASSES[0].is_registered:
+        return
+    del bpy.types.WindowManager.behavior_api
+    cache_bar.unregister()
+    handlers.unregister()
+    properties.detach()
+    for each in reversed(_CLASSES):
+        bpy.utils.unregister_class(each)

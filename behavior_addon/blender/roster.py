@@ -1,0 +1,79 @@
+"""Which objects of a scene are actors, and in which populations."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from bpy.types import Object, Scene
+
+from ..model.problems import BehaviorError, Origin
+from ..space import chance
+from .properties import DATA_VERSION, has_settings, settings, stack_of
+
+FIRST_SPARE_SERIAL = 1_000_000  # for actors that the user duplicated, so that counts never reach it
+
+
+@dataclass
+class Roster:
+    populations: dict[Object, list[Object]] = field(default_factory=dict)  # by owner
+    troupes: dict[str, list[Object]] = field(default_factory=dict)  # made by scene texts
+    marked: list[Object] = field(default_factory=list)  # every object that has our settings
+
+    @property
+    def actors(self) -> list[Object]:
+        groups = (*self.populations.values(), *self.troupes.values())
+        return [actor for members in groups for actor in members]
+
+
+def owner_of(obj: Object) -> Object:
+    """The object that holds this one's behaviors."""
+    return (has_settings(obj) and settings(obj).owner) or obj
+
+
+def call_roll(scene: Scene) -> Roster:
+    """The actors, in an order that no renaming changes. Writes nothing."""
+    marked = [obj for obj in scene.objects if has_settings(obj)]
+    populations: defaultdict[Object, list[Object]] = defaultdict(list)
+    troupes: defaultdict[str, list[Object]] = defaultdict(list)
+    for obj in sorted(marked, key=lambda each: (settings(each).serial, each.session_uid)):
+        own = settings(obj)
+        if own.troupe:
+            troupes[own.troupe].append(obj)
+        elif own.owner is not None:
+            populations[own.owner].append(obj)
+        elif own.uid and own.population.looks is None:
+            populations[obj].append(obj)
+    owners = sorted(populations, key=lambda each: (settings(each).uid, each.session_uid))
+    acting = {owner: populations[owner] for owner in owners if stack_of(owner)}
+    return Roster(acting, dict(troupes), marked)
+
+
+def refuse_newer_data(block: Object | Scene) -> None:
+    if has_settings(block) and settings(block).version > DATA_VERSION:
+        message = "Its behaviors were saved by a newer version. Update the add-on to use them."
+        raise BehaviorError(Origin(block.name), message)
+
+
+def give_identity(obj: Object, taken: set[str]) -> None:
+    """Named after what the object is called now, so that a script gives the same take each run."""
+    attempt = 0
+    while (uid := f"{chance.key_of(obj.name, attempt):016x}") in taken:
+        attempt += 1
+    taken.add(uid)
+    settings(obj).uid, settings(obj).version = uid, DATA_VERSION
+
+
+def tell_duplicates_apart(roster: Roster) -> None:
+    """A duplicated actor starts with its original's identity. The older object keeps it."""
+    taken, seen = {settings(obj).uid for obj in roster.marked}, set()
+    for owner in roster.populations:
+        if settings(owner).uid in seen:
+            give_identity(owner, taken)
+            settings(owner).population.property_unset("collection")
+            settings(owner).population.property_unset("count")
+        seen.add(settings(owner).uid)
+    for members in roster.populations.values():
+        serials = [settings(member).serial for member in members]
+        spare = max(FIRST_SPARE_SERIAL, *serials)
+        for member, serial, before in zip(members[1:], serials[1:], serials, strict=False):
+            if serial == before:
+                spare = settings(member).serial = spare + 1

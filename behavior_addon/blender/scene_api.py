@@ -1,0 +1,202 @@
+"""The Python API for Blender scenes. Everything here raises `BehaviorError` for bad input."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import bpy
+from bpy.types import Collection, Object, Scene, Text
+
+from ..api.simulation import Simulation, options_of
+from ..api.sources import Source, source_text
+from ..api.terms import Value
+from . import bake as baking
+from . import documents, populations, roster, scene_texts, stacks, texts
+from .properties import MAX_COPIES, metres_per_unit, settings, stack_of
+from .sampling import finish
+from .session import prepared, session_of
+from ..language.files import SUFFIX, find_preset
+from ..model.problems import BehaviorError, Origin, Problem
+
+__all__ = [
+    "Layer",
+    "add",
+    "add_scene",
+    "bake",
+    "clear",
+    "is_stale",
+    "layers",
+    "populate",
+    "problems",
+    "simulate",
+]
+
+_Setting: TypeAlias = "bool | float | tuple[float, float, float] | Object | Collection | None"
+
+
+class Layer:
+    """One behavior on an object or scene. `layer["speed"]` is a parameter or a slot."""
+
+    def __init__(self, stored: Any) -> None:
+        # Blender moves its collections in memory as they grow, so the path is kept instead.
+        self._block, self._path = stored.id_data, stored.path_from_id()
+
+    @property
+    def settings(self) -> Any:
+        """Its Blender properties: `enabled`, `influence`, `use_range`, `frame_start`, `frame_end`, `blend`, `text`."""
+        return self._block.path_resolve(self._path)
+
+    def __getitem__(self, name: str) -> Any:
+        stored = self.settings
+        stacks.sync(stored)
+        return (
+            stacks.target_of(stored.slots[name])
+            if name in stored.slots
+            else stacks.plain(stored.params[name])
+        )
+
+    def __setitem__(self, name: str, value: _Setting) -> None:
+        stacks.set_value(self.settings, name, value)
+
+    def key(self, name: str, value: _Setting, frame: float) -> None:
+        """Key a parameter, or "influence"."""
+        if name == "influence":
+            self.settings.influence, path = value, f"{self._path}.influence"
+        else:
+            self[name], path = value, f'{self._path}.params["{name}"]'
+        self._block.keyframe_insert(path, frame=frame)
+
+    def remove(self) -> None:
+        if isinstance(self._block, Scene):
+            scene_texts.remove(self._block, self.settings)
+        else:
+            stacks.remove(self.settings)
+
+
+def add(obj: Object, behavior: Source | Text, /, **values: _Setting) -> Layer:
+    """Give an object a behavior: a preset's name, a file, a document or a Text.
+
+    Keywords set its parameters, in metres and seconds, and its slots.
+    """
+    if isinstance(behavior, str) and not behavior.endswith(SUFFIX) and not Path(behavior).is_file():
+        behavior = f"behaviors/{find_preset(behavior, 'behaviors').name}"
+    if not isinstance(behavior, Text):
+        content, name = source_text(behavior)
+        texts.read_content(content, name)
+        behavior = texts.shared_text(name, content)
+    layer = Layer(stacks.add_to_objects(_scene_of(obj), [obj], behavior)[0])
+    try:
+        for name, value in values.items():
+            layer[name] = value
+    except BehaviorError:
+        layer.remove()
+        raise
+    return layer
+
+
+def add_scene(
+    source: Source, *, params: Mapping[str, Value] | None = None, scene: Scene | None = None
+) -> Layer:
+    """Add a scene preset or file, with its actors and set."""
+    scene, options = scene or bpy.context.scene, options_of(None, None, None, params)
+    layer = Layer(documents.add_scene_text(scene, source, options, take_timing=False))
+    try:
+        prepared(scene)
+    except BehaviorError:
+        layer.remove()
+        raise
+    return layer
+
+
+def layers(holder: Object | Scene) -> list[Layer]:
+    """The behaviors on an object, or its population's, or on a scene, from the top down."""
+    return [
+        Layer(x)
+        for x in stack_of(roster.owner_of(holder) if isinstance(holder, Object) else holder)
+    ]
+
+
+def populate(
+    source: Object | Collection,
+    count: int,
+    *,
+    inside: Object | None = None,
+    on: Object | None = None,
+    along: Object | None = None,
+    vertex_group: str | None = None,
+    spacing: float | None = None,
+    variation: float | None = None,
+) -> list[Object]:
+    """Make or resize a population, and return its actors. What is not given stays as it was.
+
+    `spacing` is in metres. A behavior added to any of the actors goes to all of them.
+    """
+    places = {"INSIDE": inside, "ON": on, "ALONG": along}
+    given = [{"placement": word, "place": x} for word, x in places.items() if x is not None]
+    if len(given) > 1 or not 1 <= count <= MAX_COPIES:
+        message = f"Give a count from 1 to {MAX_COPIES:,}, and only one of inside, on and along."
+        raise BehaviorError(Origin(source.name), message)
+    scene = _scene_of(source) if isinstance(source, Object) else bpy.context.scene
+    owner = (
+        roster.owner_of(source)
+        if isinstance(source, Object)
+        else populations.new_holder(scene, source)
+    )
+    choices = {"count": count, "vertex_group": vertex_group, "variation": variation}
+    choices |= {
+        "spacing": spacing and spacing / metres_per_unit(scene),
+        **(given[0] if given else {}),
+    }
+    populations.configure(scene, owner, **{k: x for k, x in choices.items() if x is not None})
+    copies = [copy for _, copy in sorted(populations.copies_of(owner).items())]
+    return copies if settings(owner).population.looks else [owner, *copies]
+
+
+def simulate(scene: Scene | None = None) -> Simulation:
+    """The scene's motion as it is set up now, in world space. Nothing is moved or keyed."""
+    return Simulation(prepared(scene or bpy.context.scene).timeline)
+
+
+def problems(scene: Scene | None = None) -> list[Problem]:
+    """What the sidebar would show: the first error, and any warnings."""
+    scene = scene or bpy.context.scene
+    session = session_of(scene)
+    session.look(scene)
+    finish(session.read())
+    return session.problems
+
+
+def bake(
+    scene: Scene | None = None,
+    *,
+    objects: Iterable[Object] | None = None,
+    frames: tuple[int, int] | None = None,
+    tolerance: float = 0.0,
+    angle_tolerance: float = 1.0,
+    replace_edited: bool = False,
+) -> int:
+    """Bake to keys, and return how many actors were baked.
+
+    With a `tolerance` in metres, keys are reduced within it and the `angle_tolerance` in degrees.
+    """
+    chosen = None if objects is None else frozenset(objects)
+    options = baking.BakeOptions(chosen, frames, tolerance, angle_tolerance, replace_edited)
+    return finish(baking.bake(scene or bpy.context.scene, options))
+
+
+def is_stale(scene: Scene | None = None) -> bool:
+    """Whether the bake's inputs have changed since it was made."""
+    scene = scene or bpy.context.scene
+    return baking.is_stale(scene, prepared(scene))
+
+
+def clear(scene: Scene | None = None, *, objects: Iterable[Object] | None = None) -> None:
+    """Remove the bake, and give the objects back their own animation."""
+    baking.clear(scene or bpy.context.scene, objects)
+
+
+def _scene_of(obj: Object) -> Scene:
+    scenes = obj.users_scene
+    if not scenes:
+        raise BehaviorError(Origin(obj.name), "This object is in no scene. Link it to one.")
+    return bpy.context.scene if bpy.context.scene in scenes else scenes[0]

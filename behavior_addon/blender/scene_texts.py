@@ -1,0 +1,171 @@
+"""Texts that bring their own actors and set, and the objects that stand for them."""
+
+import json
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Object, Scene, Text
+
+from ..engine.params import controls
+from ..engine.shot import Timing
+from ..model.document import Assign, Document, Set
+from ..model.document import ActorClass, Behavior, lines_of
+from ..space import rotation_modes
+from ..space.arrays import Array
+from ..stage.pieces import Stage
+from ..stage.production import Troupe
+from ..stage.sets import build_stage
+from . import baked_state, home, meshes, set_objects, stacks, texts
+from .bodies import Family
+from .properties import metres_per_unit, settings
+from .roster import Roster, call_roll
+
+
+def stage_of(document: Document, values: Mapping[str, Array], timing: Timing) -> Stage:
+    """The set's description. Only the parameters that its text mentions make it worth redoing."""
+    words = repr(document.all(Set))
+    first = {
+        name: track[0].tolist() if f"'{name}'" in words else None for name, track in values.items()
+    }
+    return _stage(document, json.dumps(first), timing)
+
+
+@lru_cache(maxsize=4)
+def _stage(document: Document, given: str, timing: Timing) -> Stage:
+    values = {control.name: control.default for control in controls(document)}
+    values |= {name: np.array([x]) for name, x in json.loads(given).items() if x is not None}
+    return build_stage(document, values, timing)
+
+
+def add(scene: Scene, text: Text, values: Mapping[str, Array], timing: Timing) -> Any:
+    """Add a text to a scene, and build its set. Its actors appear when the scene is next read."""
+    document, known = texts.read(text)
+    stage_of(document, values, timing)  # any fault in the set comes before any change
+    stacks.prepare_scene(scene)
+    layer = stacks.new_layer(scene, text)
+    stacks.sync(layer)
+    for control in known:
+        stacks.set_value(layer, control.name, values[control.name][0].tolist())
+    build_set(scene, layer, timing)
+    return layer
+
+
+def build_set(scene: Scene, layer: Any, timing: Timing) -> None:
+    """Make the set's objects for the present parameters, in place of any that were made before."""
+    stacks.sync(layer)
+    document, known = texts.read(layer.text)
+    values = {each.name: np.array([stacks.plain(layer.params[each.name])]) for each in known}
+    stage = stage_of(document, values, timing)
+    _remove_set(layer)
+    collection = bpy.data.collections.new(f"{layer.name} Set")
+    _home_collection(scene, layer).children.link(collection)
+    for name, target in set_objects.build(scene, stage, collection).items():
+        link = layer.links.get(name) or layer.links.add()
+        link.name, link.pinned = name, True
+        stacks.point(link, target)
+
+
+def remove(scene: Scene, layer: Any) -> None:
+    """Take a text off a scene, with the actors and set that it made."""
+    troupes = call_roll(scene).troupes
+    actors = [x for key, each in troupes.items() if key.startswith(_prefix(layer)) for x in each]
+    baked_state.delete_actors(actors, Family())
+    _remove_set(layer)
+    if layer.collection is not None and not layer.collection.all_objects:
+        bpy.data.collections.remove(layer.collection)
+    stacks.remove(layer)
+
+
+def _remove_set(layer: Any) -> None:
+    """Objects that the user put among the set's are theirs, and stay."""
+    if layer.collection is None:
+        return
+    made = [obj for obj in layer.collection.all_objects if set_objects.MARK in obj]
+    bpy.data.batch_remove(made)
+    bpy.data.batch_remove([x for x in layer.collection.children_recursive if not x.all_objects])
+
+
+def _home_collection(scene: Scene, layer: Any) -> Collection:
+    if layer.collection is None:
+        layer.collection = bpy.data.collections.new(layer.name)
+    if layer.collection not in scene.collection.children_recursive:
+        scene.collection.children.link(layer.collection)
+    collection: Collection = layer.collection
+    return collection
+
+
+def _prefix(layer: Any) -> str:
+    return f"{layer.order}/"
+
+
+def cast(scene: Scene, layer: Any, troupes: list[Troupe], roll: Roster) -> list[list[Object]]:
+    """An object for each actor of each population, adding and deleting objects to match."""
+    keys = [_prefix(layer) + troupe.population.name for troupe in troupes]
+    counts = {key: len(each.population.serials) for key, each in zip(keys, troupes, strict=True)}
+    kept: dict[tuple[str, int], Object] = {}
+    surplus = []
+    for key, members in roll.troupes.items():
+        for actor in members if key.startswith(_prefix(layer)) else ():
+            if settings(actor).serial >= counts.get(key, 0):
+                surplus.append(actor)
+            elif kept.setdefault((key, settings(actor).serial), actor) != actor:
+                settings(actor).troupe = ""  # the user's duplicate: an ordinary object from now on
+    if surplus:
+        baked_state.delete_actors(surplus, Family())
+    painted = not _sets_color(texts.read(layer.text)[0])
+    return [
+        _actors(scene, layer, key, troupe, kept, painted=painted)
+        for key, troupe in zip(keys, troupes, strict=True)
+    ]
+
+
+def _sets_color(document: Document) -> bool:
+    lines = [line for each in document.all(Behavior) for line in lines_of(each.body)]
+    lines += [line for each in document.all(ActorClass) for line in each.attributes]
+    return any(isinstance(line, Assign) and line.name == "color" for line in lines)
+
+
+def _actors(
+    scene: Scene,
+    layer: Any,
+    key: str,
+    troupe: Troupe,
+    kept: dict[tuple[str, int], Object],
+    *,
+    painted: bool,
+) -> list[Object]:
+    population, metres = troupe.population, metres_per_unit(scene)
+    count = len(population.serials)
+    angles = rotation_modes.continuous(population.rotation, "XYZ", np.zeros((count, 3)))[0]
+    look, actors = repr((troupe.look, painted)), []
+    wardrobe = meshes.Wardrobe(troupe.look, scene, painted=painted)
+    for serial, name in enumerate(population.names):
+        actor = kept.get((key, serial))
+        if actor is None:
+            actor = bpy.data.objects.new(name, wardrobe.mesh(serial))
+            _home_collection(scene, layer).objects.link(actor)
+            settings(actor).troupe, settings(actor).serial = key, serial
+        start = {
+            "location": (population.position[0, serial] / metres).astype(np.float32).tolist(),
+            "rotation_euler": angles[serial].astype(np.float32).tolist(),
+        }
+        before = json.loads(settings(actor).generated or "{}")
+        now = {"start": start, "look": look, "size": population.size[serial] / metres}
+        if before != now:
+            if not before or is_unmoved(actor):
+                home.set_start(actor, start)
+            home.set_start(actor, {"scale": [now["size"]] * 3, "color": [*troupe.look.color, 1]})
+            if before.get("look") != look:
+                actor.data = wardrobe.mesh(serial)
+            settings(actor).generated = json.dumps(now)
+        actors.append(actor)
+    return actors
+
+
+def is_unmoved(actor: Object) -> bool:
+    """Whether it still starts where its text put it."""
+    start = json.loads(settings(actor).generated)["start"]
+    return bool(actor.parent is None and home.values(actor, start) == start)

@@ -1,0 +1,227 @@
+"""Put behaviors on objects and scenes, and keep their parameters in step with their texts."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Object, Scene, Text
+
+from ..engine.params import Control
+from ..language.files import SUFFIX
+from ..model.document import Slot
+from ..model.problems import BehaviorError, Origin, suggest
+from ..vocabulary.parameters import Kind
+from . import bodies, home, roster, texts
+from .properties import DATA_VERSION, has_settings, metres_per_unit, settings, stack_of
+
+_LONGEST_NAME = 63  # bytes in a custom property's name
+
+
+def add_to_objects(scene: Scene, objects: Sequence[Object], text: Text) -> list[Any]:
+    """Add a text to the bottom of each object's stack, fitted to the object's size."""
+    document, _ = texts.read(text)
+    if document.is_scene:
+        message = "This text brings its own actors or set. Add it to the scene, not to an object."
+        raise BehaviorError(document.origin, message)
+    owners = list(dict.fromkeys(roster.owner_of(bodies.character_of(obj)) for obj in objects))
+    # Parts that were selected along with their root go where it goes.
+    chosen = set(owners)
+    owners = [obj for obj in owners if chosen.isdisjoint(bodies.ancestors(obj))]
+    enlist(scene, owners)
+    layers = []
+    for owner in owners:
+        layers.append(layer := new_layer(owner, text))
+        layer.fitted_size = size_of(scene, owner)
+        sync(layer)
+    return layers
+
+
+def enlist(scene: Scene, objects: Sequence[Object]) -> None:
+    """Give objects an identity and measure them, if they are new to us."""
+    for obj in objects:
+        roster.refuse_newer_data(obj)
+        if obj.library:
+            message = "A linked object cannot be moved. Make it local, or override it."
+            raise BehaviorError(Origin(obj.name), message)
+        if has_settings(obj) and settings(obj).troupe:
+            message = "A scene text made this actor. Add the behavior to that text."
+            raise BehaviorError(Origin(obj.name), message)
+    if new := [obj for obj in objects if not (has_settings(obj) and settings(obj).uid)]:
+        taken = {settings(obj).uid for obj in bpy.data.objects if has_settings(obj)}
+        for obj in new:
+            roster.give_identity(obj, taken)
+        measure(scene, new)
+    prepare_scene(scene)
+
+
+def prepare_scene(scene: Scene) -> None:
+    roster.refuse_newer_data(scene)
+    settings(scene).version = DATA_VERSION
+    # A render runs our handlers on its own thread, which must not race the interface.
+    scene.render.use_lock_interface = True
+
+
+def measure(scene: Scene, objects: Sequence[Object]) -> None:
+    scene.view_layers[0].update()
+    family = bodies.Family()
+    for obj in objects:
+        settings(obj).bounds = bodies.measure(obj, family, metres_per_unit(scene))
+
+
+def size_of(scene: Scene, owner: Object) -> float:
+    """The largest dimension of an object, or the mean of its looks', in metres."""
+    looks = settings(owner).population.looks
+    if looks is not None and (roots := [x for x in looks.all_objects if x.parent is None]):
+        family, metres = bodies.Family(), metres_per_unit(scene)
+        boxes = [(bodies.measure(x, family, metres), x.matrix_world.to_scale()) for x in roots]
+    else:
+        scale = np.array(home.values(owner, ["scale"])["scale"]) * owner.delta_scale
+        if owner.parent is not None:
+            scale *= np.abs(
+                (owner.parent.matrix_world @ owner.matrix_parent_inverse).to_scale()
+            ).mean()
+        boxes = [(np.array(settings(owner).bounds), scale)]
+    sizes = [bodies.dimensions(box, np.array(scale), np.zeros(3))[0] for box, scale in boxes]
+    return float(np.mean(sizes)) * metres_per_unit(scene)
+
+
+def new_layer(block: Object | Scene, text: Text) -> Any:
+    own = settings(block)
+    order = max((layer.order for layer in own.layers), default=0) + 1
+    layer = own.layers.add()
+    layer.name = text.name.partition(SUFFIX)[0].replace("_", " ").title()
+    layer.text, layer.order = text, order
+    own.active_layer = len(own.layers) - 1
+    block.update_tag()
+    return layer
+
+
+def remove(layer: Any) -> None:
+    own = settings(layer.id_data)
+    layer.removed, layer.text = True, None
+    layer.slots.clear()
+    layer.links.clear()
+    own.active_layer = max((at for at, x in enumerate(own.layers) if not x.removed), default=0)
+    layer.id_data.update_tag()
+
+
+def move(layer: Any, step: int) -> None:
+    stack = stack_of(layer.id_data)
+    if 0 <= (to := stack.index(layer) + step) < len(stack):
+        layer.order, stack[to].order = stack[to].order, layer.order
+        layer.id_data.update_tag()
+
+
+def refit(scene: Scene, owner: Object, members: Sequence[Object]) -> None:
+    """Measure an object again, and scale the parameters that fit its size by the change."""
+    measure(scene, [owner, *members])
+    size = size_of(scene, owner)
+    for layer in (layer for layer in stack_of(owner) if layer.text is not None):
+        sync(layer)
+        given = json.loads(layer.defaults)
+        for control in texts.read(layer.text)[1]:
+            value = plain(layer.params[control.name])
+            if control.param.fits_size and value != given[control.name]:
+                layer.params[control.name] = (np.array(value) * size / layer.fitted_size).tolist()
+        layer.fitted_size = size
+        sync(layer)
+    owner.update_tag()
+
+
+def sync(layer: Any) -> None:
+    """Add what the text has gained. A value that the user never changed follows its default.
+
+    Nothing is removed, so a parameter that is misspelt for a moment keeps its value and keys.
+    """
+    document, controls = texts.read(layer.text)
+    given = json.loads(layer.defaults or "{}")
+    for control in controls:
+        if len(control.name.encode()) > _LONGEST_NAME or control.name == "name":
+            message = f"Blender cannot store a parameter called '{control.name}'. Rename it."
+            raise BehaviorError(control.param.origin, message)
+        fit = layer.fitted_size if control.param.fits_size else 1.0
+        default = _typed(control, control.default[0] * fit)
+        value = plain(layer.params.get(control.name))
+        if type(value) is not type(default) or value == given.get(control.name) != default:
+            layer.params[control.name] = default
+        given[control.name] = default
+        _describe(layer, control, default, fit)
+    if layer.defaults != json.dumps(given):
+        layer.defaults = json.dumps(given)
+    for slot in document.all(Slot):
+        if slot.name not in layer.slots:
+            layer.slots.add().name = slot.name
+        if layer.slots[slot.name].kind != slot.kind:
+            layer.slots[slot.name].kind = slot.kind
+
+
+def plain(value: Any) -> Any:
+    return value.to_list() if hasattr(value, "to_list") else value
+
+
+def _typed(control: Control, value: Any) -> Any:
+    if control.type.kind is Kind.TRUTH:
+        return bool(value)
+    return round(float(value)) if control.whole else np.array(value, float).tolist()
+
+
+def _describe(layer: Any, control: Control, default: Any, fit: float) -> None:
+    details: dict[str, Any] = {"description": control.param.tooltip, "default": default}
+    if control.type.kind is Kind.NUMBER:
+        kind, edge = (int, 2**31 - 1) if control.whole else (float, 1e30)
+        low, high = np.clip(
+            np.array([control.type.minimum, control.type.maximum]) * fit, -edge, edge
+        )
+        details |= {
+            "min": kind(low),
+            "soft_min": kind(low),
+            "max": kind(high),
+            "soft_max": kind(high),
+        }
+        if not control.whole:
+            details |= {
+                "precision": 2 if abs(default) >= 0.1 else 3,
+                "step": max(abs(default), 0.1) * 5,
+            }
+    elif control.is_color:
+        details |= {"subtype": "COLOR", "min": 0.0, "soft_max": 1.0}
+    layer.params.id_properties_ui(control.name).update(**details)
+
+
+def set_value(layer: Any, name: str, value: Any) -> None:
+    """Set a parameter, or point a slot at an object or collection."""
+    sync(layer)
+    document, controls = texts.read(layer.text)
+    by_name = {control.name: control for control in controls}
+    slots = [slot.name for slot in document.all(Slot)]
+    if name in slots:
+        point(layer.slots[name], value)
+    elif name in by_name:
+        kind = by_name[name].type.kind
+        given = np.array(value if hasattr(value, "__len__") or np.isscalar(value) else np.nan)
+        shape = (3,) if kind is Kind.VECTOR else ()
+        if given.shape != shape or given.dtype.kind not in "biuf" or not np.isfinite(given).all():
+            raise BehaviorError(
+                document.origin, f"'{name}' cannot be {value!r}. Give {kind.value}."
+            )
+        layer.params[name] = _typed(by_name[name], value)
+    else:
+        known = [*by_name, *slots]
+        mend = suggest(name, known, f"It has: {', '.join(known) or 'none'}.")
+        raise BehaviorError(document.origin, f"There is no parameter or slot '{name}'. {mend}")
+    layer.id_data.update_tag()
+
+
+def point(link: Any, target: Object | Collection | None) -> None:
+    if not isinstance(target, Object | Collection | None):
+        message = f"The slot '{link.name}' cannot take {target!r}. Give an object or a collection."
+        raise BehaviorError(Origin(link.id_data.name), message)
+    link.use_collection = isinstance(target, Collection)
+    link.collection, link.object = (target, None) if link.use_collection else (None, target)
+
+
+def target_of(link: Any) -> Object | Collection | None:
+    target: Object | Collection | None = link.collection if link.use_collection else link.object
+    return target

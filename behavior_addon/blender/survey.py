@@ -1,0 +1,66 @@
+"""A quick look at everything that a scene's simulation reads, to tell whether any of it changed."""
+
+from typing import Any
+
+from bpy.types import Collection, Object, Scene
+
+from . import animation, home
+from .bodies import Family
+from .dependencies import Signatures, shape_parts
+from .properties import settings, shot_frames, stack_of
+from .roster import Roster
+from .stacks import plain, target_of
+
+_LAYER_FIELDS = ("enabled", "use_range", "frame_start", "frame_end", "blend")
+
+
+def survey(scene: Scene, roster: Roster) -> int:
+    """A number that differs after an edit, and stays the same from frame to frame."""
+    signatures, own, render = Signatures(scene), settings(scene), scene.render
+    found: list[object] = [
+        (shot_frames(scene), render.fps, render.fps_base),
+        (own.seed, own.tick_rate, own.cache_size),
+        (scene.unit_settings.scale_length, scene.unit_settings.system),
+        (render.use_motion_blur, render.motion_blur_shutter, render.motion_blur_position),
+        [(obj.name, obj.parent and obj.parent.session_uid) for obj in scene.objects],
+    ]
+    targets: list[Object | Collection | None] = []
+    for block in (scene, *roster.populations):
+        keys, keyed = signatures.animation(block)
+        found += [keys, *(_layer(layer, keyed, targets) for layer in stack_of(block))]
+    for owner in roster.populations:
+        own = settings(owner)
+        found.append((own.uid, own.forward, own.movement, own.ground.label))
+        targets.append(target_of(own.ground))
+    for actor in roster.actors:
+        own = settings(actor)
+        found += [
+            signatures.motion(actor),
+            own.serial,
+            tuple(own.bounds),
+            animation.plays_bake(actor),
+        ]
+        if not actor.animation_data:
+            found.append(home.values(actor, ["color"]))
+    found.append(signatures.whole([actor.parent for actor in roster.actors if actor.parent]))
+
+    family, actors = Family(scene.objects), set(roster.actors)
+    for target in dict.fromkeys(target for target in targets if target is not None):
+        objects = list(target.all_objects) if isinstance(target, Collection) else [target]
+        parts = [part for obj in objects if obj not in actors for part in shape_parts(obj, family)]
+        found += [[obj.session_uid for obj in objects], signatures.whole(parts)]
+    return hash(repr(found))
+
+
+def _layer(layer: Any, keyed: frozenset[tuple[str, int]], targets: list[Any]) -> list[object]:
+    found: list[object] = [getattr(layer, field) for field in _LAYER_FIELDS]
+    found.append(layer.text and (layer.text.name, hash(layer.text.as_string())))
+    paths, prefix = {path for path, _ in keyed}, layer.path_from_id() if keyed else ""
+    found.append(f"{prefix}.influence" in paths or layer.influence)
+    found += [
+        f'{prefix}.params["{x}"]' in paths or plain(value) for x, value in layer.params.items()
+    ]
+    for link in (*layer.slots, *layer.links):
+        targets.append(target := target_of(link))
+        found.append((link.name, link.label, target and target.session_uid))
+    return found

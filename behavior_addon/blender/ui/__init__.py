@@ -1,0 +1,1 @@
+"""The sidebar, its operators, and what is drawn in the timeline."""

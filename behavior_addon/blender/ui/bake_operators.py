@@ -1,0 +1,215 @@
+"""Operators that bake, record, clear and stop."""
+
+import math
+import time
+from collections.abc import Generator
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty, IntProperty
+from bpy.types import Context, Event
+
+from ...model.problems import BehaviorError
+from .. import bake, record
+from ..bake import BakeOptions
+from ..baked_state import baked_objects, edited_objects
+from ..bodies import Family, ancestors
+from ..handlers import redraw
+from ..properties import metres_per_unit, shot_frames
+from ..sampling import finish
+from ..session import session_of
+from .selection import Action
+
+_SLICE = 0.1  # seconds of baking between redraws
+
+
+class _Keying(Action):
+    """What Bake and Record share."""
+
+    selected_only: BoolProperty(
+        name="Selected Only", description="Leave the other actors as they are"
+    )
+    reduce: BoolProperty(name="Reduce Keys", description="Keep only the keys that the motion needs")
+    tolerance: FloatProperty(
+        name="Distance",
+        description="How far a reduced path may stray",
+        default=0.01,
+        min=1e-6,
+        unit="LENGTH",
+        precision=3,
+    )
+    angle_tolerance: FloatProperty(
+        name="Angle",
+        description="How far a reduced rotation may stray",
+        default=math.radians(1),
+        min=1e-5,
+        subtype="ANGLE",
+    )
+    replace_edited: BoolProperty(
+        name="Replace Edited Keys",
+        description="Bake over keys that were edited by hand. They stay in the file as spare actions",
+        options={"SKIP_SAVE"},
+    )
+    edited = 0
+
+    def bake_options(self, context: Context, frames: tuple[int, int] | None = None) -> BakeOptions:
+        return BakeOptions(
+            frozenset(context.selected_objects) if self.selected_only else None,
+            frames,
+            self.tolerance * metres_per_unit(context.scene) * self.reduce,
+            math.degrees(self.angle_tolerance),
+            self.replace_edited,
+        )
+
+    def draw(self, _: Context) -> None:
+        layout = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(self, "selected_only")
+        layout.prop(self, "reduce")
+        column = layout.column(align=True)
+        column.active = self.reduce
+        column.prop(self, "tolerance")
+        column.prop(self, "angle_tolerance")
+        if self.edited:
+            box = layout.box()
+            box.label(text=f"You edited the baked keys of {self.edited} object(s)", icon="ERROR")
+            box.prop(self, "replace_edited")
+
+
+class BEHAVIOR_OT_bake(_Keying):
+    """Write the motion as plain keyframes, which play without this add-on"""
+
+    bl_idname, bl_label = "behavior.bake", "Bake"
+    bl_options = {"UNDO"}  # noqa: RUF012
+    frame_start: IntProperty(
+        name="Start", description="The first frame to key", options={"SKIP_SAVE"}
+    )
+    frame_end: IntProperty(name="End", description="The last frame to key", options={"SKIP_SAVE"})
+    interactive = False
+    _work: Generator[float, None, int]
+    _timer: Any
+
+    def _frames(self, context: Context) -> tuple[int, int]:
+        shot, given = shot_frames(context.scene), self.properties.is_property_set
+        return (
+            self.frame_start if given("frame_start") else shot[0],
+            self.frame_end if given("frame_end") else shot[-1],
+        )
+
+    def invoke(self, context: Context, _: Event) -> set[Any]:
+        self.frame_start, self.frame_end = self._frames(context)
+        self.edited, self.interactive = len(edited_objects(baked_objects(context.scene))), True
+        return context.window_manager.invoke_props_dialog(self, confirm_text="Bake")
+
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        column = self.layout.column(align=True)
+        column.prop(self, "frame_start", text="Frame Start")
+        column.prop(self, "frame_end")
+        _Keying.draw(self, context)
+
+    def run(self, context: Context) -> None:
+        finish(self._work)
+
+    def execute(self, context: Context) -> set[Any]:
+        record.stop(context.scene)
+        self._work = bake.bake(context.scene, self.bake_options(context, self._frames(context)))
+        if not self.interactive:
+            return Action.execute(self, context)
+        if context.screen.is_animation_playing:
+            bpy.ops.screen.animation_cancel(restore_frame=False)
+        session_of(context.scene).baking = True
+        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> set[Any]:
+        """Swallows other events, so that the scene cannot change under the bake."""
+        if event.type == "ESC":
+            return self._end(context, "CANCELLED", "INFO", "Bake cancelled. Nothing was changed")
+        until = time.perf_counter() + _SLICE
+        try:
+            while event.type == "TIMER" and time.perf_counter() < until:
+                session_of(context.scene).progress = next(self._work)
+        except StopIteration as stop:
+            return self._end(context, "FINISHED", "INFO", f"Baked {stop.value} actor(s)")
+        except BehaviorError as error:
+            return self._end(context, "CANCELLED", "ERROR", str(error))
+        except Exception:
+            self.cancel(context)
+            raise
+        context.workspace.status_text_set(
+            f"Baking {session_of(context.scene).progress or 0:.0%}. Esc cancels"
+        )
+        redraw()
+        return {"RUNNING_MODAL"}
+
+    def _end(self, context: Context, status: str, level: Any, message: str) -> set[Any]:
+        self.cancel(context)
+        self.report({level}, message)
+        return {status}
+
+    def cancel(self, context: Context) -> None:
+        self._work.close()
+        session = session_of(context.scene)
+        session.baking, session.progress, session.changed = False, None, True
+        context.window_manager.event_timer_remove(self._timer)
+        if context.workspace is not None:
+            context.workspace.status_text_set(None)
+        redraw()
+
+
+class BEHAVIOR_OT_record(_Keying):
+    """Write keyframes as the timeline plays. Press again to stop"""
+
+    bl_idname, bl_label = "behavior.record", "Record"
+    bl_options = {"UNDO"}  # noqa: RUF012
+
+    def invoke(self, context: Context, _: Event) -> set[Any]:
+        self.edited = len(edited_objects(baked_objects(context.scene)))
+        if self.edited and not record.is_recording(context.scene):
+            return context.window_manager.invoke_props_dialog(self, confirm_text="Record")
+        return self.execute(context)
+
+    def run(self, context: Context) -> None:
+        if record.is_recording(context.scene):
+            record.stop(context.scene)
+        else:
+            record.start(context.scene, self.bake_options(context))
+        playing = bool(context.screen and context.screen.is_animation_playing)
+        if self.options.is_invoke and playing != record.is_recording(context.scene):
+            bpy.ops.screen.animation_play()
+
+
+class BEHAVIOR_OT_clear(Action):
+    """Remove the baked keys, and give the objects back their own animation"""
+
+    bl_idname, bl_label = "behavior.clear", "Clear"
+    selected_only: BoolProperty(name="Selected Only", options={"SKIP_SAVE"})
+
+    def run(self, context: Context) -> None:
+        record.RECORDERS.pop(context.scene.session_uid, None)
+        objects = None
+        if self.selected_only:
+            family, picked = Family(), context.selected_objects
+            objects = [x for obj in picked for x in (obj, *ancestors(obj), *family.below(obj))]
+        edited = edited_objects(baked_objects(context.scene) if objects is None else objects)
+        bake.clear(context.scene, objects)
+        if edited:
+            self.report(
+                {"INFO"}, "The keys that you edited are kept as actions named 'Edited Bake'"
+            )
+
+
+class BEHAVIOR_OT_cancel(Action):
+    """Stop simulating, until the next edit or change of frame"""
+
+    bl_idname, bl_label = "behavior.cancel", "Stop Simulating"
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+
+    def run(self, context: Context) -> None:
+        session = session_of(context.scene)
+        session.paused, session.progress = True, None
+
+
+CLASSES = (BEHAVIOR_OT_bake, BEHAVIOR_OT_record, BEHAVIOR_OT_clear, BEHAVIOR_OT_cancel)

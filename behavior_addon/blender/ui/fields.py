@@ -1,0 +1,114 @@
+"""Pieces that several panels draw: a stack, a layer's settings, links and messages."""
+
+import textwrap
+from typing import Any
+
+import bpy
+from bpy.types import Context, Object, Scene, UILayout
+
+from ...model.document import Slot
+from ...model.problems import BehaviorError, Problem
+from .. import texts
+from ..properties import settings, stack_of
+from .selection import active_layer
+
+_UNITS = {"m/s2": "m/s\u00b2", "deg": "\u00b0", "deg/s": "\u00b0/s"}
+_CHARACTER_WIDTH, _MARGIN = 6.1, 70  # pixels
+
+
+def label_of(name: str) -> str:
+    return name.replace("_", " ").title()
+
+
+def paragraph(context: Context, layout: UILayout, text: str, icon: Any = "NONE") -> None:
+    scale = context.preferences.system.ui_scale or 1
+    width = max(int((context.region.width / scale - _MARGIN) / _CHARACTER_WIDTH), 16)
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for number, line in enumerate(textwrap.wrap(text, width - 4 * (icon != "NONE"))):
+        column.label(text=line, icon=icon if number == 0 or icon == "NONE" else "BLANK1")
+
+
+def problem(context: Context, layout: UILayout, fault: Problem) -> None:
+    box = layout.box()
+    message = box.column()
+    message.alert = fault.severity == "error"
+    paragraph(context, message, str(fault), "CANCEL" if message.alert else "ERROR")
+    if fault.origin.line and fault.origin.source in bpy.data.texts:
+        button = box.operator("behavior.edit", text=f"Go to Line {fault.origin.line}", icon="TEXT")
+        button.text, button.line = fault.origin.source, fault.origin.line
+
+
+def link(layout: UILayout, target: Any, label: str, tooltip: str = "") -> None:
+    split = layout.split(factor=0.4, align=True)
+    split.use_property_split = False
+    caption = split.row()
+    caption.alignment = "RIGHT"
+    if tooltip:
+        caption.operator("behavior.about", text=label, emboss=False).text = tooltip
+    else:
+        caption.label(text=label)
+    row = split.row(align=True)
+    row.prop(target, "collection" if target.use_collection else "object", text="")
+    if target.kind == "objects" or target.use_collection:
+        row.prop(target, "use_collection", text="", icon="OUTLINER_COLLECTION")
+
+
+def stack(context: Context, layout: UILayout, block: Object | Scene) -> None:
+    """The list of behaviors, and the settings of the active one."""
+    own, on_scene = settings(block), isinstance(block, Scene)
+    row = layout.row()
+    row.template_list("BEHAVIOR_UL_layers", "", own, "layers", own, "active_layer", rows=2)
+    buttons = row.column(align=True)
+    buttons.operator("behavior.remove", text="", icon="REMOVE").on_scene = on_scene
+    if len(stack_of(block)) > 1 and not on_scene:
+        for direction in ("UP", "DOWN"):
+            buttons.operator(
+                "behavior.move", text="", icon=f"TRIA_{direction}"
+            ).direction = direction
+    if (layer := active_layer(block)) is None:
+        return
+    row = layout.row(align=True)
+    row.prop(layer, "text", text="")
+    row.operator("behavior.edit", text="", icon="GREASEPENCIL").on_scene = on_scene
+    column = layout.column()
+    column.use_property_split, column.active = True, layer.enabled
+    _inputs(column, layer)
+    column.separator()
+    column.prop(layer, "influence")
+    column.prop(layer, "use_range")
+    if layer.use_range:
+        frames = column.column(align=True)
+        for name in ("frame_start", "frame_end", "blend"):
+            frames.prop(layer, name)
+
+
+def _inputs(layout: UILayout, layer: Any) -> None:
+    if layer.text is None:
+        return
+    try:
+        document, controls = texts.read(layer.text)
+    except BehaviorError:
+        return  # the message is at the top of the tab
+    for slot in (slot for slot in document.all(Slot) if slot.name in layer.slots):
+        link(layout, layer.slots[slot.name], label_of(slot.name), slot.tooltip)
+    layout.separator()
+    for control in (control for control in controls if control.name in layer.params.keys()):  # noqa: SIM118
+        unit = _UNITS.get(control.type.unit, control.type.unit)
+        label = label_of(control.name) + (f" ({unit})" if unit else "")
+        layout.prop(layer.params, f'["{control.name}"]', text=label)
+
+
+class BEHAVIOR_OT_about(bpy.types.Operator):
+    """A caption with a tooltip, which a plain label cannot have."""
+
+    bl_idname, bl_label, bl_options = "behavior.about", "Slot", {"INTERNAL"}
+    text: bpy.props.StringProperty()
+
+    @classmethod
+    def description(cls, _: Context, properties: Any) -> str:
+        return str(properties.text)
+
+    def execute(self, _: Context) -> set[Any]:
+        self.report({"INFO"}, self.text)
+        return {"CANCELLED"}

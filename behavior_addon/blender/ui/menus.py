@@ -1,0 +1,62 @@
+"""The sidebar's menus and its list of behaviors."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Context, Menu, UILayout, UIList
+
+from ...language.files import SUFFIX
+from .stack_operators import preset_items
+
+
+class BEHAVIOR_MT_add(Menu):
+    bl_label = "Add Behavior"
+
+    def draw(self, _: Context) -> None:
+        layout = self.layout
+        layout.operator_enum("behavior.add", "preset")
+        shipped = {
+            f"{name}{SUFFIX}" for kind in ("behaviors", "scenes") for name, *_ in preset_items(kind)
+        }
+        if own := [x.name for x in bpy.data.texts if SUFFIX in x.name and x.name not in shipped]:
+            layout.separator()
+            for name in own:
+                layout.operator("behavior.add_text", text=name, icon="TEXT").text = name
+        layout.separator()
+        layout.operator("behavior.new", text="New Text", icon="ADD")
+        layout.operator("behavior.open", text="Open File...", icon="FILEBROWSER")
+
+
+class BEHAVIOR_MT_populate(Menu):
+    bl_label = "Population from Collection"
+
+    def draw(self, context: Context) -> None:
+        collections = [each for each in bpy.data.collections if each.all_objects]
+        for each in collections:
+            button = self.layout.operator(
+                "behavior.populate_collection", text=each.name, icon="OUTLINER_COLLECTION"
+            )
+            button.collection = each.name
+        if not collections:
+            self.layout.label(text="Put some objects in a collection first")
+
+
+class BEHAVIOR_UL_layers(UIList):
+    def draw_item(
+        self, _: Context, layout: UILayout, data: Any, item: Any, icon: Any, active: Any, name: Any
+    ) -> None:
+        layout.prop(item, "name", text="", emboss=False, icon="FORCE_BOID")
+        icon = "CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT"
+        layout.prop(item, "enabled", text="", emboss=False, icon=icon)
+
+    def filter_items(self, _: Context, data: Any, name: str) -> tuple[list[int], list[int]]:
+        layers = getattr(data, name)
+        orders = sorted(layer.order for layer in layers)
+        shown = [0 if layer.removed else self.bitflag_filter_item for layer in layers]
+        return shown, [orders.index(layer.order) for layer in layers]
+
+    def draw_filter(self, _: Context, layout: UILayout) -> None:
+        """A stack is short, so it has no filter."""
+
+
+CLASSES = (BEHAVIOR_MT_add, BEHAVIOR_MT_populate, BEHAVIOR_UL_layers)

@@ -1,0 +1,53 @@
+"""What the panels and operators are about, given what is selected."""
+
+from typing import Any
+
+from bpy.types import Context, Object, Operator, Scene
+
+from ...model.problems import BehaviorError
+from .. import bodies, roster
+from ..properties import has_settings, settings
+from ..session import session_of
+
+
+def active_owner(context: Context) -> Object | None:
+    """The object whose behaviors the active one has: itself, an ancestor, or their original."""
+    obj = context.active_object
+    if obj is None:
+        return None
+    for each in (obj, *bodies.ancestors(obj)):
+        if has_settings(each) and (
+            settings(each).uid or settings(each).owner or settings(each).troupe
+        ):
+            return roster.owner_of(each)
+    return bodies.character_of(obj)
+
+
+def holder(context: Context, *, on_scene: bool) -> Object | Scene | None:
+    return context.scene if on_scene else active_owner(context)
+
+
+def active_layer(block: Object | Scene | None) -> Any:
+    if block is None or not has_settings(block):
+        return None
+    own = settings(block)
+    layer = own.layers[own.active_layer] if 0 <= own.active_layer < len(own.layers) else None
+    return None if layer is None or layer.removed else layer
+
+
+class Action(Operator):
+    """An operator whose `run` may raise `BehaviorError`, which is shown as its message."""
+
+    bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
+
+    def run(self, context: Context) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Context) -> set[Any]:
+        try:
+            self.run(context)
+        except BehaviorError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        session_of(context.scene).changed = True
+        return {"FINISHED"}

@@ -1,0 +1,253 @@
+"""Operators that add, remove, open and edit behaviors, and make populations."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, Text
+
+from ...api.sources import Options
+from ...language.files import SUFFIX, PresetKind, find_preset, presets, read_text
+from ...model.problems import BehaviorError, Origin
+from .. import documents, populations, roster, scene_texts, stacks, texts
+from ..properties import settings
+from ..reader import timing_of
+from ..session import prepared
+from .selection import Action, active_layer, active_owner, holder
+
+_ON_SCENE: Any = BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+
+
+@cache
+def preset_items(kind: PresetKind) -> list[tuple[str, str, str]]:
+    return [(each.name, each.title, each.document().about) for each in presets(kind)]
+
+
+def _add_text(context: Context, text: Text) -> None:
+    if texts.read(text)[0].is_scene:
+        values = Options().values(texts.read(text)[0])
+        scene_texts.add(context.scene, text, values, timing_of(context.scene))
+        return
+    objects = context.selected_objects or [x for x in (context.active_object,) if x]
+    if not objects:
+        raise BehaviorError(
+            Origin(text.name), "Nothing is selected. Select the objects to add it to."
+        )
+    stacks.add_to_objects(context.scene, objects, text)
+
+
+def show_text(context: Context, text: Text, line: int = 0) -> None:
+    """Show a text in a Text Editor, splitting one off the present area if none is open."""
+    if line:
+        text.cursor_set(line - 1)
+    if bpy.app.background or context.screen is None or context.area is None:
+        return
+    before = list(context.screen.areas)
+    area = next((each for each in before if each.type == "TEXT_EDITOR"), None)
+    if area is None:
+        bpy.ops.screen.area_split(direction="VERTICAL", factor=0.42)
+        area = next((each for each in context.screen.areas if each not in before), context.area)
+        area.type = "TEXT_EDITOR"
+    space: Any = area.spaces.active
+    space.text, space.top = text, max(line - 10, 0)
+
+
+class BEHAVIOR_OT_add(Action):
+    """Give the selected objects a behavior"""
+
+    bl_idname, bl_label = "behavior.add", "Add Behavior"
+    preset: EnumProperty(name="Preset", items=preset_items("behaviors"))
+
+    def run(self, context: Context) -> None:
+        preset = find_preset(self.preset, "behaviors")
+        _add_text(context, texts.shared_text(preset.name, read_text(preset.path)))
+
+
+class BEHAVIOR_OT_add_scene(Action):
+    """Add a complete scene, with its actors and set"""
+
+    bl_idname, bl_label = "behavior.add_scene", "Add Scene Preset"
+    preset: EnumProperty(name="Preset", items=preset_items("scenes"))
+
+    def run(self, context: Context) -> None:
+        documents.add_scene_text(
+            context.scene, f"scenes/{self.preset}", Options(), take_timing=False
+        )
+        prepared(context.scene)
+
+
+class BEHAVIOR_OT_add_text(Action):
+    """Give the selected objects a behavior from a text in this file"""
+
+    bl_idname, bl_label = "behavior.add_text", "Add Text Behavior"
+    text: StringProperty(name="Text")
+
+    def run(self, context: Context) -> None:
+        if self.text not in bpy.data.texts:
+            raise BehaviorError(Origin(self.text), "There is no such text. Check its name.")
+        _add_text(context, bpy.data.texts[self.text])
+
+
+class BEHAVIOR_OT_new(Action):
+    """Start a behavior of your own on the selected objects, and open its text"""
+
+    bl_idname, bl_label = "behavior.new", "New"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.active_object is not None or bool(context.selected_objects)
+
+    def run(self, context: Context) -> None:
+        text = texts.new_text("my_behavior", texts.TEMPLATE)
+        _add_text(context, text)
+        show_text(context, text)
+
+
+class BEHAVIOR_OT_open(Action):
+    """Add a behavior from a .behavior file. Its text is copied into this file"""
+
+    bl_idname, bl_label = "behavior.open", "Open"
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+    filter_glob: StringProperty(default=f"*{SUFFIX}", options={"HIDDEN"})
+
+    def invoke(self, context: Context, _: Event) -> set[Any]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Context) -> None:
+        _add_text(context, texts.open_text(Path(bpy.path.abspath(self.filepath))))
+
+
+class _LayerAction(Action):
+    on_scene: _ON_SCENE
+
+    def layer(self, context: Context) -> Any:
+        layer = active_layer(holder(context, on_scene=self.on_scene))
+        if layer is None:
+            raise BehaviorError(Origin(), "No behavior is active. Pick one in the list.")
+        return layer
+
+
+class BEHAVIOR_OT_edit(_LayerAction):
+    """Open the behavior's text. Changes show as you type"""
+
+    bl_idname, bl_label = "behavior.edit", "Edit"
+    bl_options = {"REGISTER"}  # noqa: RUF012
+    text: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
+    line: IntProperty(options={"HIDDEN", "SKIP_SAVE"})
+
+    def run(self, context: Context) -> None:
+        text = bpy.data.texts.get(self.text) or self.layer(context).text
+        if text is None:
+            raise BehaviorError(Origin(), "This behavior has no text. Pick one.")
+        show_text(context, text, self.line)
+
+
+class BEHAVIOR_OT_remove(_LayerAction):
+    """Remove the behavior. A scene behavior takes its actors and set with it"""
+
+    bl_idname, bl_label = "behavior.remove", "Remove Behavior"
+
+    def run(self, context: Context) -> None:
+        if self.on_scene:
+            scene_texts.remove(context.scene, self.layer(context))
+        else:
+            stacks.remove(self.layer(context))
+
+
+class BEHAVIOR_OT_move(_LayerAction):
+    """Move the behavior in the stack. Lower ones run later, so what they assign wins"""
+
+    bl_idname, bl_label = "behavior.move", "Move Behavior"
+    direction: EnumProperty(items=[("UP", "Up", ""), ("DOWN", "Down", "")])
+
+    def run(self, context: Context) -> None:
+        stacks.move(self.layer(context), -1 if self.direction == "UP" else 1)
+
+
+class BEHAVIOR_OT_rebuild_set(_LayerAction):
+    """Make the set again for the present parameters. Changes to its objects are lost"""
+
+    bl_idname, bl_label = "behavior.rebuild_set", "Rebuild Set"
+
+    def run(self, context: Context) -> None:
+        self.on_scene = True
+        scene_texts.build_set(context.scene, self.layer(context), timing_of(context.scene))
+
+
+class _OwnerAction(Action):
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return active_owner(context) is not None
+
+
+class BEHAVIOR_OT_fit(_OwnerAction):
+    """Measure the object again, and scale its behaviors' speeds and distances to suit"""
+
+    bl_idname, bl_label = "behavior.fit", "Fit to Size"
+
+    def run(self, context: Context) -> None:
+        owner = active_owner(context)
+        assert owner is not None
+        stacks.refit(
+            context.scene, owner, roster.call_roll(context.scene).populations.get(owner, [])
+        )
+
+
+class BEHAVIOR_OT_regenerate(_OwnerAction):
+    """Copy the original again and scatter afresh. Other populations do not change"""
+
+    bl_idname, bl_label = "behavior.regenerate", "Regenerate"
+
+    def run(self, context: Context) -> None:
+        owner = active_owner(context)
+        assert owner is not None
+        populations.update(context.scene, owner, rescatter=True, rebuild=True)
+
+
+class BEHAVIOR_OT_populate_collection(Action):
+    """Make a population whose actors are picked from a collection's objects"""
+
+    bl_idname, bl_label = "behavior.populate_collection", "Population from Collection"
+    collection: StringProperty(name="Collection")
+    count: IntProperty(name="Count", default=20, min=1, max=100_000, soft_max=1000)
+
+    def run(self, context: Context) -> None:
+        if self.collection not in bpy.data.collections:
+            raise BehaviorError(
+                Origin(self.collection), "There is no such collection. Check its name."
+            )
+        owner = populations.new_holder(context.scene, bpy.data.collections[self.collection])
+        populations.configure(context.scene, owner, count=self.count)
+        for obj in context.selected_objects:
+            obj.select_set(False)
+        context.view_layer.objects.active = owner
+        owner.select_set(True)
+
+
+class BEHAVIOR_OT_new_seed(Action):
+    """Try another take, with other random numbers"""
+
+    bl_idname, bl_label = "behavior.new_seed", "New Seed"
+
+    def run(self, context: Context) -> None:
+        settings(context.scene).seed = (settings(context.scene).seed + 1) % 2**31
+
+
+CLASSES = (
+    BEHAVIOR_OT_add,
+    BEHAVIOR_OT_add_scene,
+    BEHAVIOR_OT_add_text,
+    BEHAVIOR_OT_new,
+    BEHAVIOR_OT_open,
+    BEHAVIOR_OT_edit,
+    BEHAVIOR_OT_remove,
+    BEHAVIOR_OT_move,
+    BEHAVIOR_OT_rebuild_set,
+    BEHAVIOR_OT_fit,
+    BEHAVIOR_OT_regenerate,
+    BEHAVIOR_OT_populate_collection,
+    BEHAVIOR_OT_new_seed,
+)

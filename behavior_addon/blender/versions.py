@@ -1,0 +1,59 @@
+"""The places where Blender 4.2 to 5.2 differ."""
+
+from typing import Any
+
+import bpy
+from bpy.types import ID, Action, FCurve, Scene
+
+HAS_SLOTS = bpy.app.version >= (4, 4)
+
+
+def slot_of(user: Any) -> str:
+    """The slot that animation data or a strip plays; "" before Blender had slots."""
+    return str(user.action_slot.identifier) if HAS_SLOTS and user.action_slot else ""
+
+
+def curves_of(action: Action | None, slot: str) -> list[FCurve]:
+    if action is None:
+        return []
+    if not HAS_SLOTS:
+        return list(action.fcurves)
+    found = action.slots.get(slot)
+    bags = [strip.channelbag(found) for x in action.layers for strip in x.strips] if found else []
+    return [curve for bag in bags if bag for curve in bag.fcurves]
+
+
+def new_action(name: str, like: Action | None, slot: str) -> tuple[Action, str, Any]:
+    """An action for one object, with a copy of one slot of `like`. Also its slot and curves."""
+    action: Any = like.copy() if like else bpy.data.actions.new(name)
+    action.name, action.use_fake_user, action.use_frame_range = name, False, False
+    if not HAS_SLOTS:
+        return action, "", action.fcurves
+    for other in [each.identifier for each in action.slots if each.identifier != slot]:
+        action.slots.remove(action.slots[other])
+    own = action.slots[0] if action.slots else action.slots.new("OBJECT", name)
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    return action, own.identifier, strip.channelbag(own, ensure=True).fcurves
+
+
+def assign(owner: ID, action: Action | None, slot: str) -> None:
+    """Make an action the active one. Left to itself, Blender may pick no slot."""
+    data: Any = owner.animation_data or owner.animation_data_create()  # type: ignore[attr-defined]
+    data.action = action
+    if HAS_SLOTS and action is not None:
+        data.action_slot = action.slots.get(slot)
+
+
+def use_nodes(block: Any) -> Any:
+    """A material's or world's node tree, which needs switching on before 5.0."""
+    if bpy.app.version < (5, 0):
+        block.use_nodes = True
+    return block.node_tree
+
+
+def set_output_kind(scene: Scene, *, movie: bool) -> None:
+    settings: Any = scene.render.image_settings
+    if bpy.app.version >= (5, 0):
+        settings.media_type = "VIDEO" if movie else "IMAGE"
+    settings.file_format = "FFMPEG" if movie else "PNG"

@@ -1,0 +1,129 @@
+"""The commands that work on a Blender file."""
+
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..blender import bake as baking
+from ..blender import documents, registration, rendering
+from ..blender.baked_state import baked_objects, covers, edited_objects
+from ..blender.properties import settings
+from ..blender.session import prepared, uses_behaviors
+from ..engine.timeline import Timeline
+from ..model.problems import BehaviorError, Origin, Problem
+from .arguments import options_from
+from .commands import is_blend, refuse_overwriting
+from .console import Console, Result
+
+
+def _scene(arguments: Namespace) -> Any:
+    registration.register()
+    options = options_from(arguments)
+    if is_blend(arguments.source):
+        return documents.open_file(Path(arguments.source), options)
+    return documents.new_file(arguments.source, options)
+
+
+def read_blend(arguments: Namespace) -> tuple[Timeline, list[Problem]]:
+    scene = _scene(arguments)
+    setup = prepared(scene)
+    warnings = list(setup.reading.warnings)
+    if baking.is_stale(scene, setup):
+        message = "The bake is stale: its inputs have changed. Bake again."
+        warnings.append(Problem(Origin(arguments.source), message, "warning"))
+    return setup.timeline, warnings
+
+
+def _bake(scene: Any, arguments: Namespace, console: Console, **choices: Any) -> dict[str, object]:
+    setup = prepared(scene)
+    frames = options_from(arguments).shown(setup.timeline.timing)
+    for share in baking.bake(scene, baking.BakeOptions(frames=(frames[0], frames[-1]), **choices)):
+        console.progress("Baking", share)
+    return {"actors": len(setup.reading.objects), "frames": [frames[0], frames[-1]]}
+
+
+def _render(scene: Any, out: Path, console: Console) -> None:
+    if scene.render.engine != "CYCLES" and not rendering.has_opengl():
+        console.note(
+            "EGL is missing, so this renders with Cycles. For faster renders, install libegl1 and libgl1-mesa-dri."
+        )
+        rendering.fall_back_to_cycles(scene)
+    rendering.render(scene, out, partial(console.progress, "Rendering"))
+
+
+def _refuse_unrenderable(arguments: Namespace) -> None:
+    if arguments.frames and arguments.frames[0] < 0:
+        raise BehaviorError(
+            Origin("--frames"), "Blender renders no frame below 0. Start at 0 or later."
+        )
+
+
+def bake(arguments: Namespace, console: Console) -> Result:
+    out = arguments.out
+    if out.suffix.lower() != ".blend" or out.is_dir():
+        raise BehaviorError(
+            Origin(str(out)), "A bake is saved as a .blend. End the name with .blend."
+        )
+    if not arguments.overwrite:
+        refuse_overwriting(arguments.source, out, "Choose another name, or add --overwrite.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    scene = _scene(arguments)
+    details = _bake(
+        scene,
+        arguments,
+        console,
+        tolerance=arguments.tolerance,
+        replace_edited=arguments.replace_edited,
+    )
+    documents.save_copy(out)
+    summary = f"Baked {details['actors']} actors.\nWrote {out}"
+    return Result(summary, details | {"blend": str(out)}, prepared(scene).reading.warnings)
+
+
+def demo(arguments: Namespace, console: Console) -> Result:
+    stem = arguments.out / Path(arguments.source).stem
+    blend, movie = Path(f"{stem}.blend"), Path(f"{stem}.mp4")
+    refuse_overwriting(arguments.source, blend)
+    if not arguments.no_video:
+        _refuse_unrenderable(arguments)
+    scene = _scene(arguments)
+    details = _bake(scene, arguments, console) | {"blend": str(blend)}
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    documents.save_copy(blend)
+    if arguments.no_video:
+        return Result(f"Wrote {blend}", details)
+    registration.unregister()  # the bake needs no add-on, and renders sooner without our handlers
+    _render(scene, movie, console)
+    return Result(f"Wrote {blend}\nWrote {movie}", details | {"movie": str(movie)})
+
+
+def render(arguments: Namespace, console: Console) -> Result:
+    out = arguments.out
+    if out.suffix.lower() not in ("", ".png", *rendering.MOVIES) and not out.is_dir():
+        message = f"This is no movie or PNG. End it with .png or one of {', '.join(rendering.MOVIES)}, or name a folder."
+        raise BehaviorError(Origin(str(out)), message)
+    _refuse_unrenderable(arguments)
+    scene = _scene(arguments)
+    warnings = _bake_if_needed(scene, arguments, console) if uses_behaviors(scene) else []
+    registration.unregister()
+    _render(scene, out, console)
+    return Result(
+        f"Wrote {out}", {"out": str(out), "frames": [scene.frame_start, scene.frame_end]}, warnings
+    )
+
+
+def _bake_if_needed(scene: Any, arguments: Namespace, console: Console) -> list[Problem]:
+    """Use the file's own bake where it is fresh, and never replace one that the user edited."""
+    setup = prepared(scene)
+    warnings, baked = list(setup.reading.warnings), baked_objects(scene)
+    edited, stale = set(edited_objects(baked)), baking.is_stale(scene, setup)
+    if stale and edited:
+        message = "The bake is stale, but hand-edited keys were kept. To renew them, use bake --replace-edited."
+        warnings.append(Problem(Origin(arguments.source), message, "warning"))
+    frames = range(scene.frame_start, scene.frame_end + 1)
+    kept = edited | {obj for obj in baked if not stale and covers(obj, frames)}
+    if needed := frozenset(setup.reading.objects) - kept:
+        _bake(scene, arguments, console, objects=needed)
+    settings(scene).show = "BAKED"
+    return warnings

@@ -1,0 +1,115 @@
+"""The commands that need Blender only when their source is a .blend."""
+
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+
+from ..api.sources import shot_of
+from ..engine.compiler import Program
+from ..engine.params import controls
+from ..engine.timeline import Timeline
+from ..language.files import Preset, presets
+from ..language.printer import expression_text
+from ..model.document import Slot
+from ..model.problems import BehaviorError, Origin, Problem
+from .arguments import options_from
+from .console import Console, Result, blender_silenced
+from .system_libraries import explain_import_failure
+from .tables import write_tables
+
+
+def list_presets(_: Namespace, __: Console) -> Result:
+    lines = []
+    for kind, heading in (("scenes", "Scenes"), ("behaviors", "Behaviors for your own objects")):
+        lines.append(f"{heading}:")
+        for preset in (preset for preset in presets() if preset.kind == kind):
+            document = preset.document()
+            lines.append(f"  {preset.name:15}{document.about}")
+            for each in controls(document):
+                setting = f"{each.name} = {expression_text(each.param.default)}"
+                lines.append(f"      {setting:26}{each.param.tooltip}")
+            lines += [f"      {f'{x.name}: {x.kind}':26}{x.tooltip}" for x in document.all(Slot)]
+        lines.append("")
+    return Result("\n".join(lines).rstrip(), {"presets": [_described(each) for each in presets()]})
+
+
+def _described(preset: Preset) -> dict[str, object]:
+    document = preset.document()
+    params = [
+        {
+            "name": x.name,
+            "default": x.default[0].tolist(),
+            "unit": x.type.unit,
+            "about": x.param.tooltip,
+        }
+        for x in controls(document)
+    ]
+    slots = [{"name": x.name, "kind": x.kind, "about": x.tooltip} for x in document.all(Slot)]
+    kind = preset.kind.removesuffix("s")
+    return {
+        "name": preset.name,
+        "kind": kind,
+        "about": document.about,
+        "parameters": params,
+        "slots": slots,
+    }
+
+
+def is_blend(source: str) -> bool:
+    return source.lower().endswith(".blend")
+
+
+def refuse_overwriting(source: str, out: Path | None, mend: str = "Choose another name.") -> None:
+    if out is not None and out.exists() and Path(source).exists() and out.samefile(source):
+        raise BehaviorError(Origin(str(out)), f"This would overwrite the source. {mend}")
+
+
+def in_blender() -> ModuleType:
+    """The commands that need `bpy`, which takes a while to load and may not be there."""
+    try:
+        from . import blender_commands
+    except ImportError as error:
+        raise BehaviorError(Origin(), explain_import_failure(str(error))) from error
+    return blender_commands
+
+
+def _timeline(arguments: Namespace) -> tuple[Timeline, list[Problem]]:
+    if not is_blend(arguments.source):
+        return Timeline(Program(shot_of(arguments.source, options_from(arguments)))), []
+    with blender_silenced():
+        found: tuple[Timeline, list[Problem]] = in_blender().read_blend(arguments)
+    return found
+
+
+def simulate(arguments: Namespace, console: Console) -> Result:
+    for out in (arguments.tracks, arguments.events):
+        refuse_overwriting(arguments.source, out)
+    if arguments.tracks and arguments.tracks == arguments.events:
+        raise BehaviorError(
+            Origin(str(arguments.tracks)), "Tracks and events need a file each. Name two."
+        )
+    timeline, warnings = _timeline(arguments)
+    frames, actors = options_from(arguments).shown(timeline.timing), timeline.program.cast.count
+    write_tables(
+        timeline,
+        frames,
+        arguments.tracks,
+        arguments.events,
+        partial(console.progress, "Simulating"),
+    )
+    written = {
+        name: str(path) for name in ("tracks", "events") if (path := getattr(arguments, name))
+    }
+    summary = f"Simulated {actors} actors on frames {frames[0]} to {frames[-1]}."
+    summary += "".join(f"\nWrote {path}" for path in written.values())
+    return Result(
+        summary, {"actors": actors, "frames": [frames[0], frames[-1]], **written}, warnings
+    )
+
+
+def check(arguments: Namespace, _: Console) -> Result:
+    timeline, warnings = _timeline(arguments)
+    timeline.poses(timeline.timing.start + 1)  # one tick finds the faults that only running shows
+    actors = timeline.program.cast.count
+    return Result(f"{arguments.source}: no errors, {actors} actors.", {"actors": actors}, warnings)

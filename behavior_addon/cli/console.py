@@ -1,0 +1,73 @@
+"""What a command prints: its result on stdout, and everything else on stderr."""
+
+import ctypes
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+from ..model.problems import Problem
+
+
+@dataclass
+class Result:
+    summary: str
+    details: Mapping[str, object] = field(default_factory=dict)
+    warnings: list[Problem] = field(default_factory=list)
+
+
+class Console:
+    def __init__(self, *, as_json: bool, quiet: bool) -> None:
+        self._json, self._quiet = as_json, quiet
+        self._last_progress = time.monotonic()
+
+    def note(self, text: str) -> None:
+        if not self._quiet:
+            print(text, file=sys.stderr, flush=True)
+
+    def progress(self, doing: str, share: float) -> None:
+        live = sys.stderr.isatty()
+        if not self._quiet and time.monotonic() - self._last_progress > (0.2 if live else 5):
+            self._last_progress = time.monotonic()
+            print(
+                f"{doing} {share:4.0%}    ", end="\r" if live else "\n", file=sys.stderr, flush=True
+            )
+
+    def succeed(self, result: Result) -> None:
+        for warning in result.warnings:
+            print(f"warning: {warning}", file=sys.stderr)
+        if self._json:
+            problems = [_described(warning) for warning in result.warnings]
+            print(json.dumps({"ok": True, **result.details, "problems": problems}, indent=2))
+        elif not self._quiet:
+            print(result.summary)
+
+    def fail(self, problem: Problem) -> None:
+        print(f"error: {problem}", file=sys.stderr)
+        if self._json:
+            print(json.dumps({"ok": False, "problems": [_described(problem)]}, indent=2))
+
+
+def _described(problem: Problem) -> dict[str, object]:
+    origin = {"source": problem.origin.source, "line": problem.origin.line or None}
+    return {"severity": problem.severity, **origin, "message": problem.message}
+
+
+@contextmanager
+def blender_silenced() -> Iterator[None]:
+    """Drop what Blender prints to stdout, which would drown the result or spoil its JSON."""
+    sys.stdout.flush()
+    kept, nowhere = os.dup(1), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        with suppress(OSError, TypeError):  # Windows has no C library under this name
+            ctypes.CDLL(None).fflush(None)
+        os.dup2(kept, 1)
+        os.close(kept)
+        os.close(nowhere)

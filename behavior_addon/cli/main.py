@@ -1,0 +1,74 @@
+"""Run one command, and turn its outcome into an exit status."""
+
+import os
+import sys
+import traceback
+from argparse import Namespace
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ..model.problems import BehaviorError, Origin, Problem
+from . import commands
+from .arguments import parse_arguments
+from .console import Console, Result, blender_silenced
+
+_WITHOUT_BLENDER = {
+    "presets": commands.list_presets,
+    "simulate": commands.simulate,
+    "check": commands.check,
+}
+
+
+def _dispatch(arguments: Namespace, console: Console) -> Result:
+    if arguments.command in _WITHOUT_BLENDER:
+        return _WITHOUT_BLENDER[arguments.command](arguments, console)
+    with blender_silenced():
+        result: Result = getattr(commands.in_blender(), arguments.command)(arguments, console)
+    return result
+
+
+def main(words: Sequence[str]) -> int:
+    """0 on success, 1 for a fault in the input, 2 for one in usage."""
+    try:
+        arguments = parse_arguments(words)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    console = Console(as_json=arguments.json, quiet=arguments.quiet)
+    try:
+        console.succeed(_dispatch(arguments, console))
+    except BehaviorError as error:
+        console.fail(_in_file(error.problem, getattr(arguments, "source", "")))
+        return 1
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        return 0
+    except OSError as error:
+        message = f"{error.strerror or error}. Check the path, its permissions and the free space."
+        console.fail(Problem(Origin(str(error.filename or "")), message))
+        return 1
+    except KeyboardInterrupt:
+        console.note("Stopped.")
+        return 130
+    return 0
+
+
+def _in_file(problem: Problem, source: str) -> Problem:
+    """A fault inside a .blend names the file as well as the text or object."""
+    origin = problem.origin
+    if not commands.is_blend(source) or commands.is_blend(origin.source):
+        return problem
+    return Problem(Origin(f"{source}: {origin.source}".rstrip(": "), origin.line), problem.message)
+
+
+def run() -> NoReturn:
+    status = 70
+    try:
+        status = main(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        pass
+    except Exception:  # noqa: BLE001
+        traceback.print_exc()
+    finally:
+        sys.stderr.flush()
+    # With an add-on loaded, `bpy` 4.x crashes or hangs in the interpreter's own exit.
+    os._exit(status)
