@@ -1,0 +1,166 @@
+"""Compare our speed with a peer's, side by side in one run.
+
+Run it with `python3 scripts/dev.py bench [flock] [bake] [length]`. The exit status is 1 if a
+target is missed.
+"""
+
+import argparse
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+import behavior_addon as behavior
+from behavior_addon.space.neighbours import pairs_within
+
+DENSITY = 0.5  # actors per cubic metre
+SIGHT = 2.0  # metres, which at that density holds about 15 neighbours
+FLOCK = """format 1
+param count = 1000
+actor Bird:
+    max_speed = 5
+    banking = 1
+    velocity = heading * 2
+populate count Bird inside Sky
+behavior Flocking for Bird:
+    separate(radius=1, weight=2)
+    align(radius={sight})
+    cohere(radius={sight})
+set:
+    Sky = box(size=(count / {density}) ** (1 / 3))
+"""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    what: str
+    ours: float
+    peer_name: str
+    peer: float
+    target: float | None = None
+
+    @property
+    def missed(self) -> bool:
+        return self.target is not None and self.peer / self.ours < self.target
+
+    def __str__(self) -> str:
+        verdict = f" (target {self.target}: {'MISSED' if self.missed else 'met'})"
+        return (
+            f"{self.what}: {self.ours * 1000:,.1f} ms; {self.peer_name}: {self.peer * 1000:,.1f} ms;"
+            f" ratio {self.peer / self.ours:.2f}{verdict if self.target else ''}"
+        )
+
+
+def timed(work: Callable[..., object], *arguments: object) -> float:
+    began = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - began
+
+
+def empty_scene(frames: int) -> Any:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.context.scene.frame_end = frames
+    return bpy.context.scene
+
+
+def boids(count: int) -> Any:
+    """A scene with Blender's Boids particles in the same cube, with its two default rules."""
+    scene = empty_scene(250)
+    bpy.ops.mesh.primitive_cube_add(size=(count / DENSITY) ** (1 / 3))
+    emitter: Any = bpy.context.object
+    particles = emitter.modifiers.new("Boids", "PARTICLE_SYSTEM").particle_system.settings
+    particles.count, particles.frame_start, particles.frame_end = count, 1, 1
+    particles.lifetime, particles.emit_from, particles.distribution = 1000, "VOLUME", "RAND"
+    particles.physics_type = "BOIDS"
+    assert [rule.type for rule in particles.boids.states[0].rules] == ["SEPARATE", "FLOCK"]
+    scene.frame_set(1)
+    return scene
+
+
+def flock() -> list[Comparison]:
+    """The median step of each, in alternation, so that a busy machine slows both alike."""
+    results = []
+    document = behavior.parse(FLOCK.format(sight=SIGHT, density=DENSITY))
+    for count, target in ((1_000, None), (10_000, 4.0)):
+        scene, ours = boids(count), behavior.simulate(document, params={"count": count})
+        steps = [(timed(ours.positions, x), timed(scene.frame_set, x)) for x in range(2, 32)]
+        seen = statistics.mean(
+            len(pairs_within(ours.positions(x), SIGHT).first) / count for x in range(2, 32)
+        )
+        mine, theirs = (statistics.median(each) for each in zip(*steps, strict=True))
+        what = f"Flock tick, {count:,} actors, {seen:.1f} neighbours"
+        results.append(Comparison(what, mine, "Boids", theirs, target))
+    return results
+
+
+def population(count: int, frames: int) -> list[Any]:
+    empty_scene(frames)
+    bpy.ops.mesh.primitive_cone_add(radius1=0.3, depth=1)
+    cone: Any = bpy.context.object
+    behavior.scene.add(cone, "flock")
+    return behavior.scene.populate(cone, count, spacing=1.5)
+
+
+def bake() -> list[Comparison]:
+    """A whole bake from a cold start, against only the writing of its keys one by one."""
+    count, frames = 1000, 250
+    runs = []
+    for _ in range(3):
+        population(count, frames)
+        runs.append(timed(behavior.scene.bake))
+    motion = behavior.scene.simulate()
+    tracks = [motion.positions(frame).tolist() for frame in motion.frames]
+    scene = empty_scene(frames)
+    behavior.unregister()
+    objects = [bpy.data.objects.new("plain", None) for _ in range(count)]
+    for obj in objects:
+        scene.collection.objects.link(obj)
+
+    def insert() -> None:
+        for frame, positions in enumerate(tracks, start=1):
+            for obj, position in zip(objects, positions, strict=True):
+                obj.location = obj.rotation_euler = position
+                obj.keyframe_insert("location", frame=frame)
+                obj.keyframe_insert("rotation_euler", frame=frame)
+
+    peer = timed(insert)
+    behavior.register()
+    what = f"Simulate and bake the Flock preset, {count:,} objects x {frames} frames"
+    return [Comparison(what, statistics.median(runs), "keyframe_insert", peer, 10)]
+
+
+def length() -> list[Comparison]:
+    """Four times the frames should take no more than about four times as long."""
+    times = []
+    for frames in (500, 2000):
+        population(100, frames)
+        times.append(timed(behavior.scene.bake))
+    return [Comparison("Bake of 100 actors x 2,000 frames", times[1], "4 x 500 frames", 4 * times[0], 0.8)]
+
+
+def main() -> int:
+    benchmarks = {each.__name__: each for each in (flock, bake, length)}
+    parser = argparse.ArgumentParser(description="Compare our speed with a peer's.")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(benchmarks)}")
+    names = parser.parse_args().names or list(benchmarks)
+    if unknown := set(names) - set(benchmarks):
+        parser.error(f"there is no benchmark called {unknown.pop()}")
+    behavior.register()
+    print(f"bpy {bpy.app.version_string}, {os.cpu_count()} cores", flush=True)
+    results = []
+    for name in names:
+        results += (found := benchmarks[name]())
+        print(*found, sep="\n", flush=True)
+    return int(any(result.missed for result in results))
+
+
+if __name__ == "__main__":
+    os._exit(main())  # with an add-on loaded, bpy 4.x crashes or hangs in the usual exit
