@@ -128,6 +128,12 @@ def update(scene: Scene, owner: Object, *, rescatter: bool = False, rebuild: boo
         settings(actor).bounds = bounds[look]
         scale = 1.0 if actor == owner else float(starts.scale[at])
         _place(actor, owner, models[look], starts.position[at] / metres, starts.heading[at], scale)
+    if plan.collection is not None and serials:
+        # Copies of a selected object are born selected, and the next G would move them all.
+        for layer in scene.view_layers:
+            layer.update()
+            for obj in set(layer.objects.selected) & set(plan.collection.objects):
+                obj.select_set(obj == layer.objects.active, view_layer=layer)
     if plan.collection is not None and not plan.collection.all_objects:
         bpy.data.collections.remove(plan.collection)
     owner.update_tag()
@@ -175,9 +181,9 @@ def _starts(scene: Scene, owner: Object, serials: list[int], fixed: list[Object]
             np.array(_start_matrix(owner, json.loads(plan.unscattered or "{}")).translation)
             * metres
         )
-        sampler = scatter.around(
-            centre, max(spacing, stacks.size_of(scene, owner)), flat=_is_flat(owner)
-        )
+        size = stacks.size_of(scene, owner)
+        sampler = scatter.around(centre, max(spacing, size), flat=_is_flat(owner))
+        spacing = spacing or size  # a cluster always has room, so nobody starts inside another
     taken = np.array([_start_matrix(obj, {}).translation for obj in fixed]).reshape(-1, 3) * metres
     key = chance.key_of(settings(owner).uid, plan.seed)
     return scatter.scatter(
