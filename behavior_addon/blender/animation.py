@@ -46,13 +46,31 @@ def strips_of(block: ID) -> list[Any]:
     return [strip for track in tracks if not track.mute for strip in track.strips if not strip.mute]
 
 
+def is_animated(obj: Object) -> bool:
+    """Whether the user gave it any animation."""
+    data = obj.animation_data
+    return data is not None and bool(data.drivers or data.nla_tracks or own_action(obj)[0])
+
+
+def blended_curves(block: ID) -> list[FCurve]:
+    """The user's active curves, if they are mixed into the NLA instead of replacing it."""
+    data = getattr(block, "animation_data", None)
+    if data is None or not (data.use_nla and data.nla_tracks):
+        return []
+    blending = {key: getattr(data, key) for key in _PLAIN}
+    if isinstance(block, Object) and plays_bake(block):
+        blending |= json.loads(settings(block).bake.own_blending or "{}")
+    return [] if blending == _PLAIN else own_curves(block)
+
+
 def indirect_curves(block: ID) -> list[FCurve]:
-    """Drivers and NLA curves, which only Blender can evaluate."""
+    """Drivers, and curves that go through the NLA, which only Blender can evaluate."""
     data = getattr(block, "animation_data", None)
     if data is None:
         return []
     strips = [versions.curves_of(x.action, versions.slot_of(x)) for x in strips_of(block)]
-    return [curve for curves in (data.drivers, *strips) for curve in curves if not curve.mute]
+    groups = (data.drivers, *strips, blended_curves(block))
+    return [curve for curves in groups for curve in curves if not curve.mute]
 
 
 def attach_bake(obj: Object) -> None:
@@ -96,21 +114,19 @@ def unbaked_copy(obj: Object) -> Object:
     return copy
 
 
-def digest_of(curves: Iterable[FCurve], *, shapes: bool = True) -> str:
-    """A digest of curves' keys. Leaving out the `shapes` between keys is much faster."""
+def digest_of(curves: Iterable[FCurve]) -> str:
+    """A digest of all that gives curves their values."""
     digest = hashlib.blake2b(digest_size=12)
     for curve in curves:
         points = curve.keyframe_points
         digest.update(repr((curve.data_path, curve.array_index, curve.mute)).encode())
-        buffer = np.empty(2 * len(points), np.float32)
-        for field in ("co", "handle_left", "handle_right") if shapes else ("co",):
+        buffer, codes = np.empty(2 * len(points), np.float32), np.empty(len(points), np.int32)
+        for field in ("co", "handle_left", "handle_right"):
             points.foreach_get(field, buffer)
             digest.update(buffer.tobytes())
-        if shapes:
-            for field in ("interpolation", "easing"):
-                codes = np.empty(len(points), np.int32)
-                points.foreach_get(field, codes)
-                digest.update(codes.tobytes())
+        for field in ("interpolation", "easing"):
+            points.foreach_get(field, codes)
+            digest.update(codes.tobytes())
         digest.update(repr((curve.extrapolation, [*map(plain_values, curve.modifiers)])).encode())
     return digest.hexdigest()
 

@@ -3,19 +3,22 @@
 import json
 import math
 from collections.abc import Generator, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import bpy
 import numpy as np
 from bpy.types import Action, Object, Scene
 
+from ..engine.timeline import Poses
 from ..model.problems import BehaviorError, Origin
-from . import animation, keys, versions
+from ..space.arrays import Array
+from . import animation, keys, sampling, versions
 from .baked_state import baked_objects, edited_objects, stamp, take_off
 from .channels import Take
-from .keys import KeyMaker, Tolerance
-from .properties import settings, shot_frames
-from .sampling import own_frame_changes
+from .keys import KeyMaker, Keys, Tolerance
+from .properties import settings, shot_frames, without_reactions
+from .sampling import Work, finish, own_frame_changes
 from .session import Setup, session_of
 
 MAX_KEYS = 200_000_000  # about 15 GB
@@ -37,6 +40,7 @@ class _Draft:
     action: Action
     slot: str
     paths: dict[str, object]
+    checksums: list[int] | None  # of every curve, unless some are the user's
 
 
 def bake(scene: Scene, options: BakeOptions) -> Generator[float, None, int]:
@@ -52,22 +56,35 @@ def bake(scene: Scene, options: BakeOptions) -> Generator[float, None, int]:
     frames = _frames(scene, options)
     chosen = chosen_objects(setup, options.objects)
     _refuse_unbakeable(scene, setup, chosen, frames, options)
-    start = shot_frames(scene).start
-    for frame in frames:
-        for reached in setup.timeline.steps_to(frame):
-            yield _SIMULATION_SHARE * (reached - start) / (frames.stop - start)
-    take = setup.channels.take(setup.timeline, frames, setup.channels.starts())
+    poses = yield from _simulate(scene, setup, frames)
+    take = setup.channels.take(setup.timeline, frames, setup.channels.starts(), poses)
     makers = key_makers(setup, take, _tolerance(setup, options))
     drafts: list[_Draft] = []
     try:
         for obj in chosen:
-            drafts.append(_draft(obj, makers[obj]))
+            blended = finish(_blended_tracks(scene, obj, frames))
+            drafts.append(_draft(obj, makers[obj], blended, frames))
             yield _SIMULATION_SHARE + (1 - _SIMULATION_SHARE) * len(drafts) / len(chosen)
     except BaseException:
         bpy.data.batch_remove([draft.action for draft in drafts])
         raise
     _install(scene, setup, drafts, whole_scene=options.objects is None)
     return len(set(chosen) & set(setup.reading.objects))
+
+
+def _simulate(
+    scene: Scene, setup: Setup, frames: range
+) -> Generator[float, None, dict[int, Poses]]:
+    start, poses = shot_frames(scene).start, {}
+    try:
+        for frame in setup.channels.frames_needed(frames):
+            for reached in setup.timeline.steps_to(frame):
+                yield _SIMULATION_SHARE * (reached - start) / (frames.stop - start)
+            poses[frame] = setup.timeline.poses(frame)
+    except BehaviorError as error:
+        session_of(scene).run_error = error
+        raise
+    return poses
 
 
 def chosen_objects(setup: Setup, selection: frozenset[Object] | None) -> list[Object]:
@@ -134,19 +151,32 @@ def _tolerance(setup: Setup, options: BakeOptions) -> Tolerance | None:
     )
 
 
-def _draft(obj: Object, makers: list[tuple[KeyMaker, int]]) -> _Draft:
+def _blended_tracks(scene: Scene, obj: Object, frames: range) -> Work[dict[str, Array]]:
+    """What the user's keys come to once mixed into the NLA. Our action replaces; it cannot mix."""
+    values = {}
+    for curve in animation.blended_curves(obj):
+        with suppress(ValueError):  # a path that leads nowhere, or to something that is no number
+            values[curve.data_path] = np.array(obj.path_resolve(curve.data_path), float)
+    return (yield from sampling.properties(scene, frames, obj, values)) if values else {}
+
+
+def _draft(
+    obj: Object, makers: list[tuple[KeyMaker, int]], blended: dict[str, Array], frames: range
+) -> _Draft:
     own, own_slot = animation.own_action(obj)
     action, slot, curves = versions.new_action(f"{obj.name} Behavior", own, own_slot)
     paths: dict[str, object] = {}
+    made: list[Keys] = []
     for maker, at in makers:
-        made = list(maker.keys(at))
-        path = made[0].path
-        paths[path] = [0.0] * len(made) if len(made) > 1 else (False if maker.stepped else 0.0)
-        for theirs in [curve for curve in curves if curve.data_path == path] if own else ():
-            curves.remove(theirs)
-        for each in made:
-            keys.write(curves.new(path, index=each.index), each)
-    return _Draft(obj, action, slot, paths)
+        made += (new := list(maker.keys(at)))
+        paths[new[0].path] = [0.0] * len(new) if len(new) > 1 else (False if maker.stepped else 0.0)
+    for path in (path for path in blended if path not in paths):
+        made += keys.of_track(path, blended[path], frames)
+    for theirs in [x for x in curves if x.data_path in paths or x.data_path in blended]:
+        curves.remove(theirs)
+    for each in made:
+        keys.write(curves.new(each.path, index=each.index), each)
+    return _Draft(obj, action, slot, paths, None if own else [each.checksum for each in made])
 
 
 def _install(scene: Scene, setup: Setup, drafts: list[_Draft], *, whole_scene: bool) -> None:
@@ -156,9 +186,15 @@ def _install(scene: Scene, setup: Setup, drafts: list[_Draft], *, whole_scene: b
         stored = settings(draft.obj).bake
         stored.action, stored.slot, stored.paths = draft.action, draft.slot, json.dumps(draft.paths)
         stored.inputs = _inputs(setup, draft.obj)
-        draft.action.name = f"{draft.obj.name} Behavior"
-        stamp(draft.obj)
-    settings(scene).show = "BAKED"
+        if draft.action.name != (name := f"{draft.obj.name} Behavior"):
+            draft.action.name = name
+        stamp(draft.obj, draft.checksums)
+    with without_reactions():
+        settings(scene).show = "BAKED"
+    # No frame change here: Blender evaluates a newly assigned action on its next update.
+    for obj in baked_objects(scene):
+        animation.attach_bake(obj)
+    session_of(scene).changed = True
 
 
 def _inputs(setup: Setup, obj: Object) -> str:

@@ -5,19 +5,26 @@ from collections.abc import Iterable
 import bpy
 from bpy.types import Object, Scene
 
-from . import animation, versions
+from . import animation, keys, versions
 from .bodies import Family
 from .properties import settings
 
 
-def stamp(obj: Object) -> None:
-    """Note a bake's keys as ours, so that later changes count as the user's edits."""
-    settings(obj).bake.stamp = _keys_digest(obj)
+def stamp(obj: Object, checksums: Iterable[int] | None = None) -> None:
+    """Note a bake's keys as ours, so that later changes count as the user's edits.
+
+    Whoever wrote all its curves can give their `checksums`, which saves reading them back.
+    """
+    settings(obj).bake.stamp = _keys_digest(obj) if checksums is None else str(sum(checksums))
 
 
 def _keys_digest(obj: Object) -> str:
-    stored = settings(obj).bake
-    return animation.digest_of(versions.curves_of(stored.action, stored.slot), shapes=False)
+    stored, total = settings(obj).bake, 0
+    for curve in versions.curves_of(stored.action, stored.slot):
+        total += keys.read(curve).checksum
+        if curve.mute or curve.modifiers or curve.extrapolation != "CONSTANT":
+            total += int(animation.digest_of([curve]), 16)
+    return str(total)
 
 
 def baked_objects(scene: Scene) -> list[Object]:
@@ -34,7 +41,7 @@ def covers(obj: Object, frames: range) -> bool:
     """Whether an object's bake has keys from the first of these frames to the last."""
     stored = settings(obj).bake
     spans = [
-        x.range()
+        x.range()[:]
         for x in versions.curves_of(stored.action, stored.slot)
         if x.data_path == "location"
     ]

@@ -1,15 +1,15 @@
 """What an object is like as a body: its parts, its bounds, and which way it faces."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import ArmatureModifier, Object
 
 from ..space import rotations
 from ..space import vectors as v
-from ..space.arrays import Floats, Quaternions
+from ..space.arrays import Floats, Quaternions, Vectors
 
 GEOMETRY_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
 _AXES = {
@@ -42,7 +42,7 @@ def ancestors(obj: Object) -> list[Object]:
 
 def character_of(obj: Object) -> Object:
     """The object to move for a click on this one: a skinned mesh stands for its armature."""
-    rigs = [modifier.object for modifier in obj.modifiers if modifier.type == "ARMATURE"]
+    rigs = [each.object for each in obj.modifiers if isinstance(each, ArmatureModifier)]
     return obj.parent if obj.parent is not None and obj.parent in rigs else obj
 
 
@@ -59,24 +59,28 @@ def measure(obj: Object, family: Family, metres: float) -> Floats:
     ]
     points = np.concatenate([np.zeros((0, 3)), *corners])
     if not len(points) or np.ptp(points, axis=0).max() < 1e-9:
-        return np.repeat([-0.5, 0.5], 3) / metres
+        return np.repeat([-0.5 / metres, 0.5 / metres], 3)
     return np.concatenate([points.min(axis=0), points.max(axis=0)])
 
 
-def axes(obj: Object, forward: str, rotation: Quaternions) -> tuple[Floats, Floats]:
-    """An object's own forward and up axes. Up is whichever points most nearly up at the start."""
-    rise = rotations.to_matrix(rotation)[2] + (0, 1e-4, 2e-4)  # Z wins a tie, then Y
+def axes(objects: Sequence[Object], forward: str, rotation: Quaternions) -> tuple[Vectors, Vectors]:
+    """Objects' own forward and up axes. Up is whichever points most nearly up at the start."""
+    rise = rotations.to_matrix(rotation)[:, 2] + (0, 1e-4, 2e-4)  # Z wins a tie, then Y
+    names = [forward] * len(objects)
     if forward == "AUTO":
         # A model that came Y-up from another program has its front on +Z.
-        forward = "Z" if rise[1] > 0.95 else "-Y"
-        forward = "-Z" if obj.type in ("CAMERA", "LIGHT") else forward
-    upright = [axis for name, axis in _AXES.items() if name[-1] != forward[-1]]
-    return _AXES[forward], max(upright, key=lambda axis: float(axis @ rise))
+        names = [
+            "-Z" if obj.type in ("CAMERA", "LIGHT") else "Z" if y_up else "-Y"
+            for obj, y_up in zip(objects, rise[:, 1] > 0.95, strict=True)
+        ]
+    ahead, choices = np.array([_AXES[name] for name in names]), np.array(list(_AXES.values()))
+    heights = np.where(ahead @ choices.T == 0, rise @ choices.T, -np.inf)
+    return ahead, choices[heights.argmax(axis=1)]
 
 
-def dimensions(bounds: Floats, scale: Floats, up: Floats) -> tuple[float, float, float]:
-    """The size, radius and foot of a body with these bounds, at this scale."""
-    corners = np.reshape(bounds, (2, 3)) * scale
-    _, middle, longest = sorted(np.abs(corners[1] - corners[0]).tolist())
-    radius = (longest * max(middle, longest / 4)) ** 0.5 / 2
-    return max(longest, 1e-6), radius, -float((corners @ up).min())
+def dimensions(bounds: Floats, scale: Vectors, up: Vectors) -> tuple[Floats, Floats, Floats]:
+    """The size, radius and foot of bodies with these (n, 6) bounds, at these scales."""
+    corners = bounds.reshape(-1, 2, 3) * scale[:, None]
+    _, middle, longest = np.sort(np.abs(corners[:, 1] - corners[:, 0]), axis=1).T
+    radius = np.sqrt(longest * np.maximum(middle, longest / 4)) / 2
+    return np.maximum(longest, 1e-6), radius, -(corners * up[:, None]).sum(axis=2).min(axis=1)

@@ -1,5 +1,6 @@
-"""From simulated poses to the values of objects' properties, for playing live and for keys alike."""
+"""From simulated poses to the values of objects' properties, for live play and keys alike."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -105,15 +106,30 @@ class Channels:
             for channel in self.channels
         ]
 
-    def take(self, timeline: Timeline, frames: range, before: list[Array | None]) -> Take:
-        """The values on some frames. Rotations carry on smoothly from those in `before`."""
-        poses = [timeline.poses(frame) for frame in frames]
+    def frames_needed(self, frames: range) -> range:
+        """The frames whose poses go into a take."""
+        return range(frames.start - self.blinks, frames.stop + self.blinks)
+
+    def take(
+        self,
+        timeline: Timeline,
+        frames: range,
+        before: list[Array | None],
+        known: Mapping[int, Poses] | None = None,
+    ) -> Take:
+        """The values on some frames. Rotations carry on smoothly from those in `before`.
+
+        A caller that has the poses passes them as `known`, since the timeline may have let them go.
+        """
+        known = known or {frame: timeline.poses(frame) for frame in self.frames_needed(frames)}
+        poses = [known[frame] for frame in frames]
         indices = np.array([timeline.clamp(frame) for frame in frames]) - timeline.timing.start
         mounts = self._reading.mounts
         assert mounts is not None
         position = np.array([each.position for each in poses])
         rotation = mounts.to_rotation(np.array([each.rotation for each in poses]), indices)
-        values = []
+        values: list[Array] = []
+        value: Array
         for channel, start in zip(self.channels, before, strict=True):
             if channel.path == "location":
                 value = mounts.to_location(position, indices)
@@ -121,7 +137,7 @@ class Channels:
                 assert start is not None
                 value = rotation_modes.continuous(rotation[:, channel.rows], channel.source, start)
             elif channel.source == "visible":
-                value = (self._hidden(timeline, frames, channel) | start)[..., None]
+                value = (self._hidden(known, frames, channel) | start)[..., None]
             else:
                 value = np.array([each.attributes[channel.source][channel.rows] for each in poses])
                 value = value.reshape(len(poses), len(channel.rows), -1)
@@ -133,13 +149,13 @@ class Channels:
             values.append(value)
         return Take(frames, values, self._cuts(poses, position, indices, timeline.timing.fps))
 
-    def _hidden(self, timeline: Timeline, frames: range, channel: Channel) -> Array:
+    def _hidden(self, poses: Mapping[int, Poses], frames: range, channel: Channel) -> Array:
         hidden = np.zeros((len(frames), len(channel.rows)), bool)
         for at, frame in enumerate(frames):
-            if (visible := timeline.poses(frame).attributes.get("visible")) is not None:
+            if (visible := poses[frame].attributes.get("visible")) is not None:
                 hidden[at] = ~visible[channel.rows]
             if self.blinks and channel.path == "hide_render":
-                jumps = timeline.poses(frame - 1).jumps != timeline.poses(frame + 1).jumps
+                jumps = poses[frame - 1].jumps != poses[frame + 1].jumps
                 hidden[at] |= jumps[channel.rows]
         return hidden
 

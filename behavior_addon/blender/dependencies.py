@@ -93,11 +93,11 @@ class Signatures:
             for path, value in home.values(obj, paths).items():
                 found += [x for at, x in enumerate(value) if not keyed or (path, at) not in keyed]
             if obj.parent:
-                found += [obj.parent.session_uid, [*map(tuple, obj.matrix_parent_inverse)]]
+                found += [obj.parent.session_uid, np.array(obj.matrix_parent_inverse).tolist()]
             found += [_unkeyed(constraint, keyed) for constraint in obj.constraints]
             if obj.rigid_body and (world := self._scene.rigidbody_world):
                 found += [_unkeyed(obj.rigid_body, keyed), animation.plain_values(world)]
-                found += [tuple(self._scene.gravity), world.point_cache.frame_end]
+                found += [self._scene.gravity[:], world.point_cache.frame_end]
             self._own[obj] = hash(repr(found))
         return self._own[obj]
 

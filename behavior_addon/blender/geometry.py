@@ -24,9 +24,9 @@ def shape_of(parts: list[Object], depsgraph: Depsgraph) -> Prop:
         meshes.append(_triangles(part, matrix))
     for each in depsgraph.object_instances:
         # A curve also lists its own mesh as an instance.
-        if each.is_instance and each.parent in evaluated and each.object.type == "MESH":
-            if each.parent.type in ("MESH", "EMPTY"):
-                meshes.append(_triangles(each.object, to_local @ np.array(each.matrix_world)))
+        ours = each.is_instance and each.parent in evaluated
+        if ours and each.object.type == "MESH" and each.parent.type in ("MESH", "EMPTY"):
+            meshes.append(_triangles(each.object, to_local @ np.array(each.matrix_world)))
     offsets = np.cumsum([0, *(len(points) for points, _ in meshes)])
     vertices = np.concatenate([np.zeros((0, 3)), *(points for points, _ in meshes)])
     faces = [triangles + at for (_, triangles), at in zip(meshes, offsets, strict=False)]
@@ -36,8 +36,8 @@ def shape_of(parts: list[Object], depsgraph: Depsgraph) -> Prop:
         vertices,
         np.concatenate([np.zeros((0, 3), np.intp), *faces]),
     )
-    if root.type == "CURVE" and parts[0].data.splines:
-        line, closed = _centre_line(parts[0].data)
+    if root.type == "CURVE" and isinstance(curve := parts[0].data, Curve) and curve.splines:
+        line, closed = _centre_line(curve)
         if len(line):
             return replace(
                 prop, vertices=vertices if len(vertices) else line, line=line, closed=closed

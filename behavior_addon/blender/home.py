@@ -23,8 +23,11 @@ def rotation_path(obj: Object) -> str:
 
 def read(obj: Object, path: str) -> Any:
     """A property's present value as plain data; None for a custom property that is not there."""
-    value = obj.get(path[2:-2]) if path.startswith("[") else getattr(obj, path)
-    return list(value) if hasattr(value, "__len__") and not isinstance(value, str) else value
+    value: Any = obj.get(path[2:-2]) if path[0] == "[" else getattr(obj, path)
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    # A slice asks Blender once, where iterating would ask for each component.
+    return list(value[:]) if hasattr(value, "__len__") and not isinstance(value, str) else value
 
 
 def write(obj: Object, path: str, value: Any) -> None:
@@ -34,13 +37,14 @@ def write(obj: Object, path: str, value: Any) -> None:
         return
     if value is not None:
         obj[path[2:-2]] = value
-    elif path[2:-2] in obj:
+    elif obj.get(path[2:-2]) is not None:
         del obj[path[2:-2]]
     obj.update_tag(refresh={"OBJECT"})
 
 
 def stored(obj: Object) -> dict[str, Any]:
-    values: dict[str, Any] = json.loads(has_settings(obj) and settings(obj).home or "{}")
+    kept = has_settings(obj) and settings(obj).home
+    values: dict[str, Any] = json.loads(kept) if kept else {}
     return values
 
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import bpy
-from bpy.types import Collection, Object, Scene
+import numpy as np
+from bpy.types import Object, Scene
 
 from ..engine.names import scene_names
 from ..engine.shot import Prop, Things
@@ -47,7 +48,7 @@ def link_names(scene: Scene, layer: Any, document: Document) -> None:
         link = layer.links.get(name)
         if link is not None and link.pinned and target_of(link) is not None:
             continue
-        found = scene.objects.get(name) or bpy.data.collections.get(name)
+        found: Any = scene.objects.get(name) or bpy.data.collections.get(name)
         if found is not None and (link is None or target_of(link) != found):
             link = link or layer.links.add()
             link.name = name
@@ -76,8 +77,9 @@ class Inputs:
                 )
                 self.warnings.append(Problem(origin, message, "warning"))
             return []
-        objects = [target]
-        if isinstance(target, Collection):
+        if isinstance(target, Object):
+            objects = [target]
+        else:
             # An actor's parts go with the actor, and an empty's or armature's with that.
             members = dict.fromkeys(target.all_objects)
             holders = self._actors | {x for x in members if x.type in ("EMPTY", "ARMATURE")}
@@ -99,7 +101,8 @@ class Inputs:
             raise BehaviorError(
                 origin,
                 f"{reading}, {via}. That is a cycle: inputs are read before actors move. "
-                f"Point a slot at '{actor.name}' itself, or remove the parent, constraint or driver.",
+                f"Point a slot at '{actor.name}' itself, "
+                "or remove the parent, constraint or driver.",
             )
 
     def things(self, objects: list[Object], rows: Mapping[Object, Things]) -> Things:
@@ -139,6 +142,9 @@ class Inputs:
             batch = {k: x for k, x in missing.items() if can_move(x[0], self._scene) == moves}
             found = yield from sampling.matrices(self._scene, frames, list(batch.values()))
             for key, track in zip(batch, found, strict=True):
+                if not np.isfinite(track).all():
+                    message = "Its transform is not a number. Type it again, or mend its animation."
+                    raise BehaviorError(Origin(batch[key][0].name), message)
                 self._samples.put(key, track)
         return [self._samples.get(key) for key in keys]
 
@@ -167,5 +173,5 @@ class Inputs:
 def _attachment(child: Object | None) -> object:
     if child is None:
         return None
-    inverse = tuple(map(tuple, child.matrix_parent_inverse))
+    inverse = np.array(child.matrix_parent_inverse).tobytes()
     return child.parent_type, child.parent_bone, tuple(child.parent_vertices), inverse

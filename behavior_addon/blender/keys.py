@@ -1,5 +1,6 @@
 """Turn a take into keys, and write them to curves in bulk."""
 
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -37,6 +38,11 @@ class Keys:
     points: Floats  # (keys, 2): frame and value
     interpolation: Indices
 
+    @property
+    def checksum(self) -> int:
+        place = zlib.crc32(f"{self.path}{self.index}".encode())
+        return zlib.crc32(self.interpolation.data, zlib.crc32(self.points.data, place))
+
 
 class KeyMaker:
     """Gives each object's keys for one channel of a take."""
@@ -53,6 +59,9 @@ class KeyMaker:
             self._kept = np.diff(self._curves, prepend=-1) != 0
         elif tolerance is not None:
             self._kept = self._reduced(tolerance)
+        elif not _is_pose(channel.path):
+            changes = np.diff(self._curves, prepend=np.nan, append=np.nan) != 0
+            self._kept = changes[..., :-1] | changes[..., 1:]
 
     def _reduced(self, tolerance: Tolerance) -> Mask:
         channel, kept = self._channel, np.zeros(self._curves.shape, bool)
@@ -88,8 +97,13 @@ class KeyMaker:
             yield Keys(path, index, points, codes)
 
 
+def _is_pose(path: str) -> bool:
+    """A pose has a key on every frame. Other curves hold a value with one key at each end."""
+    return path in _SHARES
+
+
 def _within(values: Floats, kept: Mask, limits: Floats) -> Mask:
-    """Douglas and Peucker's method, on all curves at once: keep each span's worst key, and repeat."""
+    """Douglas and Peucker's method, on all curves at once: keep each span's worst key; repeat."""
     while True:
         anchors = np.flatnonzero(kept)
         excess = (
@@ -99,6 +113,21 @@ def _within(values: Floats, kept: Mask, limits: Floats) -> Mask:
         if not len(strays):
             return kept
         kept[strays[least_per_owner(anchors.searchsorted(strays), -excess[strays])]] = True
+
+
+def of_track(path: str, track: Array, frames: range) -> Iterator[Keys]:
+    """The curves for a (frames or 1, components) track."""
+    for index, values in enumerate(track.T):
+        points = np.column_stack([frames[: len(values)], values]).astype(np.float32)
+        yield Keys(path, index, points, np.full(len(points), _LINEAR, np.int32))
+
+
+def read(curve: FCurve) -> Keys:
+    stored = curve.keyframe_points
+    points, codes = np.empty((len(stored), 2), np.float32), np.empty(len(stored), np.int32)
+    stored.foreach_get("co", points.ravel())
+    stored.foreach_get("interpolation", codes)
+    return Keys(curve.data_path, curve.array_index, points, codes)
 
 
 def write(curve: FCurve, keys: Keys) -> None:
@@ -112,9 +141,14 @@ def write(curve: FCurve, keys: Keys) -> None:
 
 def append(curve: FCurve, keys: Keys) -> None:
     """Add the keys that come after a curve's last."""
-    last = curve.keyframe_points[-1].co[0]
+    points = curve.keyframe_points
     for (frame, value), code in zip(keys.points.tolist(), keys.interpolation, strict=True):
-        if frame > last:
-            point = curve.keyframe_points.insert(frame, value, options={"FAST"})
-            point.interpolation = "LINEAR" if code == _LINEAR else "CONSTANT"
+        repeats = code == _CONSTANT and not _is_pose(keys.path) and points[-1].co[1] == value
+        if repeats or frame <= points[-1].co[0]:
+            continue
+        holds = len(points) > 1 and points[-2].co[1] == points[-1].co[1] == value
+        if holds and not _is_pose(keys.path):
+            points.remove(points[-1], fast=True)
+        point = points.insert(frame, value, options={"FAST"})
+        point.interpolation = "LINEAR" if code == _LINEAR else "CONSTANT"
     curve.update()

@@ -9,6 +9,7 @@ from ..engine.timeline import Timeline
 from ..space.arrays import Array
 from . import animation, home
 from .channels import CUT_WIDTH, Channels, Take
+from .properties import settings
 
 
 class Live:
@@ -38,8 +39,9 @@ class Live:
         frame = min(max(frame, timing.start), timing.end)
         whole = math.floor(frame)
         take = self._channels.take(self._timeline, range(whole, math.ceil(frame) + 1), self._starts)
-        if self._was_first_frame is None:
-            for obj, paths in self._paths.items():
+        for obj, paths in self._paths.items():
+            # A bake that came and went since the last frame gave the user's values back.
+            if self._was_first_frame is None or not settings(obj).home:
                 home.keep(obj, paths)
         for channel, values, targets in zip(
             self._channels.channels, take.values, self._targets, strict=True

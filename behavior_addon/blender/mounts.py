@@ -30,25 +30,34 @@ class Mounts:
     world_scale: Floats  # of the first frame only, with the sign of any mirroring
 
     @staticmethod
-    def of(obj: Object, own: dict[str, Array], parent: Array | None, metres: float) -> "Mounts":
-        """One actor's mount, from its property tracks and its parent space's track."""
-        mode = obj.rotation_mode
-        turn, scale = rotations.IDENTITY[None], own["scale"][:1] * own["delta_scale"][:1] * metres
+    def of(mode: str, own: dict[str, Array], parent: Array | None, metres: float) -> "Mounts":
+        """From (frames or 1, actors, components) property tracks, and their parent space's."""
+        count = own["location"].shape[1]
+
+        def quaternions(track: Array) -> Quaternions:
+            flat = rotation_modes.to_quaternions(track.reshape(-1, track.shape[2]), mode)
+            return flat.reshape(len(track), count, 4)
+
+        turn = np.broadcast_to(rotations.IDENTITY, (1, count, 4))
+        scale = own["scale"][:1] * own["delta_scale"][:1] * metres
         delta = own["delta_rotation_quaternion" if mode == "QUATERNION" else "delta_rotation_euler"]
-        if mode != "AXIS_ANGLE" and delta[:, -3:].any():
-            turn = rotation_modes.to_quaternions(delta, mode)
+        if mode != "AXIS_ANGLE" and delta[..., -3:].any():
+            turn = quaternions(delta)
         if parent is not None:
-            turn = rotations.multiply(rotations.from_matrix(parent[:, :3, :3]), turn)
+            turn = rotations.multiply(rotations.from_matrix(parent[:, :3, :3])[:, None], turn)
             scale = scale * np.cbrt(np.linalg.det(parent[0, :3, :3]))
-        space = (np.eye(4)[None] if parent is None else parent) * [
-            [metres],
-            [metres],
-            [metres],
-            [1],
-        ]
-        rotation = rotation_modes.to_quaternions(own[home.rotation_path(obj)], mode)
-        tracks = space, turn, own["delta_location"], own["location"], rotation, own["scale"], scale
-        return Mounts((mode,), *(track[:, None] for track in tracks))
+        to_metres = np.array([metres, metres, metres, 1])[:, None]
+        space = (np.eye(4)[None] if parent is None else parent)[:, None] * to_metres
+        return Mounts(
+            (mode,) * count,
+            np.broadcast_to(space, (len(space), count, 4, 4)),
+            turn,
+            own["delta_location"],
+            own["location"],
+            quaternions(own[home.ROTATION_PATHS.get(mode, "rotation_euler")]),
+            own["scale"],
+            scale,
+        )
 
     @staticmethod
     def joined(parts: list["Mounts"]) -> "Mounts":

@@ -10,8 +10,8 @@ from mathutils import Matrix, Quaternion, Vector
 
 from ..engine import scatter
 from ..engine.props import PropShape
-from ..model.problems import BehaviorError, Origin, suggest
 from ..model.document import ActorClass
+from ..model.problems import BehaviorError, Origin, suggest
 from ..space import chance, rotation_modes, rotations
 from ..space import vectors as v
 from ..space.arrays import Floats
@@ -52,6 +52,7 @@ def copies_of(owner: Object) -> dict[int, Object]:
 
 def new_holder(scene: Scene, looks: Collection) -> Object:
     """An empty that holds the behaviors of a population picked from a collection."""
+    _looks_in(looks, None)
     holder = bpy.data.objects.new(f"{looks.name} Population", None)
     holder.location = scene.cursor.location
     scene.collection.objects.link(holder)
@@ -141,13 +142,16 @@ def update(scene: Scene, owner: Object, *, rescatter: bool = False, rebuild: boo
 
 def _originals(owner: Object) -> list[Object]:
     looks = settings(owner).population.looks
-    if looks is None:
-        return [owner]
+    return [owner] if looks is None else _looks_in(looks, owner)
+
+
+def _looks_in(looks: Collection, owner: Object | None) -> list[Object]:
     members = [x for x in looks.all_objects if x != owner and roster.owner_of(x) == x]
-    if roots := [obj for obj in members if set(members).isdisjoint(bodies.ancestors(obj))]:
-        return [x for x in roots if all(roster.owner_of(y) == y for y in bodies.ancestors(x))]
+    roots = [obj for obj in members if set(members).isdisjoint(bodies.ancestors(obj))]
+    if roots := [x for x in roots if all(roster.owner_of(y) == y for y in bodies.ancestors(x))]:
+        return roots
     message = f"The collection '{looks.name}' has nothing to copy. Put an object in it."
-    raise BehaviorError(Origin(owner.name), message)
+    raise BehaviorError(Origin((owner or looks).name), message)
 
 
 def _has_place(plan: Any) -> bool:
@@ -239,24 +243,21 @@ def _place(
     plan = settings(owner).population
     _, turn, size = model.decompose()
     rotation = np.array(turn)
-    forward, up = bodies.axes(actor, settings(owner).forward, rotation)
+    forward, up = bodies.axes([actor], settings(owner).forward, rotation[None])
     if _has_place(plan):
-        ahead = rotations.rotate(rotation[None], forward[None]) * (1, 1, 0)
+        ahead = rotations.rotate(rotation[None], forward) * (1, 1, 0)
         level = facing(v.unit(ahead, np.array([0.0, -1.0, 0.0])))
         rotation = rotations.multiply(
             rotations.multiply(facing(heading[None]), rotations.inverse(level)), rotation
         )[0]
         if plan.placement == "ON":
-            position = (
-                position
-                + v.UP
-                * bodies.dimensions(np.array(settings(actor).bounds), np.array(size) * scale, up)[2]
-            )
+            bounds = np.array(settings(actor).bounds)
+            position = position + v.UP * bodies.dimensions(bounds, np.array([size]) * scale, up)[2]
     path = home.rotation_path(actor)
     near = np.array([home.values(actor, [path])[path]])
     angles = rotation_modes.continuous(rotation[None, None], actor.rotation_mode, near)[0, 0]
     home.set_start(
-        actor, {"location": position.tolist(), path: angles.tolist(), "scale": list(size * scale)}
+        actor, {"location": position.tolist(), path: angles.tolist(), "scale": (size * scale)[:]}
     )
 
 

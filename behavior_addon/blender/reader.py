@@ -1,6 +1,7 @@
 """Read a Blender scene into a shot."""
 
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -54,10 +55,11 @@ def read_scene(scene: Scene, samples: Samples) -> Work[Reading]:
 def tidy(scene: Scene) -> None:
     """Bring our own stored settings in line with the texts, before the scene is surveyed."""
     roll = roster.call_roll(scene)
-    for block in (scene, *roll.marked):
-        roster.refuse_newer_data(block)
+    roster.refuse_newer_data(scene)
+    for obj in roll.marked:
+        roster.refuse_newer_data(obj)
     roster.tell_duplicates_apart(roll)
-    for block in (scene, *roll.populations):
+    for block in roll.holders(scene):
         for layer in running_layers(block) if not block.library else ():
             stacks.sync(layer)
             link_names(scene, layer, texts.read(layer.text)[0])
@@ -80,7 +82,7 @@ class _Reader:
 
     def read(self) -> Work[Reading]:
         scene = self._scene
-        for block in (scene, *self._roll.populations):
+        for block in self._roll.holders(scene):
             self._follow_links(block)
         props = yield from self._inputs.props()
         sources: list[Any] = []
@@ -117,8 +119,8 @@ class _Reader:
         for layer in running_layers(block):
             document = texts.read(layer.text)[0]
             if document.is_scene and isinstance(block, Object):
-                message = f"'{block.name}' cannot take a text with 'populate' or 'set'. Remove those lines."
-                raise BehaviorError(document.origin, message)
+                message = f"'{block.name}' cannot take a text with 'populate' or 'set'."
+                raise BehaviorError(document.origin, f"{message} Remove those lines.")
             for slot in document.all(Slot):
                 link, what = layer.slots[slot.name], f"The slot '{slot.name}' of {layer.name}"
                 self._pointed[link] = objects = inputs.objects_of(link, here, what)
@@ -172,9 +174,19 @@ class _Reader:
         spaces = yield from self._inputs.tracks([(actor.parent, actor) for actor in children])
         parents, metres = dict(zip(children, spaces, strict=True)), metres_per_unit(self._scene)
         parts = []
-        for actor in members:
-            own = yield from self._inputs.properties(actor, home.values(actor, own_paths(actor)))
-            parts.append(Mounts.of(actor, own, parents.get(actor), metres))
+        for shared, run in groupby(members, _likeness):
+            actors = list(run)
+            rows = [home.values(actor, own_paths(actor)) for actor in actors]
+            if isinstance(shared, Object):
+                tracks = yield from self._inputs.properties(shared, rows[0])
+                own = {path: track[:, None] for path, track in tracks.items()}
+            else:
+                own = {path: np.array([[row[path] for row in rows]]) for path in rows[0]}
+            for path, track in own.items():
+                if len(faulty := np.flatnonzero(~np.isfinite(track).all(axis=(0, 2)))):
+                    message = f"Its {path} is not a number. Type it again, or mend its animation."
+                    raise BehaviorError(Origin(actors[faulty[0]].name), message)
+            parts.append(Mounts.of(actors[0].rotation_mode, own, parents.get(actors[0]), metres))
         self._objects += members
         self._mounts.append(Mounts.joined(parts))
         return self._mounts[-1]
@@ -186,11 +198,8 @@ class _Reader:
             stack.append((yield from self._layer(layer)))
         mounts = yield from self._mount(members)
         position, rotation = mounts.own_pose()
-        body = []
-        for actor, turn, scale in zip(members, rotation[0], mounts.world_scale[0], strict=True):
-            forward, up = bodies.axes(actor, own.forward, turn)
-            size = bodies.dimensions(np.array(settings(actor).bounds), scale, up)
-            body.append((forward * np.where(scale < 0, -1, 1), up, *size))
+        scale, bounds = mounts.world_scale[0], np.array([settings(x).bounds[:] for x in members])
+        forward, up = bodies.axes(members, own.forward, rotation[0])
         self._populations.append(
             Population(
                 owner.name,
@@ -199,7 +208,9 @@ class _Reader:
                 tuple(actor.name for actor in members),
                 position,
                 rotation,
-                *(np.array(column) for column in zip(*body, strict=True)),
+                forward * np.where(scale < 0, -1, 1),
+                up,
+                *bodies.dimensions(bounds, scale, up),
                 color=np.array([_own_color(actor) for actor in members]),
                 stack=tuple(stack),
                 planar={"FREE": False, "PLANE": True}.get(own.movement),
@@ -261,6 +272,11 @@ class _Reader:
         )
         ground = things(settings(source).ground) if is_object else Things()
         return replace(population, stack=stack, ground=None if ground == Things() else ground)
+
+
+def _likeness(actor: Object) -> Object | str:
+    """Equal for actors that can be read together: those that only we move, in one rotation mode."""
+    return actor if actor.parent or animation.is_animated(actor) else actor.rotation_mode
 
 
 def _own_color(actor: Object) -> list[float]:

@@ -23,6 +23,10 @@ class Roster:
         groups = (*self.populations.values(), *self.troupes.values())
         return [actor for members in groups for actor in members]
 
+    def holders(self, scene: Scene) -> list[Object | Scene]:
+        """Whatever may have a stack of behaviors."""
+        return [scene, *self.populations]
+
 
 def owner_of(obj: Object) -> Object:
     """The object that holds this one's behaviors."""

@@ -10,13 +10,13 @@ from bpy.types import Collection, Object, Scene, Text
 from ..api.simulation import Simulation, options_of
 from ..api.sources import Source, source_text
 from ..api.terms import Value
+from ..language.files import SUFFIX, find_preset
+from ..model.problems import BehaviorError, Origin, Problem
 from . import bake as baking
 from . import documents, populations, roster, scene_texts, stacks, texts
 from .properties import MAX_COPIES, metres_per_unit, settings, stack_of
 from .sampling import finish
 from .session import prepared, session_of
-from ..language.files import SUFFIX, find_preset
-from ..model.problems import BehaviorError, Origin, Problem
 
 __all__ = [
     "Layer",
@@ -43,7 +43,10 @@ class Layer:
 
     @property
     def settings(self) -> Any:
-        """Its Blender properties: `enabled`, `influence`, `use_range`, `frame_start`, `frame_end`, `blend`, `text`."""
+        """Its Blender properties.
+
+        These are `enabled`, `influence`, `use_range`, `frame_start`, `frame_end`, `blend`, `text`.
+        """
         return self._block.path_resolve(self._path)
 
     def __getitem__(self, name: str) -> Any:
@@ -142,12 +145,17 @@ def populate(
         if isinstance(source, Object)
         else populations.new_holder(scene, source)
     )
-    choices = {"count": count, "vertex_group": vertex_group, "variation": variation}
+    choices: dict[str, Any] = {"count": count, "vertex_group": vertex_group, "variation": variation}
     choices |= {
         "spacing": spacing and spacing / metres_per_unit(scene),
         **(given[0] if given else {}),
     }
-    populations.configure(scene, owner, **{k: x for k, x in choices.items() if x is not None})
+    try:
+        populations.configure(scene, owner, **{k: x for k, x in choices.items() if x is not None})
+    except BehaviorError:
+        if isinstance(source, Collection):
+            bpy.data.objects.remove(owner)
+        raise
     copies = [copy for _, copy in sorted(populations.copies_of(owner).items())]
     return copies if settings(owner).population.looks else [owner, *copies]
 

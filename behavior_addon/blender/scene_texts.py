@@ -11,8 +11,7 @@ from bpy.types import Collection, Object, Scene, Text
 
 from ..engine.params import controls
 from ..engine.shot import Timing
-from ..model.document import Assign, Document, Set
-from ..model.document import ActorClass, Behavior, lines_of
+from ..model.document import ActorClass, Assign, Behavior, Document, Set, lines_of
 from ..space import rotation_modes
 from ..space.arrays import Array
 from ..stage.pieces import Stage

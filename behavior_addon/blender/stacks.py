@@ -79,11 +79,11 @@ def size_of(scene: Scene, owner: Object) -> float:
     else:
         scale = np.array(home.values(owner, ["scale"])["scale"]) * owner.delta_scale
         if owner.parent is not None:
-            scale *= np.abs(
-                (owner.parent.matrix_world @ owner.matrix_parent_inverse).to_scale()
-            ).mean()
+            space = owner.parent.matrix_world @ owner.matrix_parent_inverse
+            scale *= np.abs(space.to_scale()[:]).mean()
         boxes = [(np.array(settings(owner).bounds), scale)]
-    sizes = [bodies.dimensions(box, np.array(scale), np.zeros(3))[0] for box, scale in boxes]
+    bounds, scales = (np.array(column, float) for column in zip(*boxes, strict=True))
+    sizes = bodies.dimensions(bounds, scales, np.zeros_like(scales))[0]
     return float(np.mean(sizes)) * metres_per_unit(scene)
 
 
@@ -206,6 +206,11 @@ def set_value(layer: Any, name: str, value: Any) -> None:
             raise BehaviorError(
                 document.origin, f"'{name}' cannot be {value!r}. Give {kind.value}."
             )
+        fit = layer.fitted_size if by_name[name].param.fits_size else 1.0
+        low, high = by_name[name].type.minimum * fit, by_name[name].type.maximum * fit
+        if kind is Kind.NUMBER and not low <= given <= high:
+            limit = f"at least {low:g}" if given < low else f"at most {high:g}"
+            raise BehaviorError(document.origin, f"'{name}' cannot be {value!r}. Give {limit}.")
         layer.params[name] = _typed(by_name[name], value)
     else:
         known = [*by_name, *slots]

@@ -25,7 +25,7 @@ def survey(scene: Scene, roster: Roster) -> int:
         [(obj.name, obj.parent and obj.parent.session_uid) for obj in scene.objects],
     ]
     targets: list[Object | Collection | None] = []
-    for block in (scene, *roster.populations):
+    for block in roster.holders(scene):
         keys, keyed = signatures.animation(block)
         found += [keys, *(_layer(layer, keyed, targets) for layer in stack_of(block))]
     for owner in roster.populations:

@@ -18,8 +18,11 @@ def curves_of(action: Action | None, slot: str) -> list[FCurve]:
         return []
     if not HAS_SLOTS:
         return list(action.fcurves)
-    found = action.slots.get(slot)
-    bags = [strip.channelbag(found) for x in action.layers for strip in x.strips] if found else []
+    layered: Any = action
+    found = layered.slots.get(slot)
+    bags: list[Any] = (
+        [strip.channelbag(found) for x in action.layers for strip in x.strips] if found else []
+    )
     return [curve for bag in bags if bag for curve in bag.fcurves]
 
 

@@ -16,7 +16,7 @@ def to_quaternions(values: Floats, mode: str) -> Quaternions:
     """From (n, 3) or (n, 4) channel values."""
     if mode == "QUATERNION":
         return rotations.normalized(
-            np.where(values.any(axis=1)[:, None], values, rotations.IDENTITY)
+            np.where(values.any(axis=1, keepdims=True), values, rotations.IDENTITY)
         )
     if mode == "AXIS_ANGLE":
         return rotations.about(v.unit(values[:, 1:]), values[:, 0] * values[:, 1:].any(axis=1))
@@ -61,7 +61,7 @@ def _euler(rotation: Quaternions, previous: Floats, order: str) -> Floats:
         sine * m[:, i, k] - sign * cosine * m[:, i, j],
         cosine * m[:, j, j] - sign * sine * m[:, j, k],
     )
-    angles = np.empty((2, 3, len(m)))
+    angles: Floats = np.empty((2, 3, len(m)))
     angles[0, [i, j, k]] = first, second, last
     angles[1, [i, j, k]] = first + np.pi, np.pi - second, last + np.pi
     angles = _unwound(angles, previous.T)
