@@ -93,7 +93,7 @@ def flock() -> list[Comparison]:
         scene, ours = boids(count), behavior.simulate(document, params={"count": count})
         steps = [(timed(ours.positions, x), timed(scene.frame_set, x)) for x in range(2, 32)]
         seen = statistics.mean(
-            len(pairs_within(ours.positions(x), SIGHT).first) / count for x in range(2, 32)
+            2 * len(pairs_within(ours.positions(x), SIGHT).first) / count for x in range(2, 32)
         )
         mine, theirs = (statistics.median(each) for each in zip(*steps, strict=True))
         what = f"Flock tick, {count:,} actors, {seen:.1f} neighbours"
@@ -143,7 +143,11 @@ def length() -> list[Comparison]:
     for frames in (500, 2000):
         population(100, frames)
         times.append(timed(behavior.scene.bake))
-    return [Comparison("Bake of 100 actors x 2,000 frames", times[1], "4 x 500 frames", 4 * times[0], 0.8)]
+    return [
+        Comparison(
+            "Bake of 100 actors x 2,000 frames", times[1], "4 x 500 frames", 4 * times[0], 0.8
+        )
+    ]
 
 
 def main() -> int:

@@ -67,9 +67,10 @@ def new_file(source: Source, options: Options) -> Scene:
 def _set_preview_look(scene: Scene) -> None:
     render, shading = scene.render, scene.display.shading
     render.engine, scene.display.render_aa = "BLENDER_WORKBENCH", "FXAA"
-    render.resolution_x, render.resolution_y, render.resolution_percentage = 960, 540, 100
+    render.resolution_x, render.resolution_y, render.resolution_percentage = 768, 432, 100
     shading.color_type, shading.show_specular_highlight = "VERTEX", False
-    scene.view_settings.view_transform = "Standard"
+    # Workbench's studio light is dim; the sun and sky are halved to match in other engines.
+    scene.view_settings.view_transform, scene.view_settings.exposure = "Standard", 1
     for area in (area for screen in bpy.data.screens for area in screen.areas):
         if area.type == "VIEW_3D":
             view = area.spaces[0]

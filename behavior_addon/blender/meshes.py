@@ -28,6 +28,8 @@ def material(kind: str) -> Material:
     source = tree.nodes.new("ShaderNodeObjectInfo" if kind == "Plain" else "ShaderNodeVertexColor")
     shader = tree.nodes.new("ShaderNodeEmission" if kind == "Glow" else "ShaderNodeBsdfDiffuse")
     output = tree.nodes.new("ShaderNodeOutputMaterial")
+    if kind == "Glow":
+        shader.inputs["Strength"].default_value = 0.5
     source.location.x, output.location.x = -220, 220
     tree.links.new(source.outputs["Color"], shader.inputs["Color"])
     tree.links.new(shader.outputs[0], output.inputs["Surface"])

@@ -131,7 +131,7 @@ class _Maker:
         obj.parent, obj.rotation_euler = pivot, Vector(offset).to_track_quat("Z", "Y").to_euler()
         self._backdrop(obj, self._stage.sky, distance * 10)
         sun: Any = bpy.data.lights.new("Sun", "SUN")
-        sun.energy, sun.angle = 2.4, 0.1
+        sun.energy, sun.angle = 1.3, 0.1
         self._object("Sun", sun, camera.position[None]).rotation_euler = _SUN
         if self._scene.camera is None:
             self._scene.camera = obj
@@ -158,5 +158,5 @@ def _world(sky: Sky) -> Any:
     color = (np.array(sky.top) + sky.horizon) / 2
     world.color = color
     background = next(x for x in versions.use_nodes(world).nodes if x.type == "BACKGROUND")
-    background.inputs["Color"].default_value = (*(0.2 + color / 2), 1)
+    background.inputs["Color"].default_value = (*(0.1 + color / 4), 1)
     return world

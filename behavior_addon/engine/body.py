@@ -47,6 +47,11 @@ def steered(
     return v.scaled(course, speed), course
 
 
+def faces(heading: Vectors, velocity: Vectors) -> bool:
+    """Whether every body faces its way, so that steering has already kept to the turn rate."""
+    return bool((v.dot(heading, velocity) >= v.length(velocity) * (1 - 1e-14)).all())
+
+
 def overridden(value: Array, claim: Maybe | None) -> Array:
     """A value, except where a proposal claims it."""
     if claim is None or claim.present is None:

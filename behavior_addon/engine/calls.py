@@ -128,10 +128,12 @@ class BoundCall:
 
     def batches(self, me: Selection) -> Iterator[tuple[Mask | None, Selection, dict[str, object]]]:
         """The actors that have every argument, split so that each batch names the same groups."""
-        values = {name: argument.run(me) for name, argument in self.arguments.items()}
-        present = None
-        for value in values.values():
-            present = both(present, value.present)
+        values, present = {}, None
+        for name, argument in self.arguments.items():
+            values[name] = argument.run(me)
+            present = both(present, values[name].present)
+            if present is not None and not present.any():
+                return
         grouped = [name for name, each in self.word.inputs.items() if each.kind is Kind.GROUP]
         for mask, ids in _by_group(me, present, [values[name].data for name in grouped]):
             batch = me.only(mask)

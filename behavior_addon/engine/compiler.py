@@ -85,7 +85,9 @@ class Program:
         for index in part.class_names:
             if (name := self.shot.populations[index].name) in named:
                 groups[name] = group_value(self.cast.group_of_ids(self.cast.rows_of(index)))
-        return Scope(part.document.origin, self.cast, groups, part.kinds, self.kinds, self._owners)
+        varying = {name: kind for name, kind in part.kinds.items() if name not in part.constants}
+        fixed = groups | part.constants
+        return Scope(part.document.origin, self.cast, fixed, varying, self.kinds, self._owners)
 
     def _declare_attributes(self, part: Part, scope: Scope) -> None:
         """An attribute's first line gives its kind, which is the same throughout a shot."""

@@ -12,6 +12,7 @@ from .cast import Cast
 from .classes import ancestries
 from .params import controls
 from .shot import Layer, Things, sample, side_by_side
+from .values import constant
 
 
 class Part:
@@ -45,6 +46,12 @@ class Part:
             self.kinds[slot.name] = Kind.GROUP
             self._tables[slot.name] = table([np.array([group]) for group in groups])
         self.keyed = {name for name, each in self._tables.items() if len(each) > 1}
+        # A parameter that is the same for all, throughout, is folded into what uses it.
+        self.constants = {
+            name: constant(self.kinds[name], each[0, 0])
+            for name, each in self._tables.items()
+            if each.shape[:2] == (1, 1) and self.kinds[name] is not Kind.GROUP
+        }
         self._inputs = {name: self._column(each, 0) for name, each in self._tables.items()}
 
         populations = cast.shot.populations

@@ -14,7 +14,7 @@ from ..space import vectors as v
 from ..space.arrays import Array, Floats, Indices, Mask, Vectors, take
 from ..space.neighbours import Pairs, pairs_between
 from ..vocabulary.aspects import Aspect
-from ..vocabulary.context import Group, Maybe, Motion, Neighbourhood
+from ..vocabulary.context import Group, Maybe, Motion, Neighbourhood, Side
 from .resolver import Proposal
 from .world import GroupView, View
 
@@ -106,8 +106,9 @@ class Selection:
         result: Mask = self["planar"] | (self["ground"] >= 0)
         return result
 
-    def seen(self, attribute: str, ids: Indices) -> Array:
-        return take(self.moment.view.things(attribute), ids)
+    def seen(self, attribute: str, ids: Indices | None = None) -> Array:
+        column = self.moment.view.things(attribute)
+        return column if ids is None else take(column, ids)
 
     def keys(self, stream: Floats | None = None, *, lasting: bool = False) -> Array:
         own = self.gather(self.moment.view.cast.keys)
@@ -138,34 +139,47 @@ class Selection:
         key = id(group), widest, narrowest
         if alike and key in self._neighbourhoods:
             return self._neighbourhoods[key]
-        pairs, searched = self._candidates(group, widest)
-        if searched > widest or not alike:
-            reach = widest if alike else radius.take(pairs.first)
-            pairs = pairs.only(np.flatnonzero(pairs.distance < reach))
-        if narrowest < 360:
-            edge = np.cos(np.radians(angle / 2)) - 1e-9
-            edge = edge[0] if alike else edge.take(pairs.first)
-            ahead = v.dot(pairs.offset, take(self.heading, pairs.first))
-            pairs = pairs.only(np.flatnonzero(ahead >= edge * pairs.distance))
-        found = Neighbourhood(pairs, self.count)
+        pairs, sides = self._candidates(group, widest)
+        if narrowest < 360 or not alike:
+            sides = tuple(self._seen_by(side, pairs, radius, angle, alike=alike) for side in sides)
+        found = Neighbourhood(self.count, pairs.offset, pairs.distance, sides)
         if alike:
             self._neighbourhoods[key] = found
         return found
 
-    def _candidates(self, group: GroupView, radius: float) -> tuple[Pairs, float]:
-        """Pairs of a selected actor and a member's thing id, and the radius searched."""
+    def _seen_by(
+        self, side: Side, pairs: Pairs, radius: Floats, angle: Floats, *, alike: bool
+    ) -> Side:
+        """A side without the pairs that are beyond the asker's own radius or behind its back."""
+
+        def per_pair(values: Array) -> Array:
+            return values.astype(np.float32).take(side.askers, mode="clip")
+
+        ahead = sum(
+            per_pair(side.sign * self.heading[:, axis]) * pairs.offset[:, axis] for axis in range(3)
+        )
+        edge = np.cos(np.radians(angle[:1] / 2 if alike else angle / 2)) - 1e-5
+        unseen = ahead < (edge.astype(np.float32) if alike else per_pair(edge)) * pairs.distance
+        if not alike:
+            unseen |= pairs.distance >= per_pair(radius)
+        return Side(np.maximum(side.askers, unseen * self.count), side.others, side.sign)
+
+    def _candidates(self, group: GroupView, radius: float) -> tuple[Pairs, tuple[Side, ...]]:
         members = group.members
-        if len(members) == self.count and np.array_equal(members, self.ids):
-            pairs, radius = group.pairs(radius)
-            if members[-1] == self.count - 1:
-                return pairs, radius
-        elif 3 * self.count > len(members) and np.isin(self.ids, members).all():
-            pairs, radius = group.pairs(radius)
-            asker = np.full(len(members), -1)
-            asker[members.searchsorted(self.ids)] = np.arange(self.count)
-            pairs = Pairs(asker.take(pairs.first), pairs.second, pairs.offset, pairs.distance)
-            pairs = pairs.only(np.flatnonzero(pairs.first >= 0))
-        else:
+        everyone = len(members) == self.count and np.array_equal(members, self.ids)
+        if not everyone and not (
+            3 * self.count > len(members) and np.isin(self.ids, members).all()
+        ):
             pairs = pairs_between(self.seen("position", self.ids), group.positions, radius)
-            pairs = pairs.only(np.flatnonzero(self.ids[pairs.first] != members[pairs.second]))
-        return Pairs(pairs.first, members.take(pairs.second), pairs.offset, pairs.distance), radius
+            others = members.take(pairs.second)
+            askers = np.where(self.ids.take(pairs.first) == others, self.count, pairs.first)
+            return pairs, (Side(askers, others, 1),)
+        pairs = group.pairs(radius)
+        askers_by_end = things_by_end = [pairs.first, pairs.second]
+        if members[-1] != len(members) - 1:
+            things_by_end = [members.take(end) for end in things_by_end]
+        if not everyone:
+            asker = np.full(len(members), self.count)
+            asker[members.searchsorted(self.ids)] = np.arange(self.count)
+            askers_by_end = [asker.take(end) for end in askers_by_end]
+        return pairs, tuple(map(Side, askers_by_end, reversed(things_by_end), (1, -1)))

@@ -118,9 +118,10 @@ def _resolve(moment: Moment, running: Mask) -> _Decision:
     if set_velocity or set_position or facing:
         course = body.overridden(v.unit(v.flattened(velocity, planar), heading), facing)
         course = v.unit(course, heading)
-    heading = v.turned(heading, course, np.radians(limits.turn_rate) * dt)
+    if set_velocity or set_position or facing or not body.faces(heading, columns["velocity"]):
+        course = v.turned(heading, course, np.radians(limits.turn_rate) * dt)
     motion = Motion(position, velocity, np.zeros(moment.count, bool))
-    return _Decision(motion, heading, limits, planar)
+    return _Decision(motion, course, limits, planar)
 
 
 def _constrain(moment: Moment, decision: _Decision) -> _Decision:

@@ -101,7 +101,7 @@ class Timeline:
             yield self._cursor.frame
 
     def _ticks_at(self, frame: int) -> float:
-        return round((frame - self.timing.start) / self.timing.frames_per_tick, 6)
+        return round((frame - self.timing.start) / self.timing.frames_per_tick, 9)
 
     def _advance(self) -> None:
         frame, before, after = self._cursor.frame + 1, self._cursor.before, self._cursor.after

@@ -104,16 +104,20 @@ class GroupView:
     def regions(self) -> tuple[Region, ...]:
         return tuple(prop.region(self._view.index) for prop in self._props)
 
-    def pairs(self, radius: float) -> tuple[Pairs, float]:
-        """Close pairs of members, and the radius searched, which may be wider than asked."""
+    def pairs(self, radius: float) -> Pairs:
+        """Members closer than a radius, by their position in `members`."""
         self._view.reach[self._id] = max(self._view.reach.get(self._id, 0.0), radius)
         # The widest radius of the last tick will most likely be asked for again in this one.
-        for wide in (max(radius, self._view.world.reach.get(self._id, 0.0)), radius):
-            if wide not in self._searches:
-                self._searches[wide] = pairs_within(self.positions, wide)
-            if not self._searches[wide].sampled:
-                break
-        return self._searches[wide], wide
+        wide = max(radius, self._view.world.reach.get(self._id, 0.0))
+        if wide not in self._searches:
+            self._searches[wide] = pairs_within(self.positions, wide)
+        if radius not in self._searches:
+            found = self._searches[wide]
+            if found.sampled:  # it may have missed the closest pairs, which matter most
+                self._searches[radius] = pairs_within(self.positions, radius)
+            else:
+                self._searches[radius] = found.only(np.flatnonzero(found.distance < radius))
+        return self._searches[radius]
 
     def nearest(self, points: Vectors, askers: Indices) -> Indices:
         """The nearest member to each point, other than the asker; -1 if there is none."""

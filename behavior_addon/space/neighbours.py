@@ -1,9 +1,9 @@
 """Find close pairs, and sum over them.
 
 Points are sorted into columns one radius wide, and along each column. A point's candidates in a
-column are then one run of the sorted order, found by bisection. Empty space takes no memory, so
-a far-away point costs nothing. A run longer than `RUN_LIMIT` is sampled evenly, which bounds the
-work per point however tightly a flock condenses.
+column are then one run of the sorted order. Empty space takes no memory, so a far-away point
+costs nothing. Once a flock condenses past `CANDIDATES` for each point, long runs are sampled
+evenly, which bounds the work. Offsets are single precision, as Blender's own positions are.
 """
 
 from dataclasses import dataclass
@@ -13,11 +13,17 @@ import numpy as np
 from .arrays import Array, Floats, Indices, Vectors, spread, take
 from .vectors import stack
 
-RUN_LIMIT = 32
+CANDIDATES = 16  # the mean for each point and column, past which runs are sampled
+RUN_LIMIT = 12  # the samples taken from a long run
+_ALWAYS_EXACT = 20_000  # candidates in all
 _STEPS = 16  # positions along a column, per radius
-_COLUMN_BITS, _STEP_BITS = 19, 24
-_BATCH = 1024  # points at a time, so that their candidates stay in the processor's cache
+_EDGES = np.array([2**22, 2**18, 2**18])[:, None]  # cells from the origin; keys then fit 63 bits
+_BATCH = 32_768  # candidates at a time, so that they stay in the processor's cache
 _AROUND = [(y, z) for y in (-1, 0, 1) for z in (-1, 0, 1)]
+
+# Freeing one large block makes glibc keep that much memory for reuse. Otherwise it hands a tick's
+# temporaries back to the system each time, and faulting them in again takes a third of the tick.
+np.empty(30 * 2**20, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -37,82 +43,101 @@ class Pairs:
 
 
 def pairs_within(points: Vectors, radius: float) -> Pairs:
-    """Every two points closer than `radius`, both ways round."""
-    keys = _keys(points, radius)
+    """Every two points closer than `radius`, each pair once."""
+    keys, strides, size = _keys(points, radius)
     order = np.argsort(keys, kind="stable")
-    keys, points = keys[order], take(points, order)
-    # Half of the columns are enough, since each pair found is also used in reverse.
-    starts, ends = _runs(keys, keys, _AROUND[4:])
+    keys, points = keys.take(order), take(points, order)
+    starts, ends = _runs(keys, keys, strides, size, _AROUND[4:])
     starts[0] = np.arange(1, len(keys) + 1)
-    half = _close(points, points, starts, ends, radius)
-    first, second = order.take(half.first), order.take(half.second)
-    return Pairs(
-        np.concatenate([first, second]),
-        np.concatenate([second, first]),
-        np.concatenate([half.offset.T, -half.offset.T], axis=1).T,
-        np.concatenate([half.distance, half.distance]),
-        half.sampled,
-    )
+    return _close(_packed(points, -order), _packed(points, 0), order, starts, ends, radius)
 
 
 def pairs_between(queries: Vectors, points: Vectors, radius: float) -> Pairs:
     """Every query and point closer than `radius`."""
-    keys = _keys(points, radius)
-    order = np.argsort(keys, kind="stable")
-    starts, ends = _runs(keys[order], _keys(queries, radius), _AROUND)
-    found = _close(queries, take(points, order), starts, ends, radius)
-    return Pairs(found.first, order[found.second], found.offset, found.distance, found.sampled)
+    keys, strides, size = _keys(np.concatenate([points, queries]), radius)
+    order = np.argsort(keys[: len(points)], kind="stable")
+    starts, ends = _runs(keys.take(order), keys[len(points) :], strides, size, _AROUND)
+    asking = _packed(queries, -np.arange(len(queries)))
+    return _close(asking, _packed(take(points, order), 0), order, starts, ends, radius)
 
 
 def total(owners: Indices, values: Array, count: int) -> Array:
-    """Sum (p,) or (p, 3) values into `count` rows."""
+    """Sum (p,) or (p, 3) values into `count` rows. Those whose owner is `count` are left out."""
     if values.ndim == 1:
-        return np.bincount(owners, values, count).astype(float, copy=False)
+        return np.bincount(owners, values, count + 1)[:count].astype(float, copy=False)
     return stack(*(total(owners, component, count) for component in values.T))
 
 
-def _keys(points: Vectors, radius: float) -> Indices:
-    def cell(axis: int, per_radius: int, bits: int) -> Indices:
-        edge = 2 ** (bits - 1) - 2 * _STEPS
-        index = np.floor(points[:, axis] * (per_radius / max(radius, 1e-9)))
-        result: Indices = np.minimum(np.maximum(index, -edge), edge).astype(np.int64)
-        return result
+def _keys(points: Vectors, radius: float) -> tuple[Indices, Indices, int]:
+    """Each point's place in the order, the steps for a column in Y and in Z, and the grid's size."""
+    if not len(points):
+        return np.zeros(0, np.int64), np.zeros(2, np.int64), 0
+    margins = np.array([_STEPS, 1, 1])[:, None]
+    cells = np.floor(points.T * (margins / max(radius, 1e-9)))
+    cells = np.minimum(np.maximum(cells, -_EDGES), _EDGES).astype(np.int64)
+    cells -= cells.min(axis=1, keepdims=True) - margins
+    along, wide, high = (cells.max(axis=1) + margins[:, 0] + 1).tolist()
+    keys = (cells[1] * high + cells[2]) * along + cells[0]
+    return keys, np.array([high * along, along], np.int64), along * wide * high
 
-    column = cell(1, 1, _COLUMN_BITS) * 2**_COLUMN_BITS + cell(2, 1, _COLUMN_BITS)
-    return column * 2**_STEP_BITS + cell(0, _STEPS, _STEP_BITS)
 
-
-def _runs(keys: Indices, queries: Indices, columns: list[tuple[int, int]]) -> tuple[Array, Array]:
+def _runs(
+    keys: Indices, queries: Indices, strides: Indices, size: int, columns: list[tuple[int, int]]
+) -> tuple[Array, Array]:
     """Where each query's run starts and ends in each column: two (columns, queries) arrays."""
-    shifts = np.array([(y * 2**_COLUMN_BITS + z) * 2**_STEP_BITS for y, z in columns], np.int64)
-    centres = queries + shifts[:, None]
-    return keys.searchsorted(centres - _STEPS), keys.searchsorted(centres + _STEPS + 1)
+    centres = queries + (np.array(columns) * strides).sum(axis=1)[:, None]
+    low, high = centres - _STEPS, centres + _STEPS + 1
+    if size > 40 * len(queries):
+        return keys.searchsorted(low), keys.searchsorted(high)
+    before = np.bincount(keys + 1, minlength=size + 1).cumsum()  # a compact grid needs no search
+    return before.take(low), before.take(high)
 
 
-def _close(queries: Vectors, points: Vectors, starts: Array, ends: Array, radius: float) -> Pairs:
+def _packed(points: Vectors, tag: Indices | int) -> Array:
+    """Each point and a tag as one 16-byte item, which numpy moves as fast as a single number."""
+    rows = np.empty((len(points), 4), np.float32)
+    rows[:, :3], rows[:, 3] = points, tag
+    return rows.view(np.complex128).ravel()
+
+
+def _close(
+    queries: Array, points: Array, names: Indices, starts: Array, ends: Array, radius: float
+) -> Pairs:
     """Measure every query against its runs, and keep what is within the radius."""
-    lengths = (ends - starts).T
-    sampled = bool(lengths.max(initial=0) > RUN_LIMIT)
-    counts = np.minimum(lengths, RUN_LIMIT)
-    per_query = counts.sum(axis=1)
-    found = []
-    for begin in range(0, max(len(queries), 1), _BATCH):
-        batch = slice(begin, begin + _BATCH)
-        start, count = starts.T[batch].ravel(), counts[batch].ravel()
-        first = np.repeat(np.arange(begin, begin + len(per_query[batch])), per_query[batch])
+    starts, lengths = starts.T.ravel(), (ends - starts).T.ravel()
+    columns = len(ends)
+    sampled = bool(lengths.sum() > CANDIDATES * len(lengths) + _ALWAYS_EXACT)
+    counts = np.minimum(lengths, RUN_LIMIT) if sampled else lengths
+    if sampled:
+        strides = lengths / np.maximum(counts, 1)
+        # Each run starts at another fraction of a stride, so that no point is always missed.
+        starts = starts + strides * (np.arange(len(starts)) * 0.6180339887 % 1)
+    per_query = sum(counts[column::columns] for column in range(columns))
+    assert isinstance(per_query, np.ndarray)
+    step = max(_BATCH * len(queries) // max(int(counts.sum()), 1), 1)
+    found_rows, found_seconds, found_squares = [], [], []
+    for begin in range(0, max(len(queries), 1), step):
+        batch, runs = slice(begin, begin + step), slice(begin * columns, (begin + step) * columns)
+        count = counts[runs]
         if sampled:
-            stride = np.repeat(lengths[batch].ravel() / np.maximum(count, 1), count)
-            phase = (first * 0.6180339887) % 1  # each query samples other points
-            steps = (spread(np.zeros_like(start), count) + phase) * stride
-            second = np.repeat(start, count) + steps.astype(np.intp)
+            base = starts[runs] - strides[runs] * (count.cumsum() - count)
+            places = strides[runs].repeat(count)
+            places *= np.arange(len(places))
+            second = (places + base.repeat(count) + 1e-7).astype(np.intp)
         else:
-            second = spread(start, count)
-        offset = points.T.take(second, axis=1, mode="clip")
-        offset -= queries.T.take(first, axis=1, mode="clip")
-        squared = offset[0] * offset[0]
-        squared += offset[1] * offset[1]
-        squared += offset[2] * offset[2]
-        near = np.flatnonzero(squared < radius * radius)
-        found.append([part.take(near, axis=-1) for part in (first, second, offset, squared)])
-    first, second, offset, squared = (np.concatenate(x, axis=-1) for x in zip(*found, strict=True))
-    return Pairs(first, second, offset.T, np.sqrt(squared), sampled)
+            second = spread(starts[runs], count)
+        packed = points.take(second, mode="clip")
+        rows = packed.view(np.float32)
+        rows -= queries[batch].repeat(per_query[batch]).view(np.float32)
+        squares = rows * rows
+        squared = squares[0::4] + squares[1::4]
+        squared += squares[2::4]
+        near = np.flatnonzero(squared < np.float32(min(radius, 1e18) ** 2))
+        found_rows.append(packed.take(near))
+        found_seconds.append(names.take(second.take(near), mode="clip"))
+        found_squares.append(squared.take(near))
+    table = np.concatenate(found_rows).view(np.float32).reshape(-1, 4)
+    offset, distance = np.asfortranarray(table[:, :3]), np.sqrt(np.concatenate(found_squares))
+    return Pairs(
+        table[:, 3].astype(np.intp), np.concatenate(found_seconds), offset, distance, sampled
+    )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Array, Floats, Mask, Vectors
+from .arrays import Array, Floats, Mask, Vectors, take
 
 TINY = 1e-12
 UP = np.array([0.0, 0.0, 1.0])
@@ -82,10 +82,12 @@ def turned(direction: Vectors, wanted: Vectors, most: Floats) -> Vectors:
     far = dot(direction, wanted) < np.cos(most)
     if not far.any():
         return wanted
-    start, angle = direction[far], most[far]
-    side = unit(across(wanted[far], start), left_of(start))
+    rows = np.flatnonzero(far)
+    start, angle = take(direction, rows), most[rows]
+    side = across(take(wanted, rows), start)
+    side = unit(side, left_of(start) if length(side).min() < 1e-9 else None)
     result = wanted.copy(order="F")
-    result[far] = unit(scaled(start, np.cos(angle)) + scaled(side, np.sin(angle)))
+    result[rows] = unit(scaled(start, np.cos(angle)) + scaled(side, np.sin(angle)))
     return result
 
 

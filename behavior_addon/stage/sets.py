@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ..engine.calls import match
-from ..engine.expressions import compile_as, fixed_value
+from ..engine.expressions import compile_as, compile_expression, fixed_value
 from ..engine.names import Scope
 from ..engine.params import first_values
 from ..engine.shot import Timing
@@ -13,7 +13,6 @@ from ..model.expressions import Call, Expression, Name
 from ..model.problems import BehaviorError, suggest
 from ..space.arrays import Array
 from ..vocabulary.parameters import Kind, Parameter
-from ..engine.expressions import compile_expression
 from .pieces import Piece, Stage
 from .words import SET_WORDS, SetError
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..model.expressions import Name
 from ..space import vectors as v
-from ..space.arrays import Floats, Vectors, least_per_owner, take
+from ..space.arrays import Floats, least_per_owner, take
 from . import parameters as p
 from .aspects import FORCE
 from .context import Actors, Group, Maybe
@@ -60,7 +60,7 @@ def avoid_collisions(
     me: Actors, among: Group, radius: Floats, ahead: Floats, margin: Floats
 ) -> Maybe:
     """Predict the nearest approach to each neighbour, and steer away from the first collision."""
-    pairs = me.neighbours(among, radius, np.full(me.count, 360.0)).pairs
+    pairs = me.neighbours(among, radius, np.full(me.count, 360.0)).pairs()
     closing = me.seen("velocity", pairs.second) - take(me.velocity, pairs.first)
     when = np.maximum(-v.dot(pairs.offset, closing) / (v.dot(closing, closing) + v.TINY), 0)
     miss = pairs.offset + v.scaled(closing, when)
@@ -97,8 +97,9 @@ def contain(me: Actors, region: Group, margin: Floats, ahead: Floats) -> Maybe:
         step, depth = v.where(closer, inward, step), np.minimum(v.length(inward), depth)
     if not (leaving := depth > 1e-9).any():
         return Maybe(step, leaving)
-    # Aim along the edge and a little inwards: turning looks better than braking.
+    # Aim along the edge and inwards, and keep level: turning looks better than braking or climbing.
     normal = v.unit(step)
-    aim = v.scaled(sideways(me, course_of(me), normal), me.speed * lead) + step
+    onward = sideways(me, course_of(me) * np.array([1.0, 1.0, 0.2]), normal)
+    aim = v.scaled(onward + 0.7 * normal, me.speed * lead) + step
     urgency = np.minimum(2.5 * depth / (me.speed * lead + margin + v.TINY), 1)
     return Maybe(v.scaled(along(me, aim), urgency), leaving)

@@ -11,6 +11,7 @@ from ..space.neighbours import Pairs, total
 from ..space.paths import Path
 from ..space.regions import Region
 from ..space.surfaces import Surface
+from ..space.vectors import scaled, stack
 
 
 class Maybe(NamedTuple):
@@ -40,22 +41,54 @@ class Motion:
 
 
 @dataclass(frozen=True)
+class Side:
+    """Close pairs as seen from one end. Mutual neighbours are found once, and have two sides."""
+
+    askers: Indices  # counts the asking actors; their number marks a pair that does not count
+    others: Indices  # thing ids
+    sign: int  # times the pairs' offset, the way from asker to other
+
+
+@dataclass(frozen=True)
 class Neighbourhood:
-    """Who sees whom. `pairs.first` counts the asking actors; `pairs.second` holds thing ids."""
+    """Who sees whom. Sums have a row for each asking actor."""
 
-    pairs: Pairs
-    askers: int
-
-    def total(self, values: Array) -> Array:
-        """The sum, for each asker, of values given for each pair."""
-        return total(self.pairs.first, values, self.askers)
+    count: int
+    offset: Vectors
+    distance: Floats
+    sides: tuple[Side, ...]
 
     @cached_property
-    def size(self) -> Indices:
-        return np.bincount(self.pairs.first, minlength=self.askers)
+    def size(self) -> Floats:
+        counts = (np.bincount(side.askers, minlength=self.count + 1) for side in self.sides)
+        return sum(counts, np.zeros(self.count + 1))[:-1]
 
-    def mean(self, values: Vectors) -> Maybe:
-        return Maybe((self.total(values).T / np.maximum(self.size, 1)).T, self.size > 0)
+    def total_offset(self, factor: Floats | None = None) -> Vectors:
+        """The sum of the offsets to neighbours, each times a factor given for its pair."""
+        values = self.offset if factor is None else scaled(self.offset, factor)
+        first, *rest = (side.sign * total(side.askers, values, self.count) for side in self.sides)
+        return sum(rest, first)
+
+    def total(self, by_thing: Vectors) -> Vectors:
+        """The sum of the neighbours' values."""
+        first, *rest = (
+            stack(*(total(side.askers, axis.take(side.others), self.count) for axis in by_thing.T))
+            for side in self.sides
+        )
+        return sum(rest, first)
+
+    def mean(self, totals: Vectors) -> Maybe:
+        return Maybe(scaled(totals, 1 / np.maximum(self.size, 1)), self.size > 0)
+
+    def pairs(self) -> Pairs:
+        """Each asker (`first`) with each of its neighbours' thing ids."""
+        both = Pairs(
+            np.concatenate([side.askers for side in self.sides]),
+            np.concatenate([side.others for side in self.sides]),
+            np.concatenate([side.sign * self.offset for side in self.sides]).astype(float),
+            np.tile(self.distance, len(self.sides)).astype(float),
+        )
+        return both.only(np.flatnonzero(both.first < self.count))
 
 
 class Group(Protocol):
@@ -105,8 +138,8 @@ class Actors(Protocol):
     def __getitem__(self, attribute: str) -> Array:
         """A built-in attribute."""
 
-    def seen(self, attribute: str, ids: Indices) -> Array:
-        """Other things' position, velocity, heading or radius at the tick's start."""
+    def seen(self, attribute: str, ids: Indices | None = None) -> Array:
+        """An attribute of some things, or of all by thing id, as it was at the tick's start."""
 
     def neighbours(self, group: Group, radius: Floats, angle: Floats) -> Neighbourhood:
         """The members within each actor's radius and field of view, other than itself."""

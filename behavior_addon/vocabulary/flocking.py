@@ -21,13 +21,13 @@ SIGHT = p.metres("How far it sees.", p.own("size", 5))
 def separate(me: Actors, radius: Floats, angle: Floats, among: Group) -> Maybe:
     """Steer away from neighbours, the harder the closer they are."""
     near = me.neighbours(among, radius, angle)
-    pairs = near.pairs
-    # The last factor makes the offset a unit vector.
-    push = (pairs.distance / radius.take(pairs.first) - 1) / np.maximum(pairs.distance, 1e-9)
-    away = near.total(v.scaled(pairs.offset, push))
-    stacked = pairs.first[pairs.distance < 1e-9]
-    if len(stacked):
-        away[stacked] += chance.direction(me.keys()[stacked])
+    # Each neighbour pushes by 1 - distance / radius, along the unit vector away from it.
+    towards = near.total_offset(1 / np.maximum(near.distance, np.float32(1e-9)))
+    away = v.scaled(near.total_offset(), 1 / np.maximum(radius, v.TINY)) - towards
+    if (stacked := near.distance < 1e-9).any():
+        rows = np.concatenate([side.askers[stacked] for side in near.sides])
+        rows = rows[rows < me.count]
+        away[rows] += chance.direction(me.keys()[rows])
     force = v.limited(v.flattened(away, me.planar), np.ones(me.count))
     return Maybe(v.scaled(force, me["max_acceleration"]), near.size > 0)
 
@@ -36,7 +36,7 @@ def separate(me: Actors, radius: Floats, angle: Floats, among: Group) -> Maybe:
 def align(me: Actors, radius: Floats, angle: Floats, among: Group) -> Maybe:
     """Match the mean velocity of neighbours."""
     near = me.neighbours(among, radius, angle)
-    velocity, present = near.mean(me.seen("velocity", near.pairs.second))
+    velocity, present = near.mean(near.total(me.seen("velocity")))
     return Maybe(to_velocity(me, velocity), present)
 
 
@@ -44,6 +44,6 @@ def align(me: Actors, radius: Floats, angle: Floats, among: Group) -> Maybe:
 def cohere(me: Actors, radius: Floats, angle: Floats, among: Group) -> Maybe:
     """Steer towards the centre of neighbours."""
     near = me.neighbours(among, radius, angle)
-    centre, present = near.mean(near.pairs.offset)
+    centre, present = near.mean(near.total_offset())
     pull = me["max_acceleration"] / np.maximum(radius, v.TINY)
     return Maybe(v.scaled(v.flattened(centre, me.planar), pull), present)

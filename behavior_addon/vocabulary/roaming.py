@@ -6,6 +6,7 @@ from ..model.expressions import Name
 from ..space import chance
 from ..space import vectors as v
 from ..space.arrays import Floats, Mask, Vectors
+from ..space.paths import Path
 from . import parameters as p
 from .aspects import FORCE
 from .context import Actors, Group, Maybe, Target
@@ -59,23 +60,40 @@ def follow_path(me: Actors, path: Group, radius: Floats, ahead: Floats, travel: 
     progress = line.nearest_around(me.position, progress, window)
     me.remember(progress)
 
+    force = _along_path(me, line, progress, radius, ahead)
+    if travel.all():
+        return Maybe(force)
     future = me.position + v.scaled(me.velocity, ahead)
-    spine, tangent = line.at(line.nearest_around(future, progress, me.speed * ahead + window))
-    stray = v.length(v.flattened(future - spine, me.planar))
-    lead = np.maximum(me.speed * ahead, me["radius"]) * travel
-    back_in = along(me, v.where(travel, line.at(progress + lead)[0], spine) - me.position)
+    spine = line.at(line.nearest_around(future, progress, me.speed * ahead + window))[0]
+    strays = v.length(v.flattened(future - spine, me.planar)) > radius
+    return Maybe(v.where(travel, force, along(me, spine - me.position)), travel | strays)
+
+
+def _along_path(me: Actors, line: Path, progress: Floats, radius: Floats, ahead: Floats) -> Vectors:
+    """The prediction follows the path's bends, or every actor would cut its corners."""
+    spine, tangent = line.at(progress)
+    reaction = np.maximum(me["reaction"], me.dt)
+    lead = np.maximum(me.speed * reaction, me["radius"] / 4) + v.TINY
+    onward = line.at(progress + lead)[1]
+    drift = v.scaled(v.across(me.velocity, tangent), ahead / 2)
+    inward = offset_to(me, spine) - drift
     # The pull fades in before the corridor's edge, so that nobody rattles along it.
-    share = np.clip(2 * stray / (radius + v.TINY) - 1, 0, 1)
-    force = v.mix(along(me, tangent), back_in, np.where(travel, share, 1.0))
-    if not line.closed:
-        end = line.at(np.full(me.count, line.length))[0]
-        left = np.maximum(line.length - progress, v.length(offset_to(me, end)))
-        pace = approach_speed(me, left) / (me["max_speed"] + v.TINY)
-        aim = v.unit(offset_to(me, line.at(progress + lead)[0]))
-        slow = to_velocity(me, v.scaled(aim, pace * me["max_speed"]))
-        stop = v.where(left < lead + radius, to_rest_at(me, end, v.zeros(me.count)), slow)
-        force = v.where(travel & (pace < 0.999), stop, force)
-    return Maybe(force, travel | (stray > radius))
+    pull = np.maximum(v.length(inward) - radius / 3, 0) / (2 * lead)
+    aim = v.unit(v.flattened(onward + v.scaled(v.unit(inward), pull), me.planar), me.heading)
+
+    bend = v.length(line.at(progress + 2 * lead)[1] - tangent) / (2 * lead) + v.TINY
+    cornering = np.minimum(
+        np.sqrt(0.7 * me["max_acceleration"] / bend), np.radians(me["turn_rate"]) / bend
+    )
+    pace = np.clip(cornering, me["max_speed"] / 4, me["max_speed"])
+    if line.closed:
+        return to_velocity(me, v.scaled(aim, pace))
+    end = line.at(np.full(me.count, line.length))[0]
+    left = np.maximum(line.length - progress, v.length(offset_to(me, end)))
+    going = to_velocity(me, v.scaled(aim, np.minimum(pace, approach_speed(me, left))))
+    return v.where(
+        line.length - progress < lead + radius, to_rest_at(me, end, v.zeros(me.count)), going
+    )
 
 
 @action(

@@ -86,7 +86,7 @@ def direction(me: Actors, target: Target) -> Vectors:
 @sensor(Kind.NUMBER, radius=SIGHT, angle=ANGLE, among=AMONG)
 def crowd(me: Actors, radius: Floats, angle: Floats, among: Group) -> Floats:
     """How many neighbours the actor sees."""
-    return me.neighbours(among, radius, angle).size.astype(float)
+    return me.neighbours(among, radius, angle).size
 
 
 @sensor(Kind.VECTOR, group=p.group("Whose centre."))

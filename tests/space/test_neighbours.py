@@ -10,6 +10,10 @@ def listed(pairs):
     return sorted(zip(pairs.first.tolist(), pairs.second.tolist(), strict=True))
 
 
+def both_ways(pairs):
+    return sorted([*listed(pairs), *((second, first) for first, second in listed(pairs))])
+
+
 def brute_force(queries, points, radius):
     close = np.linalg.norm(points - queries[:, None], axis=2) < radius
     if queries is points:
@@ -19,8 +23,9 @@ def brute_force(queries, points, radius):
 
 def assert_measured(pairs, queries, points):
     offset = points[pairs.second] - queries[pairs.first]
-    assert_allclose(pairs.offset, offset, atol=1e-12)
-    assert_allclose(pairs.distance, np.linalg.norm(offset, axis=1), atol=1e-12)
+    rounding = 3e-7 * (1 + np.abs(points).max(initial=0))  # single precision
+    assert_allclose(pairs.offset, offset, atol=rounding)
+    assert_allclose(pairs.distance, np.linalg.norm(offset, axis=1), atol=rounding)
 
 
 @pytest.mark.parametrize(
@@ -30,10 +35,13 @@ def assert_measured(pairs, queries, points):
         (scatter(1500, 7), 1.5),
         (scatter(300, 10) * (1, 1, 0), 1.0),
         (scatter(200, 0.005), 0.001),
-        (scatter(200, 5) + np.array([1e5, -1e5, 1e4]), 1.0),
+        (scatter(200, 5) + np.array([1e3, -1e3, 1e2]), 1.0),
         (np.indices((5, 5, 5), float).reshape(3, -1).T, 1.0),
         (np.indices((5, 5, 5), float).reshape(3, -1).T, 1.001),
-        (np.concatenate([scatter(50, 2), scatter(9, 0.5) + 1e9, scatter(9, 0.5) - 1e9]), 1.0),
+        (
+            np.concatenate([scatter(50, 2), scatter(9, 0.5) / 9 + 1e6, scatter(9, 0.5) / 9 - 1e6]),
+            1.0,
+        ),
         (scatter(20), 0.0),
         (scatter(20), np.inf),
     ],
@@ -41,7 +49,7 @@ def assert_measured(pairs, queries, points):
 def test_pairs_within_a_radius_match_brute_force(points, radius):
     pairs = pairs_within(points, radius)
     assert not pairs.sampled
-    assert listed(pairs) == brute_force(points, points, radius)
+    assert both_ways(pairs) == brute_force(points, points, radius)
     assert_measured(pairs, points, points)
 
 
@@ -60,7 +68,8 @@ def test_pairs_between_two_sets_match_brute_force(asking, asked, size):
 def test_5000_coincident_points_and_a_far_one_give_a_bounded_number_of_pairs(search):
     points = np.concatenate([np.zeros((5000, 3)), rows((1e6, 1e6, 1e6))])
     pairs = search(points, 1.0)
-    counts = np.bincount(pairs.first[pairs.first != pairs.second], minlength=5001)
+    apart = pairs.first != pairs.second
+    counts = np.bincount(np.append(pairs.first[apart], pairs.second[apart]), minlength=5001)
     assert pairs.sampled
     assert counts[:5000].min() >= 8
     assert counts.max() < 500
@@ -68,13 +77,12 @@ def test_5000_coincident_points_and_a_far_one_give_a_bounded_number_of_pairs(sea
     assert counts[5000] == 0
 
 
-def test_sampled_pairs_are_true_distinct_and_mutual():
+def test_sampled_pairs_are_true_and_distinct():
     points = scatter(600, 0.8)
     pairs = pairs_within(points, 1.0)
-    found = set(listed(pairs))
+    found = set(both_ways(pairs))
     assert pairs.sampled
-    assert len(found) == len(pairs.first) > 0
-    assert found == {(second, first) for first, second in found}
+    assert len(found) == 2 * len(pairs.first) > 0
     assert found <= set(brute_force(points, points, 1.0))
     assert_measured(pairs, points, points)
 
@@ -83,7 +91,7 @@ def test_chosen_pairs_keep_their_measures():
     points = scatter(30)
     pairs = pairs_within(points, 1.0)
     closer = pairs.only(np.flatnonzero(pairs.distance < 0.5))
-    assert listed(closer) == brute_force(points, points, 0.5)
+    assert both_ways(closer) == brute_force(points, points, 0.5)
     assert_measured(closer, points, points)
 
 
