@@ -68,7 +68,7 @@ def bake(scene: Scene, options: BakeOptions) -> Generator[float, None, int]:
     except BaseException:
         bpy.data.batch_remove([draft.action for draft in drafts])
         raise
-    _install(scene, setup, drafts, whole_scene=options.objects is None)
+    _install(scene, setup, drafts, options)
     return len(set(chosen) & set(setup.reading.objects))
 
 
@@ -179,9 +179,10 @@ def _draft(
     return _Draft(obj, action, slot, paths, None if own else [each.checksum for each in made])
 
 
-def _install(scene: Scene, setup: Setup, drafts: list[_Draft], *, whole_scene: bool) -> None:
+def _install(scene: Scene, setup: Setup, drafts: list[_Draft], options: BakeOptions) -> None:
     replaced = [draft.obj for draft in drafts]
-    take_off(baked_objects(scene) if whole_scene else replaced)
+    checked = () if options.replace_edited else replaced
+    take_off(baked_objects(scene) if options.objects is None else replaced, unedited=checked)
     for draft in drafts:
         stored = settings(draft.obj).bake
         stored.action, stored.slot, stored.paths = draft.action, draft.slot, json.dumps(draft.paths)
@@ -199,7 +200,7 @@ def _install(scene: Scene, setup: Setup, drafts: list[_Draft], *, whole_scene: b
 
 def _inputs(setup: Setup, obj: Object) -> str:
     """The shot, and the user's own curves, since a bake holds a copy of them."""
-    return f"{setup.digest} {animation.digest_of(animation.own_curves(obj))}"
+    return f"{setup.digest} {obj.rotation_mode} {animation.digest_of(animation.own_curves(obj))}"
 
 
 def is_stale(scene: Scene, setup: Setup) -> bool:

@@ -48,9 +48,9 @@ def covers(obj: Object, frames: range) -> bool:
     return all(first <= frames[0] and last >= frames[-1] for first, last in spans)
 
 
-def take_off(objects: list[Object]) -> None:
+def take_off(objects: list[Object], unedited: Iterable[Object] = ()) -> None:
     """Remove bakes. One that the user edited stays in the file as a spare action."""
-    edited, actions = set(edited_objects(objects)), set()
+    edited, actions = set(edited_objects(set(objects).difference(unedited))), set()
     for obj in (obj for obj in objects if animation.has_bake(obj)):
         action = settings(obj).bake.action
         animation.detach_bake(obj)

@@ -8,8 +8,10 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 from bpy.types import Object
 
+from ..space import rotation_modes
 from .properties import has_settings, settings
 
 ROTATION_PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
@@ -45,7 +47,21 @@ def write(obj: Object, path: str, value: Any) -> None:
 def stored(obj: Object) -> dict[str, Any]:
     kept = has_settings(obj) and settings(obj).home
     values: dict[str, Any] = json.loads(kept) if kept else {}
+    mode = values.pop("rotation_mode", None)
+    if mode is not None and mode != obj.rotation_mode:
+        # On a change of mode Blender converts the pose that is showing, but not the one kept here.
+        old, new = ROTATION_PATHS.get(mode, "rotation_euler"), rotation_path(obj)
+        if old != new and old in values:
+            turn = rotation_modes.to_quaternions(np.array([values.pop(old)]), mode)
+            rest = np.zeros((1, len(read(obj, new))))
+            values[new] = rotation_modes.continuous(turn[None], obj.rotation_mode, rest)[
+                0, 0
+            ].tolist()
     return values
+
+
+def _store(obj: Object, kept: dict[str, Any]) -> None:
+    settings(obj).home = json.dumps(kept | {"rotation_mode": obj.rotation_mode})
 
 
 def values(obj: Object, paths: Iterable[str]) -> dict[str, Any]:
@@ -60,7 +76,7 @@ def keep(obj: Object, paths: Iterable[str]) -> None:
     if kept.keys() != wanted.keys():
         for path in kept.keys() - wanted.keys():
             write(obj, path, kept[path])
-        settings(obj).home = json.dumps(wanted)
+        _store(obj, wanted)
 
 
 def restore(obj: Object) -> None:
@@ -77,7 +93,7 @@ def set_start(obj: Object, start: Mapping[str, Any]) -> None:
     for path, value in start.items():
         write(obj, path, value)
     if kept:
-        settings(obj).home = json.dumps(kept | {x: read(obj, x) for x in start if x in kept})
+        _store(obj, kept | {x: read(obj, x) for x in start if x in kept})
         settings(obj).shown = ""
 
 
@@ -94,5 +110,5 @@ def adopt_moves(obj: Object) -> None:
         return
     moved = {x: read(obj, x) for x, value in json.loads(shown).items() if read(obj, x) != value}
     if moved:
-        settings(obj).home = json.dumps(stored(obj) | moved)
+        _store(obj, stored(obj) | moved)
         note_shown(obj, first_frame=True)

@@ -133,6 +133,7 @@ def read(curve: FCurve) -> Keys:
 def write(curve: FCurve, keys: Keys) -> None:
     """Fill an empty curve."""
     points = curve.keyframe_points
+    curve.auto_smoothing = "NONE"  # slow, and only for handles, which linear keys do not use
     points.add(len(keys.points))
     points.foreach_set("co", keys.points.ravel())
     points.foreach_set("interpolation", keys.interpolation)

@@ -13,7 +13,7 @@ from ..api.terms import Value
 from ..language.files import SUFFIX, find_preset
 from ..model.problems import BehaviorError, Origin, Problem
 from . import bake as baking
-from . import documents, populations, roster, scene_texts, stacks, texts
+from . import bodies, documents, populations, roster, scene_texts, stacks, texts
 from .properties import MAX_COPIES, metres_per_unit, settings, stack_of
 from .sampling import finish
 from .session import prepared, session_of
@@ -141,7 +141,7 @@ def populate(
         raise BehaviorError(Origin(source.name), message)
     scene = _scene_of(source) if isinstance(source, Object) else bpy.context.scene
     owner = (
-        roster.owner_of(source)
+        roster.owner_of(bodies.character_of(source))
         if isinstance(source, Object)
         else populations.new_holder(scene, source)
     )

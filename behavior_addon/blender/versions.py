@@ -20,9 +20,7 @@ def curves_of(action: Action | None, slot: str) -> list[FCurve]:
         return list(action.fcurves)
     layered: Any = action
     found = layered.slots.get(slot)
-    bags: list[Any] = (
-        [strip.channelbag(found) for x in action.layers for strip in x.strips] if found else []
-    )
+    bags = [strip.channelbag(found) for x in layered.layers for strip in x.strips] if found else []
     return [curve for bag in bags if bag for curve in bag.fcurves]
 
 

@@ -251,6 +251,7 @@ EDITS = {
     ),
     "target": lambda actor, target: s.key(target, "location", {1: (0, 0, 0), 9: (0, 9, 0)}),
     "seed": lambda actor, target: bpy.ops.behavior.new_seed(),
+    "rotation mode": lambda actor, target: setattr(actor, "rotation_mode", "QUATERNION"),
     "count": lambda actor, target: api.populate(actor, 3),
     "frame rate": lambda actor, target: setattr(bpy.context.scene.render, "fps", 30),
 }
