@@ -54,8 +54,9 @@ class Comparison:
     def __str__(self) -> str:
         verdict = f" (target {self.target}: {'MISSED' if self.missed else 'met'})"
         return (
-            f"{self.what}: {self.ours * 1000:,.1f} ms; {self.peer_name}: {self.peer * 1000:,.1f} ms;"
-            f" ratio {self.peer / self.ours:.2f}{verdict if self.target else ''}"
+            f"{self.what}: {self.ours * 1000:,.1f} ms; "
+            f"{self.peer_name}: {self.peer * 1000:,.1f} ms; "
+            f"ratio {self.peer / self.ours:.2f}{verdict if self.target else ''}"
         )
 
 
@@ -67,8 +68,9 @@ def timed(work: Callable[..., object], *arguments: object) -> float:
 
 def empty_scene(frames: int) -> Any:
     bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.context.scene.frame_end = frames
-    return bpy.context.scene
+    scene: Any = bpy.context.scene
+    scene.frame_end = frames
+    return scene
 
 
 def boids(count: int) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from ..api.sources import Options, Source, source_text
 from ..engine.params import controls
@@ -58,13 +58,13 @@ def new_file(source: Source, options: Options) -> Scene:
     if scene.camera is None:
         points = [setup.timeline.poses(frame).position for frame in setup.timeline.timing.frames]
         points += [prop.matrices[:, :3, 3] for prop in setup.reading.shot.props]
-        points = np.concatenate(points) if sum(map(len, points)) else np.zeros((1, 3))
-        set_objects.frame_points(scene, points, scene.collection)
+        seen = np.concatenate(points) if sum(map(len, points)) else np.zeros((1, 3))
+        set_objects.frame_points(scene, seen, scene.collection)
     _set_preview_look(scene)
     return scene
 
 
-def _set_preview_look(scene: Scene) -> None:
+def _set_preview_look(scene: Any) -> None:
     render, shading = scene.render, scene.display.shading
     render.engine, scene.display.render_aa = "BLENDER_WORKBENCH", "FXAA"
     render.resolution_x, render.resolution_y, render.resolution_percentage = 768, 432, 100
@@ -73,7 +73,7 @@ def _set_preview_look(scene: Scene) -> None:
     scene.view_settings.view_transform, scene.view_settings.exposure = "Standard", 1
     for area in (area for screen in bpy.data.screens for area in screen.areas):
         if area.type == "VIEW_3D":
-            view = area.spaces[0]
+            view: Any = area.spaces[0]
             view.shading.color_type, view.region_3d.view_perspective = "VERTEX", "CAMERA"
 
 
@@ -84,7 +84,10 @@ def open_file(path: Path, options: Options) -> Scene:
     try:
         bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), use_scripts=False)
     except RuntimeError as error:
-        message = f"Blender {bpy.app.version_string} cannot open this. Check that it is a .blend, and not from a newer Blender."
+        message = (
+            f"Blender {bpy.app.version_string} cannot open this. "
+            "Check that it is a .blend, and not from a newer Blender."
+        )
         raise BehaviorError(Origin(str(path)), message) from error
     scene = bpy.context.scene
     if options.frames or options.fps or options.seed is not None:
@@ -104,7 +107,7 @@ def _set_params(scene: Scene, options: Options, origin: Origin) -> None:
     """Set each parameter in every behavior that has one of its name."""
     if not options.params:
         return
-    blocks = (scene, *call_roll(scene).populations)
+    blocks: list[Object | Scene] = [scene, *call_roll(scene).populations]
     known: set[str] = set()
     for layer in (layer for block in blocks for layer in stack_of(block) if layer.text):
         document, own = texts.read(layer.text)
@@ -127,7 +130,7 @@ def save_copy(path: Path) -> None:
         bpy.ops.wm.save_as_mainfile(filepath=str(partial), copy=True, compress=True)
         partial.replace(path)
     except RuntimeError as error:
-        message = f"Blender could not save here: {str(error).strip()}. Check the folder and the free space."
+        message = f"Blender could not save: {str(error).strip()}. Check the folder and free space."
         raise BehaviorError(Origin(str(path)), message) from error
     finally:
         partial.unlink(missing_ok=True)

@@ -11,6 +11,7 @@ from mathutils import Matrix, Quaternion, Vector
 from ..engine import scatter
 from ..engine.props import PropShape
 from ..model.document import ActorClass
+from ..model.expressions import Truth
 from ..model.problems import BehaviorError, Origin, suggest
 from ..space import chance, rotation_modes, rotations
 from ..space import vectors as v
@@ -210,7 +211,8 @@ def _is_flat(owner: Object) -> bool:
     lines = [
         line for each in documents for actor in each.all(ActorClass) for line in actor.attributes
     ]
-    return not documents or any(line.name in ("planar", "ground") for line in lines)
+    said = (line for line in lines if line.name in ("planar", "ground"))
+    return next((line.value != Truth(False) for line in said), not documents)
 
 
 def _sampler(scene: Scene, plan: Any, origin: Origin) -> scatter.Sampler:

@@ -15,7 +15,7 @@ from bpy.types import Scene
 from ..model.problems import BehaviorError, Origin
 from . import versions
 
-MOVIES = {".mp4": "MPEG4", ".mov": "QUICKTIME", ".mkv": "MKV"}
+MOVIES: dict[str, Any] = {".mp4": "MPEG4", ".mov": "QUICKTIME", ".mkv": "MKV"}
 _SURFACELESS = 0x31DD  # EGL_PLATFORM_SURFACELESS_MESA
 _FALLBACK_SAMPLES, _FALLBACK_WIDTH = 4, 480
 
@@ -33,10 +33,12 @@ def has_opengl() -> bool:
     return any(x and egl.eglInitialize(ctypes.c_void_p(x), None, None) for x in displays)
 
 
-def fall_back_to_cycles(scene: Any) -> None:
-    """Cycles needs no OpenGL, but is slow on a processor, so the picture is kept small."""
+def fall_back_to_cycles(scene: Any, *, draft: bool) -> None:
+    """Cycles needs no OpenGL, but is slow on a processor, so a draft is kept small and rough."""
     render = scene.render
     render.engine, render.use_persistent_data = "CYCLES", True
+    if not draft:
+        return
     render.resolution_percentage = min(100 * _FALLBACK_WIDTH // render.resolution_x, 100)
     scene.cycles.device, scene.cycles.samples = "CPU", _FALLBACK_SAMPLES
     scene.cycles.use_denoising, scene.cycles.max_bounces = False, 0

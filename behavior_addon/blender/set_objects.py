@@ -118,7 +118,7 @@ class _Maker:
         obj.color, obj.display.show_shadows = (*label.color, 1), False
 
     def camera(self, camera: Camera) -> None:
-        """The camera, with the sky behind what it sees and a sun. The user's own camera stays in use."""
+        """The camera, its backdrop and a sun. A camera of the user's own stays in use."""
         offset = camera.position - camera.toward
         distance = float(v.length(offset)) / self._metres
         pivot = self._object("Camera Pivot", None, camera.toward[None])
@@ -128,7 +128,10 @@ class _Maker:
         lens: Any = bpy.data.cameras.new("Camera")
         lens.lens, lens.clip_start, lens.clip_end = camera.lens, distance / 100, distance * 12
         obj = self._object("Camera", lens, offset[None])
-        obj.parent, obj.rotation_euler = pivot, Vector(offset).to_track_quat("Z", "Y").to_euler()
+        obj.parent, obj.rotation_euler = (
+            pivot,
+            Vector(offset.tolist()).to_track_quat("Z", "Y").to_euler(),
+        )
         self._backdrop(obj, self._stage.sky, distance * 10)
         sun: Any = bpy.data.lights.new("Sun", "SUN")
         sun.energy, sun.angle = 1.3, 0.1
@@ -138,7 +141,7 @@ class _Maker:
         if self._scene.world is None:
             self._scene.world = _world(self._stage.sky)
 
-    def _backdrop(self, camera: Object, sky: Sky, distance: float) -> None:
+    def _backdrop(self, camera: Any, sky: Sky, distance: float) -> None:
         half = 0.6 * distance * camera.data.sensor_width / camera.data.lens
         heights = np.linspace(-half, half, _BACKDROP_ROWS)
         vertices = np.array([(x, y, -distance) for y in heights for x in (-half, half)])

@@ -43,12 +43,13 @@ def _bake(scene: Any, arguments: Namespace, console: Console, **choices: Any) ->
     return {"actors": len(setup.reading.objects), "frames": [frames[0], frames[-1]]}
 
 
-def _render(scene: Any, out: Path, console: Console) -> None:
+def _render(scene: Any, out: Path, console: Console, *, draft: bool) -> None:
     if scene.render.engine != "CYCLES" and not rendering.has_opengl():
         console.note(
-            "EGL is missing, so this renders with Cycles. For faster renders, install libegl1 and libgl1-mesa-dri."
+            "EGL is missing, so this renders with Cycles. "
+            "For faster renders, install libegl1 and libgl1-mesa-dri."
         )
-        rendering.fall_back_to_cycles(scene)
+        rendering.fall_back_to_cycles(scene, draft=draft)
     rendering.render(scene, out, partial(console.progress, "Rendering"))
 
 
@@ -94,20 +95,21 @@ def demo(arguments: Namespace, console: Console) -> Result:
     if arguments.no_video:
         return Result(f"Wrote {blend}", details)
     registration.unregister()  # the bake needs no add-on, and renders sooner without our handlers
-    _render(scene, movie, console)
+    _render(scene, movie, console, draft=True)
     return Result(f"Wrote {blend}\nWrote {movie}", details | {"movie": str(movie)})
 
 
 def render(arguments: Namespace, console: Console) -> Result:
     out = arguments.out
     if out.suffix.lower() not in ("", ".png", *rendering.MOVIES) and not out.is_dir():
-        message = f"This is no movie or PNG. End it with .png or one of {', '.join(rendering.MOVIES)}, or name a folder."
+        endings = ", ".join((*rendering.MOVIES, ".png"))
+        message = f"This is no movie or picture. End it with one of {endings}, or name a folder."
         raise BehaviorError(Origin(str(out)), message)
     _refuse_unrenderable(arguments)
     scene = _scene(arguments)
     warnings = _bake_if_needed(scene, arguments, console) if uses_behaviors(scene) else []
     registration.unregister()
-    _render(scene, out, console)
+    _render(scene, out, console, draft=not is_blend(arguments.source))
     return Result(
         f"Wrote {out}", {"out": str(out), "frames": [scene.frame_start, scene.frame_end]}, warnings
     )
@@ -119,7 +121,7 @@ def _bake_if_needed(scene: Any, arguments: Namespace, console: Console) -> list[
     warnings, baked = list(setup.reading.warnings), baked_objects(scene)
     edited, stale = set(edited_objects(baked)), baking.is_stale(scene, setup)
     if stale and edited:
-        message = "The bake is stale, but hand-edited keys were kept. To renew them, use bake --replace-edited."
+        message = "The bake is stale, but edited keys were kept. See bake --replace-edited."
         warnings.append(Problem(Origin(arguments.source), message, "warning"))
     frames = range(scene.frame_start, scene.frame_end + 1)
     kept = edited | {obj for obj in baked if not stale and covers(obj, frames)}

@@ -8,7 +8,7 @@ import numpy as np
 from ..model.expressions import Call, Expression, written_unit
 from ..model.problems import Origin, suggest
 from ..space import vectors as v
-from ..space.arrays import Array, Indices, Mask
+from ..space.arrays import Array, Mask
 from ..vocabulary.context import Maybe, Target
 from ..vocabulary.parameters import Kind, Parameter
 from ..vocabulary.registry import RANKING, Word
@@ -172,7 +172,7 @@ def as_maybe(result: Array | Maybe) -> Maybe:
     return result if isinstance(result, Maybe) else Maybe(result)
 
 
-def _target(me: Selection, kind: Kind, data: Array | Indices) -> Target:
+def _target(me: Selection, kind: Kind, data: Array) -> Target:
     if kind is Kind.VECTOR:
         return Target(data, v.zeros(me.count), v.zeros(me.count), np.zeros(me.count))
     return Target(*(me.seen(name, data) for name in ("position", "velocity", "heading", "radius")))

@@ -77,7 +77,7 @@ class Cast:
         return self._group_ids[key]
 
     def still_mesh(self, group: int) -> Mesh:
-        """All of a group's meshes that never move, as one, so that a hundred rocks are one query."""
+        """A group's meshes that never move, as one, so that a hundred rocks are one query."""
         if group not in self._still_meshes:
             still = [prop for prop in self.groups[group].props if prop.has_faces and not prop.moves]
             corners = [np.zeros((0, 3, 3)), *(prop.corners(0) for prop in still)]

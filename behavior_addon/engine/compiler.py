@@ -11,6 +11,7 @@ from ..space.arrays import Indices, Mask
 from ..vocabulary.attributes import ATTRIBUTES, MOTION, READ_ONLY
 from ..vocabulary.body import TELEPORTING
 from ..vocabulary.parameters import Kind
+from ..vocabulary.registry import WORDS
 from .blocks import Step, compile_assignment, compile_block
 from .cast import Cast
 from .classes import Definition, following_keys, in_order
@@ -52,11 +53,13 @@ class Program:
         scopes = [self._scope(part) for part in self.parts]
         for part, scope in zip(self.parts, scopes, strict=True):
             self._declare_attributes(part, scope)
-        definitions = self._defaults()
-        for index, scope in enumerate(scopes):
-            definitions += self._classes(index, scope)
+        definitions: list[Definition] = []
+        for index, part in enumerate(self.parts):
+            scope = replace(scopes[index], attributes=self._visible_attributes(part))
+            # Where two layers give an attribute its first value, the upper one's is the stronger.
+            definitions = self._classes(index, scope) + definitions
             self._behaviors(index, scope)
-        self.definitions = in_order(definitions)
+        self.definitions = in_order(self._defaults() + definitions)
         keyed = [part.keyed for part in self.parts]
         self.keyed_definitions = following_keys(self.definitions, keyed, self._assigned)
 
@@ -104,6 +107,11 @@ class Program:
                     self.kinds[name] = compile_expression(here, line.value).kind
                     self._owners[name] = np.zeros(self.cast.count + len(self.cast.props), bool)
                 self._owners[name][: self.cast.count] |= part.members(actor.name)
+
+    def _visible_attributes(self, part: Part) -> dict[str, Kind]:
+        """A document may use another's attributes, but only its own hide a word."""
+        own = {line.name for actor in part.document.all(ActorClass) for line in actor.attributes}
+        return {name: kind for name, kind in self.kinds.items() if name in own or name not in WORDS}
 
     def _defaults(self) -> list[Definition]:
         everyone = np.ones(self.cast.count, bool)

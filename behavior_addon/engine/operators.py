@@ -83,7 +83,7 @@ def binary(scope: Scope, sign: str, left: Compiled, right: Compiled) -> Compiled
 
 
 def _logic(left: Compiled, right: Compiled, *, decides: bool) -> Compiled:
-    """`or` (decided by true) and `and`. One side that decides is enough; the other may be absent."""
+    """`or` (decided by true) and `and`. If one side decides, the other may be absent."""
     if left.constant is not None:
         return constant(Kind.TRUTH, decides) if left.constant[0] == decides else right
 

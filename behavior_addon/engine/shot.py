@@ -147,7 +147,8 @@ def sample(track: Array, index: float) -> Array:
     value: Array = track[before]
     if share < 1e-9 or track.dtype == bool:
         return value
-    return value + (track[before + 1] - value) * share
+    result: Array = value + (track[before + 1] - value) * share
+    return result
 
 
 def side_by_side(tracks: list[Array]) -> Array:

@@ -58,7 +58,8 @@ def claims(program: Program, index: float) -> Floats | None:
     """How far each actor is taken from its own animation, from 0 to 1. None if always fully."""
     if all(part.always_full for part in program.parts):
         return None
-    return np.minimum(np.sum([part.claim(index) for part in program.parts], axis=0), 1)
+    result: Floats = np.minimum(np.sum([part.claim(index) for part in program.parts], axis=0), 1)
+    return result
 
 
 def _freeze(program: Program, world: World) -> Moment:

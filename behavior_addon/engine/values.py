@@ -77,8 +77,7 @@ def unsound(data: Array) -> Mask | None:
     """The rows that hold NaN or a runaway value, if there are any."""
     if data.dtype.kind != "f" or np.abs(data).max(initial=0) < LARGEST:
         return None
-    bad: Mask = ~(np.abs(data.reshape(len(data), -1)) < LARGEST).all(axis=1)
-    return bad
+    return np.asarray(~(np.abs(data.reshape(len(data), -1)) < LARGEST).all(axis=1))
 
 
 def checked(me: Selection, value: Maybe, origin: Origin, what: str) -> Maybe:

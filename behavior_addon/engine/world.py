@@ -126,7 +126,10 @@ class GroupView:
         if len(points) * len(self.members) > _BRUTE_FORCE_PAIRS:
             return self._points.nearest(points, np.full(len(points), np.inf), askers).owner
         squared = sum((points[:, axis, None] - self.positions[:, axis]) ** 2 for axis in range(3))
-        return self.members[np.where(askers[:, None] == self.members, np.inf, squared).argmin(1)]
+        result: Indices = self.members[
+            np.where(askers[:, None] == self.members, np.inf, squared).argmin(1)
+        ]
+        return result
 
     @cached_property
     def _points(self) -> Spheres:

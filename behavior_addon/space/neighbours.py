@@ -69,7 +69,7 @@ def total(owners: Indices, values: Array, count: int) -> Array:
 
 
 def _keys(points: Vectors, radius: float) -> tuple[Indices, Indices, int]:
-    """Each point's place in the order, the steps for a column in Y and in Z, and the grid's size."""
+    """Each point's key, the steps to the next column in Y and in Z, and the grid's size."""
     if not len(points):
         return np.zeros(0, np.int64), np.zeros(2, np.int64), 0
     margins = np.array([_STEPS, 1, 1])[:, None]

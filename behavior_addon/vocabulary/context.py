@@ -61,7 +61,7 @@ class Neighbourhood:
     @cached_property
     def size(self) -> Floats:
         counts = (np.bincount(side.askers, minlength=self.count + 1) for side in self.sides)
-        return sum(counts, np.zeros(self.count + 1))[:-1]
+        return np.asarray(sum(counts), float)[:-1]
 
     def total_offset(self, factor: Floats | None = None) -> Vectors:
         """The sum of the offsets to neighbours, each times a factor given for its pair."""

@@ -73,7 +73,8 @@ def max_(value: Array, other: Array) -> Array:
 @maths(Kind.AMOUNT, value=_VALUE, low=p.amount("The least.", 0), high=p.amount("The most.", 1))
 def clamp(value: Array, low: Array, high: Array) -> Array:
     """The value, kept between two bounds."""
-    return np.minimum(np.maximum(value, low), high)
+    result: Array = np.minimum(np.maximum(value, low), high)
+    return result
 
 
 @maths(Kind.AMOUNT, value=_VALUE, other=_OTHER, share=p.amount("0 gives the first, 1 the other."))
@@ -86,13 +87,15 @@ def mix(value: Array, other: Array, share: Array) -> Array:
 @maths(Kind.NUMBER, angle=_ANGLE)
 def sin(angle: Floats) -> Floats:
     """The sine of an angle in degrees."""
-    return np.sin(np.radians(angle))
+    result: Floats = np.sin(np.radians(angle))
+    return result
 
 
 @maths(Kind.NUMBER, angle=_ANGLE)
 def cos(angle: Floats) -> Floats:
     """The cosine of an angle in degrees."""
-    return np.cos(np.radians(angle))
+    result: Floats = np.cos(np.radians(angle))
+    return result
 
 
 @maths(Kind.NUMBER, vector=_VECTOR)
@@ -122,7 +125,8 @@ def cross(vector: Vectors, other: Vectors) -> Vectors:
 @maths(Kind.NUMBER, vector=_VECTOR, other=_SECOND)
 def angle_between(vector: Vectors, other: Vectors) -> Floats:
     """The angle between two vectors, in degrees."""
-    return np.degrees(np.arctan2(v.length(v.cross(vector, other)), v.dot(vector, other)))
+    result: Floats = np.degrees(np.arctan2(v.length(v.cross(vector, other)), v.dot(vector, other)))
+    return result
 
 
 @maths(Kind.VECTOR, **{name: p.number("From 0 to 1.", low=0) for name in ("red", "green", "blue")})

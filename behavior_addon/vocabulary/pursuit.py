@@ -140,4 +140,5 @@ def follow_leader(
     room = np.maximum(1 - v.length(from_leader) / (width + v.TINY), 0)
     off_leader = v.scaled(v.unit(from_leader), 3 * room * me["max_acceleration"])
     apart = separate(me, spacing, np.full(me.count, 360.0), among).data
-    return v.mix(follow, dodge, in_the_way) + 2 * apart + off_leader
+    result: Vectors = v.mix(follow, dodge, in_the_way) + 2 * apart + off_leader
+    return result

@@ -9,7 +9,6 @@ from .aspects import Aspect
 from .parameters import Kind, Parameter, number
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-Declare = Callable[[_Function], _Function]
 
 RANKING = {
     "weight": number("Its share among proposals of one priority.", 1, low=0),
@@ -50,7 +49,7 @@ def _declare(
     parameters: Mapping[str, Parameter],
     result: Kind | None = None,
     aspect: Aspect | None = None,
-) -> Declare[_Function]:
+) -> Callable[[_Function], _Function]:
     def declare(function: _Function) -> _Function:
         name = function.__name__.removesuffix("_")
         WORDS[name] = Word(name, role, function, parameters, result, aspect)
@@ -59,21 +58,21 @@ def _declare(
     return declare
 
 
-def action(aspect: Aspect, /, **parameters: Parameter) -> Declare[_Function]:
+def action(aspect: Aspect, /, **parameters: Parameter) -> Callable[[_Function], _Function]:
     """Declare an action. It returns an array, or a `Maybe`, to propose for the aspect."""
     return _declare("action", parameters, aspect=aspect)
 
 
-def constraint(**parameters: Parameter) -> Declare[_Function]:
+def constraint(**parameters: Parameter) -> Callable[[_Function], _Function]:
     """Declare a hard rule. It returns the `Motion` that is allowed, given the one intended."""
     return _declare("constraint", parameters)
 
 
-def sensor(result: Kind, /, **parameters: Parameter) -> Declare[_Function]:
+def sensor(result: Kind, /, **parameters: Parameter) -> Callable[[_Function], _Function]:
     """Declare a value that depends on the actor or the moment."""
     return _declare("sensor", parameters, result)
 
 
-def maths(result: Kind, /, **parameters: Parameter) -> Declare[_Function]:
+def maths(result: Kind, /, **parameters: Parameter) -> Callable[[_Function], _Function]:
     """Declare a value that depends on its arguments alone."""
     return _declare("maths", parameters, result)

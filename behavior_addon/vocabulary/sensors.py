@@ -98,7 +98,10 @@ def centre(me: Actors, group: Group) -> Vectors:
 @sensor(Kind.TRUTH, region=p.group("Meshes or empties."), point=_FROM)
 def inside(me: Actors, region: Group, point: Vectors) -> Mask:
     """Whether a point is inside a region."""
-    return np.any([np.zeros(me.count, bool), *(part.holds(point) for part in region.regions)], 0)
+    result: Mask = np.any(
+        [np.zeros(me.count, bool), *(part.holds(point) for part in region.regions)], 0
+    )
+    return result
 
 
 @sensor(
@@ -112,7 +115,8 @@ def sees(me: Actors, target: Target, walls: Group, angle: Floats) -> Mask:
     offset = target.position - me.position
     aim = v.unit(offset, me.heading)
     blocked = walls.surface.ray(me.position, aim, v.length(offset) - target.radius, me.ids).found
-    return ~blocked & (v.dot(aim, me.heading) >= np.cos(np.radians(angle / 2)) - 1e-9)
+    result: Mask = ~blocked & (v.dot(aim, me.heading) >= np.cos(np.radians(angle / 2)) - 1e-9)
+    return result
 
 
 def _cast(me: Actors, surface: Group, direction: Vectors, reach: Floats) -> Hits:

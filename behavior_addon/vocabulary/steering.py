@@ -34,7 +34,8 @@ def approach_speed(me: Actors, distance: Floats, slowing: Floats | float = 0.0) 
     # Four reaction times is critical damping; below that an actor would overshoot and swing back.
     settle = np.maximum(4 * np.maximum(me["reaction"], me.dt), slowing / (me["max_speed"] + v.TINY))
     braking = np.sqrt(me["max_acceleration"] * distance)
-    return np.minimum(np.minimum(distance / settle, braking), me["max_speed"])
+    result: Floats = np.minimum(np.minimum(distance / settle, braking), me["max_speed"])
+    return result
 
 
 def to_rest_at(

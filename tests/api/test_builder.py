@@ -80,7 +80,8 @@ def test_frames_inside_a_shot_are_a_part_of_it_and_others_move_it():
 
 
 def test_importing_and_simulating_do_not_load_blender():
-    code = "import sys, behavior_addon as b; b.simulate('flock').positions(2); print('bpy' in sys.modules)"
+    code = "import sys, behavior_addon as b; b.simulate('flock').positions(2)"
+    code += "; print('bpy' in sys.modules)"
     done = subprocess.run(
         [sys.executable, "-c", code],
         cwd=Path(__file__).parents[2],

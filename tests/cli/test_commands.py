@@ -57,7 +57,8 @@ def baked(path, frame):
         "import bpy, json, os, sys; bpy.ops.wm.open_mainfile(filepath=sys.argv[1]);"
         "s = bpy.context.scene; s.frame_set(int(sys.argv[2]));"
         "found = {o.name: o.matrix_world.translation[:] for o in s.objects};"
-        "print(json.dumps([found, s.frame_start, s.frame_end]), file=sys.stderr, flush=True); os._exit(0)"
+        "print(json.dumps([found, s.frame_start, s.frame_end]), file=sys.stderr, flush=True);"
+        "os._exit(0)"
     )
     return json.loads(python("-c", code, path, frame).stderr.splitlines()[-1])
 

@@ -11,7 +11,8 @@ def lone(attributes, lines, props="", **options):
     body = "".join(f"    {line}\n" for line in attributes.split("; "))
     block = "".join(f"    {line}\n" for line in lines.split("; "))
     return run(
-        f"actor A:\n{body}populate 1 A at (0, 0, 0), facing (1, 0, 0)\nbehavior B:\n{block}set:\n    {props}\n",
+        f"actor A:\n{body}populate 1 A at (0, 0, 0), facing (1, 0, 0)\n"
+        f"behavior B:\n{block}set:\n    {props}\n",
         **options,
     )
 

@@ -157,7 +157,8 @@ def test_variation_covers_its_range_and_is_drawn_once():
 
 
 def behaving(line):
-    return f"actor Bird:\n    hunger = 0\npopulate 3 Bird\nbehavior B:\n    {line}\nset:\n    Goal = box()"
+    cast = "actor Bird:\n    hunger = 0\npopulate 3 Bird"
+    return f"{cast}\nbehavior B:\n    {line}\nset:\n    Goal = box()"
 
 
 @pytest.mark.parametrize(

@@ -189,7 +189,8 @@ def test_path_following_without_travel_steers_only_outside_the_corridor(space):
 
 
 def test_path_following_goes_straight_over_a_crossing(space):
-    props = "Road = curve((0, 0, 0), (4, 3, 0), (7, 0, 0), (4, -3, 0), (0, 0, 0), (-4, 3, 0), (-7, 0, 0), (-4, -3, 0), closed=true)"
+    props = "Road = curve((0, 0, 0), (4, 3, 0), (7, 0, 0), (4, -3, 0), "
+    props += "(0, 0, 0), (-4, 3, 0), (-7, 0, 0), (-4, -3, 0), closed=true)"
     x = positions(space.run("follow_path(Road)", "1 A at (4, 3, 0)", props, seconds=16))[:, 0, 0]
     assert (x > 6).argmax() < (x < -6).argmax()
     assert (x.max() > 6, x.min() < -6) == (True, True)
