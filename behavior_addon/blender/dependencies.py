@@ -1,5 +1,6 @@
 """What an object's motion and shape depend on, and a cheap signature that changes when they do."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -90,15 +91,18 @@ class Signatures:
                 keys,
                 *(getattr(obj, x) for x in _OBJECT_FIELDS),
             ]
+            numbers = array("d")
             for path, value in home.values(obj, paths).items():
-                found += [x for at, x in enumerate(value) if not keyed or (path, at) not in keyed]
+                numbers.extend(
+                    [x for at, x in enumerate(value) if (path, at) not in keyed] if keyed else value
+                )
             if obj.parent:
                 found += [obj.parent.session_uid, np.array(obj.matrix_parent_inverse).tolist()]
             found += [_unkeyed(constraint, keyed) for constraint in obj.constraints]
             if obj.rigid_body and (world := self._scene.rigidbody_world):
                 found += [_unkeyed(obj.rigid_body, keyed), animation.plain_values(world)]
                 found += [self._scene.gravity[:], world.point_cache.frame_end]
-            self._own[obj] = hash(repr(found))
+            self._own[obj] = hash((repr(found), numbers.tobytes()))
         return self._own[obj]
 
     def whole(self, objects: list[Object]) -> int:

@@ -17,6 +17,7 @@ from .properties import has_settings, settings
 ROTATION_PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 TRANSFORM_PATHS = ("location", "rotation_euler", *ROTATION_PATHS.values(), "scale")
 DELTA_PATHS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
+_VECTOR_PATHS = frozenset({*TRANSFORM_PATHS, *DELTA_PATHS, "color"})
 
 
 def rotation_path(obj: Object) -> str:
@@ -25,11 +26,12 @@ def rotation_path(obj: Object) -> str:
 
 def read(obj: Object, path: str) -> Any:
     """A property's present value as plain data; None for a custom property that is not there."""
+    if path in _VECTOR_PATHS:
+        return list(getattr(obj, path)[:])  # a slice asks Blender once, not once a component
     value: Any = obj.get(path[2:-2]) if path[0] == "[" else getattr(obj, path)
     if hasattr(value, "to_dict"):
         return value.to_dict()
-    # A slice asks Blender once, where iterating would ask for each component.
-    return list(value[:]) if hasattr(value, "__len__") and not isinstance(value, str) else value
+    return list(value) if hasattr(value, "__len__") and not isinstance(value, str) else value
 
 
 def write(obj: Object, path: str, value: Any) -> None:

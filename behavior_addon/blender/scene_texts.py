@@ -26,8 +26,11 @@ from .roster import Roster, call_roll
 def stage_of(document: Document, values: Mapping[str, Array], timing: Timing) -> Stage:
     """The set's description. Only the parameters that its text mentions make it worth redoing."""
     words = repr(document.all(Set))
+    # Blender gives a count as an int and a text gives it as a float; both are the same set.
     first = {
-        name: track[0].tolist() if f"'{name}'" in words else None for name, track in values.items()
+        name: (track if track.dtype == bool else track.astype(float))[0].tolist()
+        for name, track in values.items()
+        if f"'{name}'" in words
     }
     return _stage(document, json.dumps(first), timing)
 
@@ -35,7 +38,7 @@ def stage_of(document: Document, values: Mapping[str, Array], timing: Timing) ->
 @lru_cache(maxsize=4)
 def _stage(document: Document, given: str, timing: Timing) -> Stage:
     values = {control.name: control.default for control in controls(document)}
-    values |= {name: np.array([x]) for name, x in json.loads(given).items() if x is not None}
+    values |= {name: np.array([x]) for name, x in json.loads(given).items()}
     return build_stage(document, values, timing)
 
 
