@@ -2,6 +2,7 @@
 
 import inspect
 import time
+import traceback
 from collections.abc import Callable
 from typing import Any
 
@@ -10,9 +11,9 @@ from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object, Scene
 
 from ..model.problems import BehaviorError
-from . import animation, bake, record
+from . import animation, bake, chunks, record
 from .dependencies import GEOMETRY_EDITS
-from .properties import shot_frames, stack_of
+from .properties import settings, shot_frames, stack_of
 from .roster import call_roll
 from .sampling import is_sampling
 from .session import Session, end_sessions, session_of, sessions, uses_behaviors
@@ -29,6 +30,13 @@ def _is_playing() -> bool:
     return any(window.screen.is_animation_playing for window in bpy.context.window_manager.windows)
 
 
+def _is_rendering() -> bool:
+    """Also a viewport render or an export, which step through frames without a render's events."""
+    manager = bpy.context.window_manager
+    running = (x.bl_idname for window in manager.windows for x in window.modal_operators if x)
+    return _rendering or manager.is_interface_locked or "RENDER_OT_opengl" in running
+
+
 def _has_live_actors(scene: Scene) -> bool:
     roll = call_roll(scene)
     waiting = stack_of(scene) and not roll.troupes
@@ -38,7 +46,7 @@ def _has_live_actors(scene: Scene) -> bool:
 
 
 def _posed(objects: list[Object]) -> list[Object]:
-    return [obj for obj in objects if obj.behavior.home]
+    return [obj for obj in objects if settings(obj).home]
 
 
 def _work(session: Session, frame: float, *, seconds: float | None) -> bool:
@@ -59,8 +67,9 @@ def _before_frame(scene: Scene, *_: Any) -> None:
     if is_sampling():
         return
     # A script that sets the frame reads the poses straight after, so it waits, as a render does.
-    frame = inspect.currentframe()
-    must_wait = bpy.app.background or _rendering or (frame is not None and frame.f_back is not None)
+    # Holding this Python frame in a variable would keep its caller, a render engine, alive.
+    from_script = getattr(inspect.currentframe(), "f_back", None) is not None
+    must_wait = bpy.app.background or from_script or _rendering or _is_rendering()
     scene, session = scene.original, session_of(scene)
     trusted = not session.changed and (_rendering or (not must_wait and _is_playing()))
     if not trusted and not uses_behaviors(scene):
@@ -117,6 +126,7 @@ def _on_undo(*_: Any) -> None:
     record.RECORDERS.clear()
     for session in sessions():
         session.forget_objects()
+        session.notice = None
 
 
 @persistent
@@ -130,6 +140,7 @@ def _on_load(*_: Any) -> None:
 def _render_starts(scene: Scene, *_: Any) -> None:
     """Read the scene now: sampling changes frames, which must not happen inside a render."""
     global _rendering
+    chunks.widen(scene)
     if uses_behaviors(scene) and _has_live_actors(scene):
         session_of(scene).look(scene)
         _work(session_of(scene), shot_frames(scene).start, seconds=None)
@@ -140,6 +151,7 @@ def _render_starts(scene: Scene, *_: Any) -> None:
 def _render_ends(scene: Scene, *_: Any) -> None:
     global _rendering
     _rendering = False
+    chunks.restore(scene)
     session_of(scene).shown = None
 
 
@@ -160,13 +172,13 @@ def _texts_changed() -> bool:
 def _follow_edits() -> float:
     """A timer: bring the showing frame up to date, a slice at a time."""
     scene = bpy.context.scene
-    if scene is None or _rendering or session_of(scene).baking:
+    if scene is None or _is_rendering() or session_of(scene).baking:
         return _IDLE
     session, frame = session_of(scene), scene.frame_current_final
     session.changed |= _texts_changed()
     if session.changed:
         if not uses_behaviors(scene):
-            session.changed, session.paused = False, True
+            session.stand_down()
             return _IDLE
         session.look(scene)
     if session.paused or (session.shown == frame and session.stale is not None):
@@ -186,14 +198,20 @@ def _timer() -> float:
     except ReferenceError:  # an object went between two slices, before Blender told us
         for session in sessions():
             session.forget_objects()
-        return _IDLE
+    except Exception:  # noqa: BLE001 (Blender would drop the timer, and no edit would show again)
+        traceback.print_exc()
+        session_of(bpy.context.scene).give_up()
+        redraw()
+    return _IDLE
 
 
 def redraw() -> None:
+    """The sidebar and the cache bar only: drawing the 3D view can take longer than a slice."""
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
-            if area.type in ("VIEW_3D", "DOPESHEET_EDITOR"):
-                area.tag_redraw()
+            for region in area.regions:
+                if (area.type, region.type) in (("VIEW_3D", "UI"), ("DOPESHEET_EDITOR", "WINDOW")):
+                    region.tag_redraw()
 
 
 _HANDLERS: dict[str, Callable[..., None]] = {
@@ -203,6 +221,8 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "undo_pre": _on_undo,
     "redo_pre": _on_undo,
     "load_pre": _on_load,
+    "load_post": chunks.note_saved_ranges,
+    "save_post": chunks.note_saved_ranges,
     "render_init": _render_starts,
     "render_complete": _render_ends,
     "render_cancel": _render_ends,

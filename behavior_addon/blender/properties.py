@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import bpy
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -53,6 +52,10 @@ def _can_be_picked(link: Any, candidate: Object) -> bool:
     return candidate != link.id_data and (link.kind != "curve" or candidate.type == "CURVE")
 
 
+def _can_be_place(plan: Any, candidate: Object) -> bool:
+    return candidate != plan.id_data and (plan.placement != "ALONG" or candidate.type == "CURVE")
+
+
 _FIXED: Any = {"options": set()}  # not keyable
 
 
@@ -60,8 +63,19 @@ class BehaviorLink(PropertyGroup):
     """What a slot, or a name in a text, points at. The label outlives a deleted target."""
 
     kind: StringProperty(default="objects")
-    object: PointerProperty(type=Object, name="Object", poll=_can_be_picked, update=_relabel)
-    collection: PointerProperty(type=Collection, name="Collection", update=_relabel)
+    object: PointerProperty(
+        type=Object,
+        name="Object",
+        description="The object to use",
+        poll=_can_be_picked,
+        update=_relabel,
+    )
+    collection: PointerProperty(
+        type=Collection,
+        name="Collection",
+        description="Use every object in this collection",
+        update=_relabel,
+    )
     use_collection: BoolProperty(
         name="Use a Collection",
         description="Point at a whole collection instead of one object",
@@ -129,6 +143,7 @@ class BehaviorPopulation(PropertyGroup):
     )
     placement: EnumProperty(
         name="Scatter",
+        description="Where the actors start",
         items=[
             ("AROUND", "Around Object", "In a cluster round this object"),
             ("INSIDE", "In Volume", "Inside a mesh or an empty"),
@@ -139,7 +154,11 @@ class BehaviorPopulation(PropertyGroup):
         **_FIXED,
     )
     place: PointerProperty(
-        type=Object, name="Place", description="Where to scatter", update=_reacting("scatter")
+        type=Object,
+        name="Place",
+        description="Where to scatter",
+        poll=_can_be_place,
+        update=_reacting("scatter"),
     )
     vertex_group: StringProperty(
         name="Density",
@@ -148,7 +167,7 @@ class BehaviorPopulation(PropertyGroup):
     )
     spacing: FloatProperty(
         name="Spacing",
-        description="The least distance between two starts",
+        description="The least distance between two starts. Around Object, 0 is the object's size",
         min=0,
         unit="LENGTH",
         update=_reacting("scatter"),
@@ -174,7 +193,7 @@ class BehaviorPopulation(PropertyGroup):
     looks: PointerProperty(
         type=Collection,
         name="Looks",
-        description="Copy objects picked from this collection; this object then only holds settings",
+        description="Copy objects picked from this collection; this one then only holds settings",
         update=_reacting("looks"),
     )
     collection: PointerProperty(type=Collection, description="Where the copies are kept")
@@ -212,8 +231,9 @@ class BehaviorObject(PropertyGroup):
     )
     movement: EnumProperty(
         name="Moves",
+        description="Whether it can climb and dive",
         items=[
-            ("AUTO", "As Behavior Says", "Flock and Follow Path move in 3D, the rest on a plane"),
+            ("AUTO", "Automatic", "As the behavior's text says"),
             ("FREE", "In 3D", "Fly or swim"),
             ("PLANE", "On a Plane", "Keep to the starting height"),
         ],
@@ -256,6 +276,7 @@ class BehaviorScene(PropertyGroup):
     )
     show: EnumProperty(
         name="Show",
+        description="What moves the actors",
         items=[
             ("LIVE", "Live", "Simulate, and set the baked keys aside"),
             ("BAKED", "Baked", "Play the baked keys; actors without any stay live"),
@@ -276,20 +297,22 @@ CLASSES = (
     BehaviorObject,
     BehaviorScene,
 )
+_HOSTS: dict[Any, Any] = {Object: BehaviorObject, Scene: BehaviorScene}
 
 
 def attach() -> None:
-    bpy.types.Object.behavior = PointerProperty(type=BehaviorObject)
-    bpy.types.Scene.behavior = PointerProperty(type=BehaviorScene)
+    for host, group in _HOSTS.items():
+        host.behavior = PointerProperty(type=group)
 
 
 def detach() -> None:
-    del bpy.types.Object.behavior, bpy.types.Scene.behavior
+    for host in _HOSTS:
+        del host.behavior
 
 
 def settings(block: Object | Scene) -> Any:
     """Our settings on an object or scene. Asking creates them."""
-    return block.behavior
+    return block.behavior  # type: ignore[union-attr]
 
 
 def has_settings(block: Object | Scene) -> bool:

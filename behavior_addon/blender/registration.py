@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import bpy
 from bpy.types import Object
@@ -12,7 +13,8 @@ from . import bake, handlers, populations, properties, record
 from .session import session_of
 from .ui import bake_operators, cache_bar, menus, panels, stack_operators
 
-_CLASSES = (
+_MANAGER: Any = bpy.types.WindowManager
+_CLASSES: tuple[Any, ...] = (
     *properties.CLASSES,
     *stack_operators.CLASSES,
     *bake_operators.CLASSES,
@@ -34,6 +36,8 @@ def _repopulate(owner: Object, **how: bool) -> None:
         populations.update(scene, owner, **how)
     except BehaviorError as error:
         session.notice = error.problem
+    else:
+        session.show_again(scene)
 
 
 def _switch(scene: bpy.types.Scene) -> None:
@@ -60,15 +64,13 @@ def register() -> None:
     handlers.register()
     cache_bar.register()
     # An extension's import path depends on where it was installed; this is the same everywhere.
-    bpy.types.WindowManager.behavior_api = sys.modules[
-        __name__.removesuffix(".blender.registration")
-    ]
+    _MANAGER.behavior_api = sys.modules[__name__.removesuffix(".blender.registration")]
 
 
 def unregister() -> None:
     if not _CLASSES[0].is_registered:
         return
-    del bpy.types.WindowManager.behavior_api
+    del _MANAGER.behavior_api
     cache_bar.unregister()
     handlers.unregister()
     properties.detach()

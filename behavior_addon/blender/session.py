@@ -8,7 +8,7 @@ from bpy.types import Scene
 
 from ..engine.compiler import Program
 from ..engine.timeline import Timeline
-from ..model.problems import BehaviorError, Problem
+from ..model.problems import BehaviorError, Origin, Problem
 from . import animation, home
 from .channels import Channels
 from .inputs import Samples
@@ -55,6 +55,18 @@ class Session:
         self.setup = self._survey = self._reading = self.shown = None
         self.changed = True
 
+    def stand_down(self) -> None:
+        """Nothing to do until the next edit, and nothing to report."""
+        self.forget_objects()
+        self.error = self.run_error = self.notice = self.progress = None
+        self.changed, self.paused = False, True
+
+    def give_up(self) -> None:
+        """After a fault of our own, which trying again at once would only repeat."""
+        self.stand_down()
+        message = "The add-on failed. Undo the last edit, and report what the console shows."
+        self.error = BehaviorError(Origin(), message)
+
     @property
     def problems(self) -> list[Problem]:
         errors = [error.problem for error in (self.error or self.run_error,) if error]
@@ -74,7 +86,7 @@ class Session:
         if survey(scene, roll) == self._survey:
             return
         self.setup = self.error = self.run_error = self.shown = self.stale = self._reading = None
-        self.paused = False
+        self.paused, self.progress = False, None
         try:
             tidy(scene)
             self._reading = self._read(scene)
@@ -137,6 +149,13 @@ class Session:
                 self.setup.live.show(frame)
             except BehaviorError as error:
                 self.run_error = error
+
+    def show_again(self, scene: Scene) -> None:
+        """Scattering leaves actors at their starts, whatever frame is showing."""
+        self.shown = None
+        for obj in scene.objects:
+            if animation.plays_bake(obj):
+                obj.update_tag(refresh={"TIME"})
 
     def prepare(self, scene: Scene) -> Work[Setup]:
         """The scene as it is now, ready to run. Raises `BehaviorError` if it has a fault."""

@@ -23,6 +23,10 @@ from .selection import Action
 _SLICE = 0.1  # seconds of baking between redraws
 
 
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 class _Keying(Action):
     """What Bake and Record share."""
 
@@ -47,7 +51,7 @@ class _Keying(Action):
     )
     replace_edited: BoolProperty(
         name="Replace Edited Keys",
-        description="Bake over keys that were edited by hand. They stay in the file as spare actions",
+        description="Bake over keys edited by hand. They stay in the file as spare actions",
         options={"SKIP_SAVE"},
     )
     edited = 0
@@ -72,7 +76,9 @@ class _Keying(Action):
         column.prop(self, "angle_tolerance")
         if self.edited:
             box = layout.box()
-            box.label(text=f"You edited the baked keys of {self.edited} object(s)", icon="ERROR")
+            box.label(
+                text=f"You edited the baked keys of {_counted(self.edited, 'object')}", icon="ERROR"
+            )
             box.prop(self, "replace_edited")
 
 
@@ -80,7 +86,7 @@ class BEHAVIOR_OT_bake(_Keying):
     """Write the motion as plain keyframes, which play without this add-on"""
 
     bl_idname, bl_label = "behavior.bake", "Bake"
-    bl_options = {"UNDO"}  # noqa: RUF012
+    bl_options = {"UNDO"}
     frame_start: IntProperty(
         name="Start", description="The first frame to key", options={"SKIP_SAVE"}
     )
@@ -125,14 +131,16 @@ class BEHAVIOR_OT_bake(_Keying):
 
     def modal(self, context: Context, event: Event) -> set[Any]:
         """Swallows other events, so that the scene cannot change under the bake."""
-        if event.type == "ESC":
+        if event.type == "ESC" and event.value == "PRESS":
             return self._end(context, "CANCELLED", "INFO", "Bake cancelled. Nothing was changed")
+        if event.type != "TIMER":
+            return {"RUNNING_MODAL"}
         until = time.perf_counter() + _SLICE
         try:
-            while event.type == "TIMER" and time.perf_counter() < until:
+            while time.perf_counter() < until:
                 session_of(context.scene).progress = next(self._work)
         except StopIteration as stop:
-            return self._end(context, "FINISHED", "INFO", f"Baked {stop.value} actor(s)")
+            return self._end(context, "FINISHED", "INFO", f"Baked {_counted(stop.value, 'actor')}")
         except BehaviorError as error:
             return self._end(context, "CANCELLED", "ERROR", str(error))
         except Exception:
@@ -163,7 +171,7 @@ class BEHAVIOR_OT_record(_Keying):
     """Write keyframes as the timeline plays. Press again to stop"""
 
     bl_idname, bl_label = "behavior.record", "Record"
-    bl_options = {"UNDO"}  # noqa: RUF012
+    bl_options = {"UNDO"}
 
     def invoke(self, context: Context, _: Event) -> set[Any]:
         self.edited = len(edited_objects(baked_objects(context.scene)))
@@ -205,11 +213,12 @@ class BEHAVIOR_OT_cancel(Action):
     """Stop simulating, until the next edit or change of frame"""
 
     bl_idname, bl_label = "behavior.cancel", "Stop Simulating"
-    bl_options = {"INTERNAL"}  # noqa: RUF012
+    bl_options = {"INTERNAL"}
 
     def run(self, context: Context) -> None:
         session = session_of(context.scene)
         session.paused, session.progress = True, None
+        redraw()
 
 
 CLASSES = (BEHAVIOR_OT_bake, BEHAVIOR_OT_record, BEHAVIOR_OT_clear, BEHAVIOR_OT_cancel)

@@ -62,10 +62,8 @@ def stack(context: Context, layout: UILayout, block: Object | Scene) -> None:
     buttons = row.column(align=True)
     buttons.operator("behavior.remove", text="", icon="REMOVE").on_scene = on_scene
     if len(stack_of(block)) > 1 and not on_scene:
-        for direction in ("UP", "DOWN"):
-            buttons.operator(
-                "behavior.move", text="", icon=f"TRIA_{direction}"
-            ).direction = direction
+        buttons.operator("behavior.move", text="", icon="TRIA_UP").direction = "UP"
+        buttons.operator("behavior.move", text="", icon="TRIA_DOWN").direction = "DOWN"
     if (layer := active_layer(block)) is None:
         return
     row = layout.row(align=True)

@@ -42,14 +42,14 @@ class BEHAVIOR_MT_populate(Menu):
 
 
 class BEHAVIOR_UL_layers(UIList):
-    def draw_item(
+    def draw_item(  # type: ignore[override]
         self, _: Context, layout: UILayout, data: Any, item: Any, icon: Any, active: Any, name: Any
     ) -> None:
         layout.prop(item, "name", text="", emboss=False, icon="FORCE_BOID")
         icon = "CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT"
         layout.prop(item, "enabled", text="", emboss=False, icon=icon)
 
-    def filter_items(self, _: Context, data: Any, name: str) -> tuple[list[int], list[int]]:
+    def filter_items(self, _: Context, data: Any, name: str) -> tuple[Any, Any]:
         layers = getattr(data, name)
         orders = sorted(layer.order for layer in layers)
         shown = [0 if layer.removed else self.bitflag_filter_item for layer in layers]

@@ -1,10 +1,12 @@
 """The Behavior tab of the 3D view's sidebar."""
 
-from bpy.types import Context, Panel
+from bpy.types import Context, Object, Panel, UILayout
 
+from ...model.problems import Problem
 from .. import animation, record
+from ..bodies import ancestors
 from ..properties import has_settings, settings, shot_frames, stack_of
-from ..session import session_of
+from ..session import session_of, uses_behaviors
 from . import fields
 from .selection import active_owner
 
@@ -15,28 +17,65 @@ class _Tab(Panel):
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Behavior"
 
 
+def _scatter_fault(context: Context) -> Problem | None:
+    """The last fault in scattering, if it belongs beside the Population fields that are showing."""
+    notice, owner = session_of(context.scene).notice, active_owner(context)
+    mine = notice and _is_actor(owner) and owner and notice.origin.source == owner.name
+    return notice if mine else None
+
+
+def _is_actor(owner: Object | None) -> bool:
+    return owner is not None and has_settings(owner) and bool(settings(owner).uid)
+
+
+def _bake_state(context: Context, layout: UILayout) -> None:
+    """At the top of the tab, because a bake is why an edit below may seem to do nothing."""
+    scene = context.scene
+    if not any(animation.has_bake(obj) for obj in scene.objects):
+        return
+    row = layout.row()
+    row.row(align=True).prop(settings(scene), "show", expand=True)
+    row.operator("behavior.clear")
+    if session_of(scene).stale:
+        fields.paragraph(context, layout, "The bake is stale. Bake again.", "ERROR")
+    elif settings(scene).show == "BAKED":
+        fields.paragraph(context, layout, "Edits show only in Live.", "INFO")
+
+
 class BEHAVIOR_PT_object(_Tab):
     bl_label = "Behaviors"
 
+    def draw_header_preset(self, context: Context) -> None:
+        """In the header, progress is always in view and moves no field from under the pointer."""
+        session = session_of(context.scene)
+        if session.progress is not None:
+            row = self.layout.row(align=True)
+            row.ui_units_x = 6
+            doing = "Baking" if session.baking else "Updating"
+            row.progress(factor=session.progress, text=f"{doing} {session.progress:.0%}")
+            if not session.baking:
+                row.operator("behavior.cancel", text="", icon="X")
+
     def draw(self, context: Context) -> None:
         layout, owner = self.layout, active_owner(context)
-        problems = session_of(context.scene).problems
+        session = session_of(context.scene)
+        problems = [x for x in session.problems if x is not _scatter_fault(context)]
+        if session.paused and session.shown != context.scene.frame_current_final and session.setup:
+            fields.paragraph(context, layout, "Stopped. Change frame to carry on.", "PAUSE")
         for problem in problems[:_MOST_PROBLEMS]:
             fields.problem(context, layout, problem)
         if len(problems) > _MOST_PROBLEMS:
             layout.label(text=f"and {len(problems) - _MOST_PROBLEMS} more")
+        _bake_state(context, layout)
         if owner is None:
             fields.paragraph(context, layout, "Select an object to give it a behavior.")
         elif has_settings(owner) and settings(owner).troupe:
-            fields.paragraph(context, layout, "A scene behavior made this actor. See below.")
+            fields.paragraph(context, layout, "This actor's settings are under Scene.")
         else:
             if owner != context.active_object:
-                layout.label(text=f"From {owner.name}", icon="LINKED")
+                relation = "Part" if owner in ancestors(context.active_object) else "Copy"
+                layout.label(text=f"{relation} of {owner.name}", icon="LINKED")
             layout.menu("BEHAVIOR_MT_add", icon="ADD")
-            if animation.plays_bake(owner):
-                fields.paragraph(
-                    context, layout, "Switch to Live to see changes or set keys.", "INFO"
-                )
             if stack_of(owner):
                 fields.stack(context, layout, owner)
 
@@ -44,8 +83,7 @@ class BEHAVIOR_PT_object(_Tab):
 class _OfAnActor(_Tab):
     @classmethod
     def poll(cls, context: Context) -> bool:
-        owner = active_owner(context)
-        return owner is not None and has_settings(owner) and bool(settings(owner).uid)
+        return _is_actor(active_owner(context))
 
 
 class BEHAVIOR_PT_population(_OfAnActor):
@@ -55,6 +93,18 @@ class BEHAVIOR_PT_population(_OfAnActor):
         layout, plan = self.layout, settings(active_owner(context)).population
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(plan, "count")
+        if fault := _scatter_fault(context):
+            fields.problem(context, layout, fault)
+
+
+class BEHAVIOR_PT_starts(_Tab):
+    bl_label, bl_parent_id, bl_options = "Starts", "BEHAVIOR_PT_population", {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, plan = self.layout, settings(active_owner(context)).population
+        layout.use_property_split, layout.use_property_decorate = True, False
+        start = shot_frames(context.scene).start
+        fields.paragraph(context, layout, f"Move an actor on frame {start} to change its start.")
         if plan.count <= 1 and plan.looks is None:
             return
         layout.prop(plan, "placement")
@@ -85,28 +135,13 @@ class BEHAVIOR_PT_bake(_Tab):
 
     def draw(self, context: Context) -> None:
         layout, scene = self.layout, context.scene
-        session, recording = session_of(scene), record.is_recording(scene)
-        if session.progress is not None:
-            row = layout.row(align=True)
-            doing = "Baking" if session.baking else "Simulating"
-            row.progress(factor=session.progress, text=f"{doing} {session.progress:.0%}")
-            row.operator("behavior.cancel", text="", icon="X")
-        elif session.paused and session.shown != scene.frame_current_final and session.setup:
-            fields.paragraph(context, layout, "Stopped. Change frame to carry on.", "PAUSE")
+        recording, layout.enabled = record.is_recording(scene), uses_behaviors(scene)
         row = layout.row(align=True)
         row.scale_y = 1.3
         row.operator("behavior.bake", icon="KEYTYPE_KEYFRAME_VEC")
         row.operator(
             "behavior.record", text="Stop" if recording else "Record", icon="REC", depress=recording
         )
-        if any(animation.has_bake(obj) for obj in scene.objects):
-            row = layout.row()
-            row.row(align=True).prop(settings(scene), "show", expand=True)
-            row.operator("behavior.clear", text="", icon="TRASH")
-            if session.stale:
-                fields.paragraph(
-                    context, layout, "The bake is stale: its inputs have changed.", "ERROR"
-                )
         if has_settings(scene):
             row = layout.row(align=True)
             row.prop(settings(scene), "seed")
@@ -130,8 +165,6 @@ class BEHAVIOR_PT_simulation(_Tab):
             column = layout.column(align=True)
             column.prop(own, "frame_start")
             column.prop(own, "frame_end")
-        start = shot_frames(context.scene).start
-        fields.paragraph(context, layout, f"Move an actor on frame {start} to change its start.")
 
 
 class BEHAVIOR_PT_scene(_Tab):
@@ -152,6 +185,7 @@ CLASSES = (
     fields.BEHAVIOR_OT_about,
     BEHAVIOR_PT_object,
     BEHAVIOR_PT_population,
+    BEHAVIOR_PT_starts,
     BEHAVIOR_PT_body,
     BEHAVIOR_PT_bake,
     BEHAVIOR_PT_simulation,

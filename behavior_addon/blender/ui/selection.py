@@ -38,7 +38,7 @@ def active_layer(block: Object | Scene | None) -> Any:
 class Action(Operator):
     """An operator whose `run` may raise `BehaviorError`, which is shown as its message."""
 
-    bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
+    bl_options = {"REGISTER", "UNDO"}
 
     def run(self, context: Context) -> None:
         raise NotImplementedError

@@ -14,7 +14,7 @@ from ...model.problems import BehaviorError, Origin
 from .. import documents, populations, roster, scene_texts, stacks, texts
 from ..properties import settings
 from ..reader import timing_of
-from ..session import prepared
+from ..session import prepared, session_of
 from .selection import Action, active_layer, active_owner, holder
 
 _ON_SCENE: Any = BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
@@ -52,6 +52,7 @@ def show_text(context: Context, text: Text, line: int = 0) -> None:
         area.type = "TEXT_EDITOR"
     space: Any = area.spaces.active
     space.text, space.top = text, max(line - 10, 0)
+    space.show_word_wrap = space.show_word_wrap or area not in before
 
 
 class BEHAVIOR_OT_add(Action):
@@ -134,7 +135,7 @@ class BEHAVIOR_OT_edit(_LayerAction):
     """Open the behavior's text. Changes show as you type"""
 
     bl_idname, bl_label = "behavior.edit", "Edit"
-    bl_options = {"REGISTER"}  # noqa: RUF012
+    bl_options = {"REGISTER"}
     text: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
     line: IntProperty(options={"HIDDEN", "SKIP_SAVE"})
 
@@ -205,6 +206,8 @@ class BEHAVIOR_OT_regenerate(_OwnerAction):
         owner = active_owner(context)
         assert owner is not None
         populations.update(context.scene, owner, rescatter=True, rebuild=True)
+        session_of(context.scene).notice = None
+        session_of(context.scene).show_again(context.scene)
 
 
 class BEHAVIOR_OT_populate_collection(Action):
