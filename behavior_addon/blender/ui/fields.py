@@ -70,10 +70,10 @@ def stack(context: Context, layout: UILayout, block: Object | Scene) -> None:
     row.prop(layer, "text", text="")
     row.operator("behavior.edit", text="", icon="GREASEPENCIL").on_scene = on_scene
     column = layout.column()
-    column.use_property_split, column.active = True, layer.enabled
+    column.active = layer.enabled
     _inputs(column, layer)
     column.separator()
-    column.prop(layer, "influence")
+    _keyable(column, layer, "influence", "Influence")
     column.prop(layer, "use_range")
     if layer.use_range:
         frames = column.column(align=True)
@@ -91,10 +91,22 @@ def _inputs(layout: UILayout, layer: Any) -> None:
     for slot in (slot for slot in document.all(Slot) if slot.name in layer.slots):
         link(layout, layer.slots[slot.name], label_of(slot.name), slot.tooltip)
     layout.separator()
+    column = layout.column(align=True)
     for control in (control for control in controls if control.name in layer.params.keys()):  # noqa: SIM118
         unit = _UNITS.get(control.type.unit, control.type.unit)
         label = label_of(control.name) + (f" ({unit})" if unit else "")
-        layout.prop(layer.params, f'["{control.name}"]', text=label)
+        _keyable(column, layer.params, f'["{control.name}"]', label)
+
+
+def _keyable(layout: UILayout, holder: Any, path: str, label: str) -> None:
+    """The label is inside the field: beside it, a name and its unit would be cut off."""
+    row = layout.row(align=True)
+    if hasattr(holder.path_resolve(path), "__len__"):
+        row.use_property_split = True  # which gives each component its own key button
+        row.prop(holder, path, text=label)
+    else:
+        row.prop(holder, path, text=label)
+        row.prop_decorator(holder, path)
 
 
 class BEHAVIOR_OT_about(bpy.types.Operator):

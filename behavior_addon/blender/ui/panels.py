@@ -40,6 +40,8 @@ def _bake_state(context: Context, layout: UILayout) -> None:
         fields.paragraph(context, layout, "The bake is stale. Bake again.", "ERROR")
     elif settings(scene).show == "BAKED":
         fields.paragraph(context, layout, "Edits show only in Live.", "INFO")
+    else:
+        fields.paragraph(context, layout, "The bake is set aside.", "INFO")
 
 
 class BEHAVIOR_PT_object(_Tab):
@@ -61,7 +63,7 @@ class BEHAVIOR_PT_object(_Tab):
         session = session_of(context.scene)
         problems = [x for x in session.problems if x is not _scatter_fault(context)]
         if session.paused and session.shown != context.scene.frame_current_final and session.setup:
-            fields.paragraph(context, layout, "Stopped. Change frame to carry on.", "PAUSE")
+            fields.paragraph(context, layout, "Stopped. Scrub to resume.", "PAUSE")
         for problem in problems[:_MOST_PROBLEMS]:
             fields.problem(context, layout, problem)
         if len(problems) > _MOST_PROBLEMS:

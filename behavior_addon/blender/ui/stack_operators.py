@@ -77,6 +77,12 @@ class BEHAVIOR_OT_add_scene(Action):
             context.scene, f"scenes/{self.preset}", Options(), take_timing=False
         )
         prepared(context.scene)
+        if context.area is not None and context.area.type == "VIEW_3D" and context.scene.camera:
+            # The user's view is most likely under the ground or inside a wall of the new set.
+            space: Any = context.area.spaces.active
+            space.region_3d.view_perspective = "CAMERA"
+            if space.shading.color_type == "MATERIAL":
+                space.shading.color_type = "VERTEX"  # sets are painted, and would show grey
 
 
 class BEHAVIOR_OT_add_text(Action):

@@ -96,6 +96,7 @@ def every_panel_and_menu_draws():
 
 def a_scene_preset_plays_and_can_be_removed():
     yield from user.button("add_scene", preset="flock")
+    assert user.region().data.view_perspective == "CAMERA"
     yield from user.play_to(3)
     yield from user.settled()
     assert _is_showing(bpy.context.scene.frame_current)
