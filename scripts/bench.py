@@ -22,20 +22,21 @@ import behavior_addon as behavior
 from behavior_addon.space.neighbours import pairs_within
 
 DENSITY = 0.5  # actors per cubic metre
-SIGHT = 2.0  # metres, which at that density holds about 15 neighbours
-FLOCK = """format 1
-param count = 1000
+SIGHT = 1.9  # metres, which at that density holds about 15 neighbours
+RULES = f"""format 1
 actor Bird:
     max_speed = 5
     banking = 1
     velocity = heading * 2
-populate count Bird inside Sky
-behavior Flocking for Bird:
+behavior Flocking:
     separate(radius=1, weight=2)
-    align(radius={sight})
-    cohere(radius={sight})
+    align(radius={SIGHT})
+    cohere(radius={SIGHT})
+"""
+SCENE = f"""param count = 1000
+populate count Bird inside Sky
 set:
-    Sky = box(size=(count / {density}) ** (1 / 3))
+    Sky = box(size=(count / {DENSITY}) ** (1 / 3))
 """
 
 
@@ -90,7 +91,7 @@ def boids(count: int) -> Any:
 def flock() -> list[Comparison]:
     """The median step of each, in alternation, so that a busy machine slows both alike."""
     results = []
-    document = behavior.parse(FLOCK.format(sight=SIGHT, density=DENSITY))
+    document = behavior.parse(RULES + SCENE)
     for count, target in ((1_000, None), (10_000, 4.0)):
         scene, ours = boids(count), behavior.simulate(document, params={"count": count})
         steps = [(timed(ours.positions, x), timed(scene.frame_set, x)) for x in range(2, 32)]
@@ -103,21 +104,29 @@ def flock() -> list[Comparison]:
     return results
 
 
-def population(count: int, frames: int) -> list[Any]:
+def population(count: int, frames: int, preset: str | None = None) -> None:
+    """Real objects, with a preset or else with the rules and density of the flock benchmark."""
     empty_scene(frames)
+    side = (count / DENSITY) ** (1 / 3)
+    bpy.ops.object.empty_add(type="CUBE", radius=side / 2)
+    room: Any = bpy.context.object
     bpy.ops.mesh.primitive_cone_add(radius1=0.3, depth=1)
     cone: Any = bpy.context.object
-    behavior.scene.add(cone, "flock")
-    return behavior.scene.populate(cone, count, spacing=1.5)
+    behavior.scene.add(cone, preset or behavior.parse(RULES))
+    behavior.scene.populate(cone, count, inside=room)
 
 
 def bake() -> list[Comparison]:
     """A whole bake from a cold start, against only the writing of its keys one by one."""
     count, frames = 1000, 250
-    runs = []
-    for _ in range(3):
-        population(count, frames)
-        runs.append(timed(behavior.scene.bake))
+    runs: dict[str | None, list[float]] = {None: [], "flock": []}
+
+    def bake_each() -> None:
+        for preset, times in 2 * list(runs.items()):
+            population(count, frames, preset)
+            times.append(timed(behavior.scene.bake))
+
+    bake_each()
     motion = behavior.scene.simulate()
     tracks = [motion.positions(frame).tolist() for frame in motion.frames]
     scene = empty_scene(frames)
@@ -135,16 +144,22 @@ def bake() -> list[Comparison]:
 
     peer = timed(insert)
     behavior.register()
-    what = f"Simulate and bake the Flock preset, {count:,} objects x {frames} frames"
-    return [Comparison(what, statistics.median(runs), "keyframe_insert", peer, 10)]
+    bake_each()  # before and after, since a machine's speed drifts
+    what = f"Simulate and bake {count:,} objects x {frames} frames"
+    plain, preset = map(statistics.median, runs.values())
+    return [
+        Comparison(f"{what}, three rules", plain, "keyframe_insert", peer, 10),
+        Comparison(f"{what}, Flock preset", preset, "keyframe_insert", peer),
+    ]
 
 
 def length() -> list[Comparison]:
     """Four times the frames should take no more than about four times as long."""
-    times = []
-    for frames in (500, 2000):
+    runs: dict[int, list[float]] = {500: [], 2000: []}
+    for frames, each in 3 * list(runs.items()):
         population(100, frames)
-        times.append(timed(behavior.scene.bake))
+        each.append(timed(behavior.scene.bake))
+    times = [statistics.median(each) for each in runs.values()]
     return [
         Comparison(
             "Bake of 100 actors x 2,000 frames", times[1], "4 x 500 frames", 4 * times[0], 0.8

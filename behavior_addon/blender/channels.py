@@ -126,8 +126,8 @@ class Channels:
         indices = np.array([timeline.clamp(frame) for frame in frames]) - timeline.timing.start
         mounts = self._reading.mounts
         assert mounts is not None
-        position = np.array([each.position for each in poses])
-        rotation = mounts.to_rotation(np.array([each.rotation for each in poses]), indices)
+        position = _stacked([each.position for each in poses])
+        rotation = mounts.to_rotation(_stacked([each.rotation for each in poses]), indices)
         values: list[Array] = []
         value: Array
         for channel, start in zip(self.channels, before, strict=True):
@@ -135,7 +135,8 @@ class Channels:
                 value = mounts.to_location(position, indices)
             elif channel.is_rotation:
                 assert start is not None
-                value = rotation_modes.continuous(rotation[:, channel.rows], channel.source, start)
+                own = rotation if len(channel.rows) == rotation.shape[1] else rotation[:, channel.rows]
+                value = rotation_modes.continuous(own, channel.source, start)
             elif channel.source == "visible":
                 value = (self._hidden(known, frames, channel) | start)[..., None]
             else:
@@ -169,3 +170,8 @@ class Channels:
         )
         arriving = self._reading.mounts.to_location(position - step * (1 - self.cut), indices)
         return Cuts(frames, rows, leaving[frames, rows], arriving[frames + 1, rows])
+
+
+def _stacked(frames: list[Array]) -> Array:
+    """(frames, actors, components), with each component contiguous, as the maths likes it."""
+    return np.stack([frame.T for frame in frames], axis=1).transpose(1, 2, 0)

@@ -54,6 +54,7 @@ class KeyMaker:
         self.stepped = values.dtype == bool
         self._curves = np.ascontiguousarray(values.transpose(1, 2, 0), np.float32)
         self._frames = np.array(take.frames, np.float32)
+        self._codes = np.full(len(self._frames), _CONSTANT if self.stepped else _LINEAR, np.int32)
         self._kept: Mask | None = None
         if self.stepped:
             self._kept = np.diff(self._curves, prepend=-1) != 0
@@ -80,12 +81,12 @@ class KeyMaker:
         """The curves of the channel's object at this position."""
         path, cuts = self._channel.path, self._cuts
         own_cuts = np.flatnonzero(cuts.rows == at) if path == "location" and len(cuts.rows) else ()
-        for index, values in enumerate(self._curves[at]):
-            points = np.empty((len(values), 2), np.float32)
-            points[:, 0], points[:, 1] = self._frames, values
+        curves = np.empty((*self._curves[at].shape, 2), np.float32)
+        curves[..., 0], curves[..., 1] = self._frames, self._curves[at]
+        for index, points in enumerate(curves):
             if self._kept is not None:
                 points = points[self._kept[at, index]]
-            codes = np.full(len(points), _CONSTANT if self.stepped else _LINEAR, np.int32)
+            codes = self._codes[: len(points)]
             if len(own_cuts):
                 moments = self._frames[cuts.frames[own_cuts]] + self._cut
                 leaving = np.column_stack([moments - CUT_WIDTH, cuts.leaving[own_cuts, index]])
@@ -137,7 +138,7 @@ def write(curve: FCurve, keys: Keys) -> None:
     points.add(len(keys.points))
     points.foreach_set("co", keys.points.ravel())
     points.foreach_set("interpolation", keys.interpolation)
-    curve.update()
+    points.handles_recalc()  # all that `update` would do, since the keys are in order
 
 
 def append(curve: FCurve, keys: Keys) -> None:

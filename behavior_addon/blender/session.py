@@ -83,7 +83,7 @@ class Session:
         roll = call_roll(scene)
         for obj in roll.marked:
             home.adopt_moves(obj)
-        if survey(scene, roll) == self._survey:
+        if self._survey is not None and survey(scene, roll) == self._survey:
             return
         self.setup = self.error = self.run_error = self.shown = self.stale = self._reading = None
         self.paused, self.progress = False, None
@@ -110,7 +110,8 @@ class Session:
         self.setup = Setup(
             reading, timeline, channels, live, f"{digest} {channels.cut} {channels.blinks}"
         )
-        self._survey = survey(scene, roll)  # a scene text may have added or removed actors
+        if stack_of(scene):  # a scene text may have added or removed actors
+            self._survey = survey(scene, roll)
 
     def read(self) -> Work[None]:
         """Carry on with the reading in progress. Safe to abandon between steps."""

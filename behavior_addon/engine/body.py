@@ -29,7 +29,8 @@ def steered(
     course = v.unit(velocity, heading)
     change = limits.max_acceleration * dt
     slowest = np.minimum(np.minimum(limits.min_speed, limits.max_speed), speed + change)
-    fastest = np.maximum(limits.max_speed, speed - change)
+    # Over its limit, a body brakes as hard as it can. One with no force at all just obeys.
+    fastest = np.maximum(limits.max_speed, (speed - change) * (change > 0))
 
     push = v.dot(force, course)
     if (stalled := (slowest > 0) & (speed + push * dt < slowest) & (push < 0)).any():

@@ -1,7 +1,6 @@
 """Match a call's arguments to a word's parameters, and call its function on arrays."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -117,31 +116,43 @@ def _by_group(
         yield mask, ids.tolist()
 
 
-@dataclass(frozen=True)
 class BoundCall:
     """A word with its compiled arguments."""
 
-    word: Word
-    arguments: Mapping[str, Compiled]
-    site: int
-    origin: Origin
+    def __init__(self, word: Word, arguments: Mapping[str, Compiled], site: int, origin: Origin) -> None:
+        self.word, self.arguments, self.site, self.origin = word, arguments, site, origin
+        self._grouped = [name for name, each in word.inputs.items() if each.kind is Kind.GROUP]
+        self._constants = {
+            name: each.constant
+            for name, each in arguments.items()
+            if each.constant is not None and word.inputs[name].kind is not Kind.TARGET
+        }
+        self._varying = {x: each for x, each in arguments.items() if x not in self._constants}
+        self._repeated: tuple[int, dict[str, object]] = (-1, {})
+
+    def _constants_for(self, count: int) -> dict[str, object]:
+        if self._repeated[0] != count:
+            self._repeated = count, {
+                name: data if name in RANKING else np.repeat(data.T, count, axis=-1).T
+                for name, data in self._constants.items()
+            }
+        return self._repeated[1]
 
     def batches(self, me: Selection) -> Iterator[tuple[Mask | None, Selection, dict[str, object]]]:
         """The actors that have every argument, split so that each batch names the same groups."""
         values, present = {}, None
-        for name, argument in self.arguments.items():
+        for name, argument in self._varying.items():
             values[name] = argument.run(me)
             present = both(present, values[name].present)
             if present is not None and not present.any():
                 return
-        grouped = [name for name, each in self.word.inputs.items() if each.kind is Kind.GROUP]
-        for mask, ids in _by_group(me, present, [values[name].data for name in grouped]):
+        for mask, ids in _by_group(me, present, [values[name].data for name in self._grouped]):
             batch = me.only(mask)
-            given: dict[str, object] = {}
+            given = dict(self._constants_for(batch.count))
             for name, value in values.items():
                 data = value.data if mask is None else rows_of(value.data, mask)
-                if name in grouped:
-                    given[name] = self._group(batch, name, ids[grouped.index(name)])
+                if name in self._grouped:
+                    given[name] = self._group(batch, name, ids[self._grouped.index(name)])
                 elif self.word.inputs[name].kind is Kind.TARGET:
                     given[name] = _target(batch, self.arguments[name].kind, batch.full(data))
                 else:

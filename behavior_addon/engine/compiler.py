@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -68,6 +69,11 @@ class Program:
         """The attributes to show and bake besides motion, each with the actors that have it."""
         names = [*LOOKS, *(name for name, kind in self.kinds.items() if kind in _BAKED_KINDS)]
         return {name: self._set_for[name] for name in names if self._set_for[name].any()}
+
+    @cached_property
+    def sets_combine(self) -> bool:
+        """Comparing texts is slow, so the tick reads `combine` only if a document sets it."""
+        return "combine" in {*self._set_for, *self._assigned}
 
     @property
     def class_names(self) -> list[str]:

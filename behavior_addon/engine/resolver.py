@@ -37,14 +37,14 @@ def blend(proposals: list[Proposal], count: int) -> Maybe | None:
     return Maybe(result, settled)
 
 
-def net_force(proposals: list[Proposal], policy: Array, budget: Floats, gain: Floats) -> Vectors:
-    """Each actor's steering force, within its budget, by its own `combine` policy.
+def net_force(proposals: list[Proposal], policy: Array | None, budget: Floats, gain: Floats) -> Vectors:
+    """Each actor's steering force, within its budget, by its `combine` policy if any is given.
 
     `gain` is the share of a velocity error that a weight of 1 mends in one tick. Weights that
     add up to more than the whole error would overshoot and shake, so they are scaled back.
     """
     count = len(budget)
-    budgeted = policy == Policy.BUDGET.value
+    budgeted = np.ones(1, bool) if policy is None else policy == Policy.BUDGET.value
     force, left = v.zeros(count), budget
     all_weight, settled = np.zeros(count), np.zeros(count, bool)
     for total, weight in _levels(proposals, count):

@@ -68,7 +68,11 @@ class Selection:
 
     def full(self, array: Array) -> Array:
         """An array with one row per selected actor, given that or a single row."""
-        return array if len(array) == self.count else np.repeat(array.T, self.count, axis=-1).T
+        if len(array) == self.count:
+            return array
+        result = np.empty((self.count, *array.shape[1:]), array.dtype, order="F")
+        result[:] = array
+        return result
 
     def gather(self, column: Array) -> Array:
         """The selected rows of a column. One that is the same for all stays a single row."""

@@ -49,7 +49,7 @@ def tick(program: Program, world: World) -> Record:
     with np.errstate(all="ignore"):
         moment = _freeze(program, world)
         running = _run_behaviors(program, moment)
-        decision = _resolve(moment, running)
+        decision = _resolve(program, moment, running)
         decision = _constrain(moment, decision)
         return Record(_commit(program, moment, decision, running), moment.proposals)
 
@@ -86,8 +86,8 @@ def _run_behaviors(program: Program, moment: Moment) -> Mask:
     return running
 
 
-def _resolve(moment: Moment, running: Mask) -> _Decision:
-    columns, dt = moment.columns, moment.view.cast.shot.timing.dt
+def _resolve(program: Program, moment: Moment, running: Mask) -> _Decision:
+    columns, dt = moment.columns, program.shot.timing.dt
     planar = columns["planar"] | (columns["ground"] >= 0)
     velocity, heading = v.flattened(columns["velocity"], planar), columns["heading"]
     set_limits, set_velocity, set_position, facing = (
@@ -99,7 +99,7 @@ def _resolve(moment: Moment, running: Mask) -> _Decision:
     )
     reaction = np.maximum(columns["reaction"], dt)
     force = resolver.net_force(
-        moment.proposals[aspects.FORCE], columns["combine"], limits.max_acceleration, dt / reaction
+        moment.proposals[aspects.FORCE], columns["combine"] if program.sets_combine else None, limits.max_acceleration, dt / reaction
     )
     if not running.all():
         braking = v.limited(v.scaled(velocity, -1 / reaction), limits.max_acceleration)
@@ -127,7 +127,8 @@ def _resolve(moment: Moment, running: Mask) -> _Decision:
 
 def _constrain(moment: Moment, decision: _Decision) -> _Decision:
     motion = decision.motion
-    for rows, rule in moment.constraints:
+    while moment.constraints:  # emptied, since the rules refer back to the moment
+        rows, rule = moment.constraints.pop(0)
         whole = (motion.position, motion.velocity, motion.jumped)
         allowed = rule(Motion(*(take(column, rows) for column in whole)))
         parts = (allowed.position, allowed.velocity, allowed.jumped)

@@ -1,5 +1,6 @@
 """All of a simulation's mutable state, and the view of it that actors share during one tick."""
 
+import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -70,7 +71,9 @@ class GroupView:
     """One group during one tick. Whoever asks first pays for a search; the rest share it."""
 
     def __init__(self, view: View, group: int) -> None:
-        self._view, self._id = view, group
+        # Weak, since a cycle would keep each tick's searches in memory until the next collection.
+        self._view: View = weakref.proxy(view)
+        self._id = group
         self._props = view.cast.groups[group].props
         self.members = view.cast.groups[group].ids
         self._searches: dict[float, Pairs] = {}

@@ -8,6 +8,11 @@ from .arrays import Array, Floats, Vectors
 from .vectors import stack
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_ROUNDS = (
+    (np.uint64(30), np.uint64(0xBF58476D1CE4E5B9)),
+    (np.uint64(27), np.uint64(0x94D049BB133111EB)),
+)
+_LAST_SHIFT = np.uint64(31)
 
 
 def key_of(*parts: object) -> int:
@@ -22,9 +27,10 @@ def combine(keys: Array, other: Array | int) -> Array:
         mixed = keys + np.uint64((int(other) + 1) * int(_GOLDEN) % 2**64)
     else:
         mixed = keys + (other.astype(np.uint64) + np.uint64(1)) * _GOLDEN
-    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    result: Array = mixed ^ (mixed >> np.uint64(31))
+    for shift, factor in _ROUNDS:
+        mixed ^= mixed >> shift
+        mixed *= factor
+    result: Array = mixed ^ (mixed >> _LAST_SHIFT)
     return result
 
 
@@ -53,5 +59,6 @@ def noise(keys: Array, time: Floats) -> Floats:
     share = shifted - step
     share = share * share * (3 - 2 * share)
     index = step.astype(np.int64)
-    value: Floats = uniform(keys, index) * (1 - share) + uniform(keys, index + 1) * share
+    before, after = uniform(keys, np.array([index, index + 1]))
+    value: Floats = before * (1 - share) + after * share
     return 2 * value - 1

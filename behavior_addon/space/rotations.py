@@ -66,9 +66,12 @@ def from_axes(x: Vectors, y: Vectors, z: Vectors) -> Quaternions:
     sxy, sxz, syz = xy + yx, xz + zx, yz + zy
     # Each row below is the answer times one of its components; the largest is the most exact.
     ww, x2, y2, z2 = 1 + xx + yy + zz, 1 + xx - yy - zz, 1 - xx + yy - zz, 1 - xx - yy + zz
-    first = np.where(ww >= x2, [ww, wx, wy, wz], [wx, x2, sxy, sxz])
-    second = np.where(y2 >= z2, [wy, sxy, y2, syz], [wz, sxz, syz, z2])
-    return normalized(join(*np.where(np.maximum(ww, x2) >= np.maximum(y2, z2), first, second)))
+    rows = [[ww, wx, wy, wz], [wx, x2, sxy, sxz], [wy, sxy, y2, syz], [wz, sxz, syz, z2]]
+    later = np.maximum(y2, z2) > np.maximum(ww, x2)
+    best = np.ravel(2 * later + (later & (z2 > y2) | ~later & (x2 > ww)))
+    picks = best * best.size + np.arange(best.size)
+    # The table is symmetric, so a component's values in the four rows are also a row.
+    return normalized(join(*(np.array(row).take(picks).reshape(np.shape(ww)) for row in rows)))
 
 
 def from_facing(forward: Vectors, up: Vectors) -> Quaternions:

@@ -66,6 +66,7 @@ class Neighbourhood:
     def total_offset(self, factor: Floats | None = None) -> Vectors:
         """The sum of the offsets to neighbours, each times a factor given for its pair."""
         values = self.offset if factor is None else scaled(self.offset, factor)
+        values = values.astype(float)  # once, and not for each side
         first, *rest = (side.sign * total(side.askers, values, self.count) for side in self.sides)
         return sum(rest, first)
 

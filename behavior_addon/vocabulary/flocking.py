@@ -22,8 +22,11 @@ def separate(me: Actors, radius: Floats, angle: Floats, among: Group) -> Maybe:
     """Steer away from neighbours, the harder the closer they are."""
     near = me.neighbours(among, radius, angle)
     # Each neighbour pushes by 1 - distance / radius, along the unit vector away from it.
-    towards = near.total_offset(1 / np.maximum(near.distance, np.float32(1e-9)))
-    away = v.scaled(near.total_offset(), 1 / np.maximum(radius, v.TINY)) - towards
+    to_unit, rate = 1 / np.maximum(near.distance, np.float32(1e-9)), 1 / np.maximum(radius, 1e-9)
+    if rate.min() == rate.max():
+        away = near.total_offset(np.float32(rate[0]) - to_unit)
+    else:
+        away = v.scaled(near.total_offset(), rate) - near.total_offset(to_unit)
     if (stacked := near.distance < 1e-9).any():
         rows = np.concatenate([side.askers[stacked] for side in near.sides])
         rows = rows[rows < me.count]

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 from .aspects import Aspect
@@ -35,7 +36,7 @@ class Word:
     def doc(self) -> str:
         return " ".join((inspect.getdoc(self.function) or "").split())
 
-    @property
+    @cached_property
     def inputs(self) -> Mapping[str, Parameter]:
         """Everything that a call may be given."""
         return {**self.parameters, **RANKING} if self.role == "action" else self.parameters

@@ -117,6 +117,12 @@ def test_limit_lasts_one_tick_and_slows_the_body_no_faster_than_it_can_brake():
     assert np.abs(np.diff(speed)).max() * 24 < 12 + 1e-9
 
 
+def test_a_body_whose_limits_all_fall_to_nothing_stops():
+    lines = "limit(max_speed=3 if time < 1 else 0, max_acceleration=6 if time < 1 else 0); forward()"
+    motion = lone("radius = 1", lines)
+    assert (motion.velocities(24)[0, 0] > 2, motion.velocities(48).any()) == (True, False)
+
+
 def test_wrapping_brings_an_actor_in_at_the_opposite_side():
     x = positions(lone("radius = 1", "move((3, 0, 0)); wrap(Pen)", "Pen = box(size=4)"))[:, 0, 0]
     assert np.abs(x).max() <= 2

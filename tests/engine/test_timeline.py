@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 from pathlib import Path
@@ -63,6 +64,18 @@ def test_cached_frames_cost_no_ticks_and_frames_outside_the_shot_hold_its_ends()
     assert cached.poses(500) is cached.poses(120)
     assert cached.poses(-5) is cached.poses(1)
     assert (cached.ticks_run, cached.cached_frames) == (119, list(range(1, 121)))
+
+
+def test_a_tick_leaves_nothing_for_the_garbage_collector():
+    running = timeline(BUSY.format(rate=0))
+    running.poses(3)
+    gc.collect()
+    gc.disable()
+    try:
+        running.poses(10)
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
 
 
 def test_frames_between_ticks_are_interpolated():
