@@ -44,11 +44,11 @@ class Simulation:
         return np.array(self._timeline.poses(frame).rotation, order="C")
 
     def attribute(self, name: str, frame: int) -> Array:
-        """An attribute that a document declares, or `scale`, `color` or `visible` if it sets it."""
+        """A declared number, vector or truth; or `scale`, `color` or `visible`, if they are set."""
         attributes = self._timeline.poses(frame).attributes
         if name not in attributes:
-            mend = suggest(name, attributes, "Declare it in an actor class.")
-            raise BehaviorError(Origin(), f"No actor has the attribute '{name}'. {mend}")
+            mend = suggest(name, attributes, f"These can: {', '.join(attributes) or 'none'}.")
+            raise BehaviorError(Origin(), f"The attribute '{name}' cannot be read. {mend}")
         return np.array(attributes[name], order="C")
 
 

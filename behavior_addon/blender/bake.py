@@ -121,6 +121,10 @@ def _frames(scene: Scene, options: BakeOptions) -> range:
 def _refuse_unbakeable(
     scene: Scene, setup: Setup, chosen: list[Object], frames: range, options: BakeOptions
 ) -> None:
+    if not options.tolerance >= 0:
+        raise BehaviorError(
+            Origin(), f"{options.tolerance} is no tolerance. Give 0 or more metres."
+        )
     if not chosen:
         mend = (
             "Select some actors." if setup.reading.objects else "Give an object a behavior first."

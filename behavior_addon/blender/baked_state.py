@@ -7,7 +7,7 @@ from bpy.types import Object, Scene
 
 from . import animation, keys, versions
 from .bodies import Family
-from .properties import settings
+from .properties import has_settings, settings
 
 
 def stamp(obj: Object, checksums: Iterable[int] | None = None) -> None:
@@ -62,7 +62,12 @@ def take_off(objects: list[Object], unedited: Iterable[Object] = ()) -> None:
 
 
 def delete_actors(roots: list[Object], family: Family) -> None:
-    """Delete actors that we made, with their parts and bakes."""
-    objects = [obj for root in roots for obj in (root, *family.below(root))]
-    take_off(objects)
-    bpy.data.batch_remove(objects)
+    """Delete actors that we made, with their parts and bakes. What the user attached stays."""
+    below = [obj for root in roots for obj in family.below(root)]
+    ours = {*roots, *(obj for obj in below if has_settings(obj) and settings(obj).is_part)}
+    take_off([*roots, *below])
+    for obj in [obj for obj in below if obj not in ours and obj.parent in ours]:
+        world = obj.matrix_world.copy()
+        obj.parent = None
+        obj.matrix_world = world
+    bpy.data.batch_remove(list(ours))

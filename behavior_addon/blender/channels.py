@@ -135,7 +135,11 @@ class Channels:
                 value = mounts.to_location(position, indices)
             elif channel.is_rotation:
                 assert start is not None
-                own = rotation if len(channel.rows) == rotation.shape[1] else rotation[:, channel.rows]
+                own = (
+                    rotation
+                    if len(channel.rows) == rotation.shape[1]
+                    else rotation[:, channel.rows]
+                )
                 value = rotation_modes.continuous(own, channel.source, start)
             elif channel.source == "visible":
                 value = (self._hidden(known, frames, channel) | start)[..., None]

@@ -1,6 +1,7 @@
 """Whole .blend files: open one or make one from a text, with the user's options, and save it."""
 
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from ..engine.params import controls
 from ..engine.shot import Timing
 from ..model.problems import BehaviorError, Origin, suggest
 from ..stage.sets import own_timing
-from . import scene_texts, set_objects, stacks, texts
+from . import animation, scene_texts, set_objects, stacks, texts
 from .properties import settings, stack_of
 from .reader import timing_of
 from .roster import call_roll
@@ -115,6 +116,7 @@ def _set_params(scene: Scene, options: Options, origin: Origin) -> None:
         given = {name: value for name, value in options.params.items() if name in names}
         for control in controls(document, given):
             if control.name in given:
+                _refuse_keyed(layer, control.name, origin)
                 stacks.set_value(layer, control.name, control.default[0].tolist())
         if given and layer.id_data == scene and layer.collection is not None:
             scene_texts.build_set(scene, layer, timing_of(scene))
@@ -123,11 +125,22 @@ def _set_params(scene: Scene, options: Options, origin: Origin) -> None:
         raise BehaviorError(origin, f"No behavior in this file has a parameter '{name}'. {mend}")
 
 
+def _refuse_keyed(layer: Any, name: str, origin: Origin) -> None:
+    path, holder = f'{layer.path_from_id()}.params["{name}"]', layer.id_data
+    if any(curve.data_path == path for curve in animation.own_curves(holder)):
+        message = (
+            f"'{name}' has keys on '{holder.name}', which would win. Remove them, or the --set."
+        )
+        raise BehaviorError(origin, message)
+
+
 def save_copy(path: Path) -> None:
-    """Save the open file. It appears whole or not at all."""
+    """Save the open file. It appears whole or not at all, and one it replaces becomes a .blend1."""
     partial = path.resolve().with_name(f".{path.stem}.{os.getpid()}.blend")
     try:
         bpy.ops.wm.save_as_mainfile(filepath=str(partial), copy=True, compress=True)
+        if path.exists():
+            shutil.copy2(path, f"{path}1")
         partial.replace(path)
     except RuntimeError as error:
         message = f"Blender could not save: {str(error).strip()}. Check the folder and free space."

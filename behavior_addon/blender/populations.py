@@ -62,6 +62,11 @@ def new_holder(scene: Scene, looks: Collection) -> Object:
     return holder
 
 
+def holder_of(scene: Scene, looks: Collection) -> Object | None:
+    marked = (obj for obj in scene.objects if has_settings(obj))
+    return next((obj for obj in marked if settings(obj).population.looks == looks), None)
+
+
 def configure(scene: Scene, owner: Object, **choices: Any) -> None:
     """Set several of a population's settings, then update it once. A fault changes nothing."""
     plan = settings(owner).population
@@ -287,6 +292,7 @@ class _Copier:
         for part, twin in twins.items():
             twin.name = f"{part.name}.{serial:03d}"
             twin.property_unset("behavior")
+            settings(twin).is_part = part != original
             collection.objects.link(twin)
             inverse = twin.matrix_parent_inverse.copy()
             twin.parent = twins.get(part.parent)

@@ -247,6 +247,7 @@ class BehaviorObject(PropertyGroup):
     owner: PointerProperty(type=Object, description="The object that this one is a copy of")
     troupe: StringProperty(description="The scene text and population that made this actor")
     serial: IntProperty()
+    is_part: BoolProperty(description="Whether we copied this object as a part of an actor")
     generated: StringProperty(description="The start that a scene text gave this actor, as JSON")
     home: StringProperty(description="The user's values of the properties that we write, as JSON")
     shown: StringProperty(description="What we wrote, as JSON, while the first frame is showing")

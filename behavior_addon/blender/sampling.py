@@ -65,10 +65,13 @@ class Scratch:
         return obj
 
     def probe(self, parent: Object, like: Object | None = None) -> Object:
-        """An empty on a parent, attached the way that `like` is."""
+        """An empty that is where an object is, or that is attached to it the way `like` is."""
         probe = self._keep(bpy.data.objects.new("probe", None))
-        probe.parent = parent
-        if like is not None:
+        if like is None:  # not as a child, which a curve would carry along its path
+            follows: Any = probe.constraints.new("COPY_TRANSFORMS")
+            follows.target = parent
+        else:
+            probe.parent = parent
             for field in ("parent_type", "parent_bone", "parent_vertices", "matrix_parent_inverse"):
                 setattr(probe, field, getattr(like, field))
         return probe

@@ -11,7 +11,7 @@ from ..api.simulation import Simulation, options_of
 from ..api.sources import Source, source_text
 from ..api.terms import Value
 from ..language.files import SUFFIX, find_preset
-from ..model.problems import BehaviorError, Origin, Problem
+from ..model.problems import BehaviorError, Origin, Problem, suggest
 from . import bake as baking
 from . import bodies, documents, populations, roster, scene_texts, stacks, texts
 from .properties import MAX_COPIES, metres_per_unit, settings, stack_of
@@ -52,11 +52,16 @@ class Layer:
     def __getitem__(self, name: str) -> Any:
         stored = self.settings
         stacks.sync(stored)
-        return (
-            stacks.target_of(stored.slots[name])
-            if name in stored.slots
-            else stacks.plain(stored.params[name])
-        )
+        if name in stored.slots:
+            return stacks.target_of(stored.slots[name])
+        return stacks.plain(stored.params[self._param(name)])
+
+    def _param(self, name: str) -> str:
+        document, controls = texts.read(self.settings.text)
+        if name not in (names := [control.name for control in controls]):
+            mend = suggest(name, names, f"It has: {', '.join(names) or 'none'}.")
+            raise BehaviorError(document.origin, f"There is no parameter '{name}'. {mend}")
+        return name
 
     def __setitem__(self, name: str, value: _Setting) -> None:
         stacks.set_value(self.settings, name, value)
@@ -66,7 +71,7 @@ class Layer:
         if name == "influence":
             self.settings.influence, path = value, f"{self._path}.influence"
         else:
-            self[name], path = value, f'{self._path}.params["{name}"]'
+            self[self._param(name)], path = value, f'{self._path}.params["{name}"]'
         self._block.keyframe_insert(path, frame=frame)
 
     def remove(self) -> None:
@@ -81,6 +86,7 @@ def add(obj: Object, behavior: Source | Text, /, **values: _Setting) -> Layer:
 
     Keywords set its parameters, in metres and seconds, and its slots.
     """
+    _expect("obj", obj, Object, "an object, such as bpy.data.objects['Cube']")
     if isinstance(behavior, str) and not behavior.endswith(SUFFIX) and not Path(behavior).is_file():
         behavior = f"behaviors/{find_preset(behavior, 'behaviors').name}"
     if not isinstance(behavior, Text):
@@ -134,17 +140,22 @@ def populate(
 
     `spacing` is in metres. A behavior added to any of the actors goes to all of them.
     """
+    _expect("source", source, Object | Collection, "an object or a collection")
+    _expect("count", count, int, "a whole number")
+    for place in (inside, on, along):
+        _expect("the place", place, Object | None, "one object")
     places = {"INSIDE": inside, "ON": on, "ALONG": along}
     given = [{"placement": word, "place": x} for word, x in places.items() if x is not None]
     if len(given) > 1 or not 1 <= count <= MAX_COPIES:
         message = f"Give a count from 1 to {MAX_COPIES:,}, and only one of inside, on and along."
         raise BehaviorError(Origin(source.name), message)
     scene = _scene_of(source) if isinstance(source, Object) else bpy.context.scene
-    owner = (
-        roster.owner_of(bodies.character_of(source))
-        if isinstance(source, Object)
-        else populations.new_holder(scene, source)
-    )
+    known: Object | None
+    if isinstance(source, Object):
+        owner = known = roster.owner_of(bodies.character_of(source))
+    else:
+        known = populations.holder_of(scene, source)
+        owner = known or populations.new_holder(scene, source)
     choices: dict[str, Any] = {"count": count, "vertex_group": vertex_group, "variation": variation}
     choices |= {
         "spacing": spacing and spacing / metres_per_unit(scene),
@@ -153,7 +164,7 @@ def populate(
     try:
         populations.configure(scene, owner, **{k: x for k, x in choices.items() if x is not None})
     except BehaviorError:
-        if isinstance(source, Collection):
+        if known is None:
             bpy.data.objects.remove(owner)
         raise
     copies = [copy for _, copy in sorted(populations.copies_of(owner).items())]
@@ -187,6 +198,8 @@ def bake(
 
     With a `tolerance` in metres, keys are reduced within it and the `angle_tolerance` in degrees.
     """
+    _expect("objects", objects, Iterable | None, "a list of objects")
+    _expect("frames", frames, tuple | list | None, "the first and last, such as (1, 250)")
     chosen = None if objects is None else frozenset(objects)
     options = baking.BakeOptions(chosen, frames, tolerance, angle_tolerance, replace_edited)
     return finish(baking.bake(scene or bpy.context.scene, options))
@@ -201,6 +214,11 @@ def is_stale(scene: Scene | None = None) -> bool:
 def clear(scene: Scene | None = None, *, objects: Iterable[Object] | None = None) -> None:
     """Remove the bake, and give the objects back their own animation."""
     baking.clear(scene or bpy.context.scene, objects)
+
+
+def _expect(name: str, value: object, kinds: Any, wanted: str) -> None:
+    if not isinstance(value, kinds):
+        raise BehaviorError(Origin(), f"{value!r} will not do as {name}. Give {wanted}.")
 
 
 def _scene_of(obj: Object) -> Scene:

@@ -73,7 +73,6 @@ def _parser() -> argparse.ArgumentParser:
     render = command("render", "bake if needed, and render")
     render.add_argument(
         "--out",
-        type=Path,
         required=True,
         metavar="PATH",
         help="a .mp4, .mov or .mkv; or a folder or name_####.png for frames",

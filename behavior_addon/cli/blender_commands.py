@@ -1,5 +1,6 @@
 """The commands that work on a Blender file."""
 
+import os
 from argparse import Namespace
 from functools import partial
 from pathlib import Path
@@ -100,7 +101,9 @@ def demo(arguments: Namespace, console: Console) -> Result:
 
 
 def render(arguments: Namespace, console: Console) -> Result:
-    out = arguments.out
+    out = Path(arguments.out)
+    if arguments.out.endswith(("/", os.sep)):  # a folder, even with a dot in its name
+        out.mkdir(parents=True, exist_ok=True)
     if out.suffix.lower() not in ("", ".png", *rendering.MOVIES) and not out.is_dir():
         endings = ", ".join((*rendering.MOVIES, ".png"))
         message = f"This is no movie or picture. End it with one of {endings}, or name a folder."

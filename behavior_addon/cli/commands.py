@@ -9,7 +9,7 @@ from ..api.sources import shot_of
 from ..engine.compiler import Program
 from ..engine.params import controls
 from ..engine.timeline import Timeline
-from ..language.files import Preset, presets
+from ..language.files import SUFFIX, Preset, presets
 from ..language.printer import expression_text
 from ..model.document import Slot
 from ..model.problems import BehaviorError, Origin, Problem
@@ -85,7 +85,13 @@ def _timeline(arguments: Namespace) -> tuple[Timeline, list[Problem]]:
 def simulate(arguments: Namespace, console: Console) -> Result:
     for out in (arguments.tracks, arguments.events):
         refuse_overwriting(arguments.source, out)
-    if arguments.tracks and arguments.tracks == arguments.events:
+        if out is not None and out.suffix.lower() in (".blend", SUFFIX):
+            raise BehaviorError(Origin(str(out)), "This would be a table. End its name with .csv.")
+    if (
+        arguments.tracks
+        and arguments.events
+        and arguments.tracks.resolve() == arguments.events.resolve()
+    ):
         raise BehaviorError(
             Origin(str(arguments.tracks)), "Tracks and events need a file each. Name two."
         )

@@ -69,6 +69,7 @@ def _given_columns(program: Program) -> dict[str, Array]:
     columns["serial"] = cast.column("serials", np.zeros(0))
     columns["color"] = cast.column("color", v.zeros(0))
     columns["position"] = columns["home"] = program.own.position(0)
+    columns[".swing"] = np.zeros(cast.count)
     columns[".jumps"] = np.zeros(cast.count, np.intp)
     columns[".everyone"] = np.full(cast.count, cast.group_of_ids(np.arange(cast.count)))
 

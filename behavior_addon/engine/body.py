@@ -11,6 +11,7 @@ from ..vocabulary.context import Maybe, Motion
 from .world import View
 
 _ROLL_TIME = 0.18  # seconds for a lean or tilt to get most of the way
+_SWING_TIME = 0.4  # seconds for a slow body to reach its turn rate
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,12 @@ class Limits:
 
 
 def steered(
-    velocity: Vectors, heading: Vectors, force: Vectors, limits: Limits, dt: float
-) -> tuple[Vectors, Vectors]:
-    """The velocity after one tick, and its direction, which a body at rest has too."""
+    velocity: Vectors, heading: Vectors, force: Vectors, limits: Limits, swing: Floats, dt: float
+) -> tuple[Vectors, Vectors, Floats]:
+    """The velocity after one tick, its direction (which a body at rest has too), and its swing.
+
+    Swing is the angle turned in a tick, negative to the right.
+    """
     speed = v.length(velocity)
     course = v.unit(velocity, heading)
     change = limits.max_acceleration * dt
@@ -43,9 +47,14 @@ def steered(
     # A body that is all but at rest, and hardly pushed, has no reason to turn.
     pace = v.length(wanted) / (0.05 * limits.max_speed + v.TINY)
     eagerness = np.minimum(np.maximum(pace, 4 * v.length(force) * dt / (change + v.TINY)), 1)
-    course = v.turned(course, v.unit(wanted, course), np.radians(limits.turn_rate) * dt * eagerness)
-    speed = np.minimum(np.maximum(v.dot(wanted, course), slowest), fastest)
-    return v.scaled(course, speed), course
+    most, aim = np.radians(limits.turn_rate) * dt, v.unit(wanted, course)
+    hand = np.copysign(1.0, course[:, 0] * aim[:, 1] - course[:, 1] * aim[:, 0] + 1e-12)
+    # At speed, momentum smooths a turn. A slow body has none, and would shake between two pulls.
+    momentum = np.maximum(2 * speed / (limits.max_speed + v.TINY) - 1, 0)
+    building = np.maximum(swing * hand, 0) + most * (dt / _SWING_TIME + momentum)
+    turned = v.turned(course, aim, np.minimum(most * eagerness, building))
+    speed = np.minimum(np.maximum(v.dot(wanted, turned), slowest), fastest)
+    return v.scaled(turned, speed), turned, hand * v.length(turned - course)
 
 
 def faces(heading: Vectors, velocity: Vectors) -> bool:

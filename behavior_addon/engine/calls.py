@@ -119,9 +119,12 @@ def _by_group(
 class BoundCall:
     """A word with its compiled arguments."""
 
-    def __init__(self, word: Word, arguments: Mapping[str, Compiled], site: int, origin: Origin) -> None:
+    def __init__(
+        self, word: Word, arguments: Mapping[str, Compiled], site: int, origin: Origin
+    ) -> None:
         self.word, self.arguments, self.site, self.origin = word, arguments, site, origin
         self._grouped = [name for name, each in word.inputs.items() if each.kind is Kind.GROUP]
+        self._by_movement = any(each.by_movement for each in word.inputs.values())
         self._constants = {
             name: each.constant
             for name, each in arguments.items()
@@ -132,10 +135,13 @@ class BoundCall:
 
     def _constants_for(self, count: int) -> dict[str, object]:
         if self._repeated[0] != count:
-            self._repeated = count, {
-                name: data if name in RANKING else np.repeat(data.T, count, axis=-1).T
-                for name, data in self._constants.items()
-            }
+            self._repeated = (
+                count,
+                {
+                    name: data if name in RANKING else np.repeat(data.T, count, axis=-1).T
+                    for name, data in self._constants.items()
+                },
+            )
         return self._repeated[1]
 
     def batches(self, me: Selection) -> Iterator[tuple[Mask | None, Selection, dict[str, object]]]:
@@ -146,7 +152,10 @@ class BoundCall:
             present = both(present, values[name].present)
             if present is not None and not present.any():
                 return
-        for mask, ids in _by_group(me, present, [values[name].data for name in self._grouped]):
+        kinds = [values[name].data for name in self._grouped]
+        if self._by_movement:
+            kinds.append(me.planar.astype(np.intp))
+        for mask, ids in _by_group(me, present, kinds):
             batch = me.only(mask)
             given = dict(self._constants_for(batch.count))
             for name, value in values.items():

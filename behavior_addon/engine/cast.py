@@ -9,11 +9,13 @@ import numpy as np
 
 from ..model.problems import BehaviorError, Origin
 from ..space import chance
+from ..space import vectors as v
 from ..space.arrays import Array, Indices
 from ..space.surfaces import Mesh
 from .props import PropShape
 from .shot import MAX_ACTORS, Shot, Things, side_by_side
 
+_WALKABLE = np.cos(np.radians(40))
 _MOTION = ("position", ".centre", "velocity", "heading")
 
 
@@ -50,7 +52,7 @@ class Cast:
 
         self.groups: list[Members] = []
         self._group_ids: dict[bytes, int] = {}
-        self._still_meshes: dict[int, Mesh] = {}
+        self._still_meshes: dict[tuple[int, bool], Mesh] = {}
 
     def column(self, field: str, empty: Array) -> Array:
         """One field of every population, end to end."""
@@ -76,13 +78,16 @@ class Cast:
             self.groups.append(Members(np.unique(ids), tuple(props)))
         return self._group_ids[key]
 
-    def still_mesh(self, group: int) -> Mesh:
+    def still_mesh(self, group: int, *, walls_only: bool) -> Mesh:
         """A group's meshes that never move, as one, so that a hundred rocks are one query."""
-        if group not in self._still_meshes:
+        if (group, walls_only) not in self._still_meshes:
             still = [prop for prop in self.groups[group].props if prop.has_faces and not prop.moves]
-            corners = [np.zeros((0, 3, 3)), *(prop.corners(0) for prop in still)]
-            owners = np.array([self.count + self.props.index(prop) for prop in still], np.intp)
-            self._still_meshes[group] = Mesh(
-                np.concatenate(corners), np.repeat(owners, [len(each) for each in corners[1:]])
-            )
-        return self._still_meshes[group]
+            corners = np.concatenate([np.zeros((0, 3, 3)), *(prop.corners(0) for prop in still)])
+            things = np.array([prop.thing for prop in still], np.intp)
+            owners = things.repeat([len(prop.prop.triangles) for prop in still])
+            if walls_only:
+                normals = v.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+                steep = np.abs(v.unit(normals)[:, 2]) < _WALKABLE
+                corners, owners = corners[steep], owners[steep]
+            self._still_meshes[group, walls_only] = Mesh(corners, owners)
+        return self._still_meshes[group, walls_only]

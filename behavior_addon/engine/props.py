@@ -17,7 +17,7 @@ class PropShape:
     """A prop at any fractional frame index. Work that motion does not spoil is kept."""
 
     def __init__(self, prop: Prop, thing: int = 0) -> None:
-        self.prop, self._thing = prop, thing
+        self.prop, self.thing = prop, thing
         self.moves = len(prop.matrices) > 1
         points = prop.vertices if len(prop.vertices) else np.zeros((1, 3))
         self._middle = (points.min(axis=0) + points.max(axis=0)) / 2
@@ -25,6 +25,8 @@ class PropShape:
         sides = np.sort(2 * self._half * v.length(prop.matrices[0, :3, :3].T))
         self.size = float(np.sqrt((sides**2).sum()))
         self.radius = float(np.sqrt(sides[1] * sides[2]) / 2)
+        if not (self.has_faces or prop.round or prop.line is not None):
+            self.radius = 0.0  # a plain empty is a point, however large it is drawn
         self._scaled: tuple[Floats, Mesh] | None = None
         self._region: tuple[float, Region] | None = None
         self._path: tuple[float, Path] | None = None
@@ -92,7 +94,7 @@ class PropShape:
         stretch = np.round(stretch / step) * step
         if self._scaled is None or not np.array_equal(self._scaled[0], stretch):
             vertices = v.transformed(self.prop.vertices - self._middle, stretch)
-            self._scaled = stretch, Mesh(vertices[self.prop.triangles], self._thing)
+            self._scaled = stretch, Mesh(vertices[self.prop.triangles], self.thing)
         return self._scaled[1]
 
     @cached_property

@@ -37,7 +37,9 @@ def blend(proposals: list[Proposal], count: int) -> Maybe | None:
     return Maybe(result, settled)
 
 
-def net_force(proposals: list[Proposal], policy: Array | None, budget: Floats, gain: Floats) -> Vectors:
+def net_force(
+    proposals: list[Proposal], policy: Array | None, budget: Floats, gain: Floats
+) -> Vectors:
     """Each actor's steering force, within its budget, by its `combine` policy if any is given.
 
     `gain` is the share of a velocity error that a weight of 1 mends in one tick. Weights that

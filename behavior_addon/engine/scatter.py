@@ -73,11 +73,12 @@ def along(path: Path) -> Sampler:
 
 
 def around(centre: Floats, gap: float, *, flat: bool) -> Sampler:
-    """In a ball or disc that grows with the serial, at about `gap` between neighbours."""
+    """In a dome or disc that grows with the serial, at about `gap` between neighbours."""
 
     def sample(keys: Array, serials: Indices) -> tuple[Vectors, Vectors, Mask]:
         aim = v.unit(v.flattened(chance.direction(keys), np.full(len(keys), flat)))
-        room = (serials + 3) * (0.3 + 0.7 * chance.uniform(keys, 2))
+        aim[:, 2] = np.abs(aim[:, 2])  # above the centre, which may stand on a floor
+        room = (serials + 3) * (1 if flat else 2) * (0.3 + 0.7 * chance.uniform(keys, 2))
         reach = gap * room ** (1 / 2 if flat else 1 / 3) * (serials > 0)
         return centre + v.scaled(aim, reach), v.zeros(len(keys)), np.ones(len(keys), bool)
 

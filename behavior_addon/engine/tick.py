@@ -99,7 +99,10 @@ def _resolve(program: Program, moment: Moment, running: Mask) -> _Decision:
     )
     reaction = np.maximum(columns["reaction"], dt)
     force = resolver.net_force(
-        moment.proposals[aspects.FORCE], columns["combine"] if program.sets_combine else None, limits.max_acceleration, dt / reaction
+        moment.proposals[aspects.FORCE],
+        columns["combine"] if program.sets_combine else None,
+        limits.max_acceleration,
+        dt / reaction,
     )
     if not running.all():
         braking = v.limited(v.scaled(velocity, -1 / reaction), limits.max_acceleration)
@@ -110,7 +113,10 @@ def _resolve(program: Program, moment: Moment, running: Mask) -> _Decision:
     free = limits
     if facing is not None and facing.present is not None:
         free = replace(limits, turn_rate=np.where(facing.present, 1e9, limits.turn_rate))
-    velocity, course = body.steered(velocity, heading, v.flattened(force, planar), free, dt)
+    force = v.flattened(force, planar)
+    velocity, course, columns[".swing"] = body.steered(
+        velocity, heading, force, free, columns[".swing"], dt
+    )
     velocity = body.overridden(velocity, set_velocity)
     position = body.overridden(columns["position"] + velocity * dt, set_position)
     if set_position is not None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..model.problems import BehaviorError
+from ..model.problems import BehaviorError, Origin
 from ..space import rotations
 from ..space import vectors as v
 from ..space.arrays import Array, Indices, Quaternions, Vectors
@@ -76,7 +76,9 @@ class Timeline:
         return self._failure is not None
 
     def clamp(self, frame: int) -> int:
-        return min(max(frame, self.timing.start), self.timing.end)
+        if frame % 1:
+            raise BehaviorError(Origin(f"Frame {frame}"), "Poses are for whole frames. Round it.")
+        return min(max(int(frame), self.timing.start), self.timing.end)
 
     def poses(self, frame: int) -> Poses:
         """The poses on a frame; outside the shot, those at its nearer end."""

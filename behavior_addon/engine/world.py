@@ -24,9 +24,9 @@ class World:
     """The state between two ticks. Columns are never written to, so a world is its own snapshot.
 
     Each attribute has a column. The engine's own start with a dot, which no user's name can:
-    `.up`, `.rest` (the object's rotation relative to its body), `.foot`, `.jumps` (teleports so
-    far), `.kin`, `.everyone`, and `.position` and `.velocity`, which are what others see: the
-    motion after blending with the user's own animation.
+    `.up`, `.rest` (the object's rotation relative to its body), `.foot`, `.swing`, `.jumps`
+    (teleports so far), `.kin`, `.everyone`, and `.position` and `.velocity`, which are what others
+    see: the motion after blending with the user's own animation.
     """
 
     tick: int
@@ -84,8 +84,15 @@ class GroupView:
 
     @cached_property
     def surface(self) -> Surface:
+        return self._with_movers(self._view.cast.still_mesh(self._id, walls_only=False))
+
+    @cached_property
+    def walls(self) -> Surface:
+        return self._with_movers(self._view.cast.still_mesh(self._id, walls_only=True))
+
+    def _with_movers(self, still: Surface) -> Surface:
         view = self._view
-        parts: list[Surface] = [view.cast.still_mesh(self._id)]
+        parts = [still]
         parts += [prop.surface(view.index) for prop in self._props if prop.has_faces and prop.moves]
         count = view.cast.count
         bare = [at for at in self.members[self.members >= count] if self._is_bare(at - count)]

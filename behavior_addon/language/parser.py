@@ -217,6 +217,8 @@ def _simple_statement(line: Line) -> model.Assign | model.Let | model.Do:
         name, operator, _ = line.name("hunger += dt"), line.take().text, line.take()
         return model.Assign(name, Binary(operator, Name(name), read_expression(line)))
     expression = read_expression(line)
+    if line.at("="):
+        line.fail("Only a whole attribute can be set. Write it like: tint = (1, tint.y, tint.z)")
     if not isinstance(expression, Call):
         line.fail("This line does nothing. Write an action such as wander(), or: name = value")
     return model.Do(expression)

@@ -104,6 +104,10 @@ class Group(Protocol):
         """Its meshes, with balls for its actors and empties."""
 
     @property
+    def walls(self) -> Surface:
+        """The surface without the faces of still meshes that are level enough to walk on."""
+
+    @property
     def path(self) -> Path:
         """Its first curve."""
 

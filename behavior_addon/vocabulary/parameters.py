@@ -34,6 +34,7 @@ class Parameter:
     maximum: float = math.inf
     choices: tuple[str, ...] = ()
     needs_curve: bool = False
+    by_movement: bool = False  # the function gets planar actors and the others separately
 
 
 Default = float | Expression | None
@@ -96,6 +97,11 @@ def target(doc: str, default: Expression | None = None) -> Parameter:
 
 def group(doc: str, default: Expression | None = None) -> Parameter:
     return Parameter(Kind.GROUP, doc, default)
+
+
+def obstacles() -> Parameter:
+    doc = "Meshes, or actors and empties as balls. A planar actor ignores slopes under 40 degrees."
+    return Parameter(Kind.GROUP, doc, by_movement=True)
 
 
 def curve(doc: str) -> Parameter:

@@ -12,7 +12,16 @@ from .aspects import FORCE
 from .context import Actors, Group, Maybe, Target
 from .maths import STREAM
 from .registry import action
-from .steering import along, approach_speed, course_of, offset_to, sideways, to_rest_at, to_velocity
+from .steering import (
+    along,
+    approach_speed,
+    barrier,
+    course_of,
+    offset_to,
+    sideways,
+    to_rest_at,
+    to_velocity,
+)
 
 _SPEED = p.speed("The speed to go at.", p.own("max_speed"))
 
@@ -98,18 +107,19 @@ def _along_path(me: Actors, line: Path, progress: Floats, radius: Floats, ahead:
 
 @action(
     FORCE,
-    wall=p.group("The meshes to keep beside."),
+    wall=p.obstacles(),
     offset=p.metres("The distance to keep from them.", p.own("size", 1.5)),
     ahead=p.seconds("How far ahead the actor predicts its position.", 0.5),
 )
 def follow_wall(me: Actors, wall: Group, offset: Floats, ahead: Floats) -> Maybe:
     """Travel along a wall at a set distance from it."""
+    surface = barrier(me, wall)
     course, far = course_of(me), np.full(me.count, np.inf)
     lead = np.maximum(me.speed * ahead, me["radius"])
     # The prediction stops short of the wall, or the nearest point would be on its other side.
-    blocked = wall.surface.ray(me.position, course, lead, me.ids).distance
+    blocked = surface.ray(me.position, course, lead, me.ids).distance
     future = me.position + v.scaled(course, np.minimum(lead, 0.9 * blocked))
-    nearest = wall.surface.nearest(future, far, me.ids)
+    nearest = surface.nearest(future, far, me.ids)
     normal = v.unit(v.flattened(nearest.normal, me.planar), -course)
     onward = sideways(me, course, normal)
     goal = nearest.point + v.scaled(normal, offset) + v.scaled(onward, lead / 4)

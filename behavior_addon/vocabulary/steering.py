@@ -8,7 +8,8 @@ import numpy as np
 
 from ..space import vectors as v
 from ..space.arrays import Floats, Vectors
-from .context import Actors, Target
+from ..space.surfaces import Surface
+from .context import Actors, Group, Target
 
 
 def offset_to(me: Actors, point: Vectors) -> Vectors:
@@ -64,6 +65,11 @@ def sideways(me: Actors, away: Vectors, course: Vectors) -> Vectors:
     """The unit direction across `course` that is nearest to `away`; left, if they are in line."""
     side = v.flattened(v.across(away, course), me.planar)
     return v.unit(side + 1e-4 * v.left_of(course))
+
+
+def barrier(me: Actors, obstacles: Group) -> Surface:
+    """What is in these actors' way. A floor among the obstacles does not hinder a walker."""
+    return obstacles.walls if me.planar.all() else obstacles.surface
 
 
 def course_of(me: Actors) -> Vectors:

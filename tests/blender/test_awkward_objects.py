@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
+from behavior_addon import BehaviorError
 from behavior_addon import scene as api
 from blender import scenes as s
 
@@ -162,3 +163,72 @@ def test_undoing_a_bake_goes_back_to_live():
     bpy.ops.ed.undo()
     assert not bpy.data.actions.keys()
     assert s.path_of(bpy.data.objects["Actor"]) == pytest.approx(live)
+
+
+@pytest.mark.parametrize(
+    "add", ["primitive_bezier_circle_add", "primitive_nurbs_circle_add"], ids=["bezier", "nurbs"]
+)
+def test_a_curve_from_the_add_menu_is_followed_where_it_lies(add, scene):
+    scene.frame_end = 250
+    getattr(bpy.ops.curve, add)(radius=6, location=(1, 2, 0))
+    api.add(s.cube(at=(7, 2, 0)), "follow_path", path=bpy.context.object)
+    motion = api.simulate()
+    offsets = np.array([motion.positions(frame)[0] for frame in range(30, 250)]) - (1, 2, 0)
+    assert np.abs(np.linalg.norm(offsets, axis=1) - 5.75).max() < 0.7
+    assert np.ptp(offsets[:, 0]) > 10
+
+
+def test_what_the_user_parented_to_a_copy_outlives_the_copy():
+    actor = s.cube()
+    s.cube("Tail").parent = actor
+    api.add(actor, "wander")
+    last = api.populate(actor, 3)[-1]
+    hat = s.cube("Hat", at=(0, 0, 1))
+    hat.parent = last
+    bpy.context.view_layer.update()
+    where = hat.matrix_world.translation.copy()
+    api.populate(actor, 2)
+    assert set(bpy.data.objects.keys()) == {"Actor", "Tail", "Actor.001", "Tail.001", "Hat"}
+    assert (hat.location - where).length < 1e-5
+
+
+def test_a_small_actor_chases_a_plain_empty_as_a_point(scene):
+    scene.frame_end = 250
+    api.add(s.cube(size=0.1), "chase", target=s.thing("Goal", (1, 0, 0)))
+    assert api.simulate().positions(250)[0, 0] == pytest.approx(0.9, abs=0.02)
+
+
+def test_a_flock_made_from_an_object_on_a_floor_starts_above_it():
+    actor = s.cube(at=(0, 0, 0.5))
+    api.add(actor, "flock")
+    api.populate(actor, 20)
+    heights = api.simulate().positions(1)[:, 2]
+    assert (heights.min(), heights.max() > 2) == (0.5, True)
+
+
+def test_populating_a_collection_again_resizes_its_population():
+    looks = s.collection("Looks", s.cube())
+    first = api.populate(looks, 3)
+    assert api.populate(looks, 5)[:3] == first
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda actor, layer: layer["sped"],
+        lambda actor, layer: layer.key("bounds", actor, 1),
+        lambda actor, layer: api.populate(actor, 2.5),
+        lambda actor, layer: api.populate(actor, 3, inside=s.collection("Room")),
+        lambda actor, layer: api.add("Actor", "wander"),
+        lambda actor, layer: api.bake(objects=actor),
+        lambda actor, layer: api.bake(frames=range(1, 10)),
+        lambda actor, layer: api.bake(tolerance=float("nan")),
+        lambda actor, layer: api.simulate().positions(2.5),
+    ],
+)
+def test_a_mistaken_call_raises_our_own_error(mistake):
+    actor = s.cube()
+    layer = api.add(actor, "wander")
+    with pytest.raises(BehaviorError):
+        mistake(actor, layer)
+    assert layer["bounds"] is None

@@ -186,6 +186,7 @@ def test_a_blend_can_be_simulated_and_baked_again_but_is_not_overwritten_unasked
     assert (
         behavior("bake", blend, "--out", blend, "--overwrite", "--set", "count=4").returncode == 0
     )
+    assert Path(f"{blend}1").read_bytes() == saved
     last = rows(tracks)[-1]
     assert baked(blend, 24)[0][last["actor"]] == pytest.approx(
         [float(last[x]) for x in "xyz"], abs=1e-5
@@ -211,3 +212,9 @@ def test_render_writes_frames_that_show_the_actors_with_or_without_egl(tmp_path,
     assert sorted(file.name for file in (tmp_path / "frames").iterdir()) == ["0002.png", "0003.png"]
     red, green, _ = np.array(Image.open(tmp_path / "frames" / "0003.png").convert("RGB"), int).T
     assert (red - green > 80).sum() > 20
+
+
+def test_a_table_never_replaces_a_blend(tmp_path):
+    (precious := tmp_path / "precious.blend").write_text("mine")
+    assert main(["simulate", "wander", "--tracks", str(precious)]) == 1
+    assert precious.read_text() == "mine"

@@ -118,7 +118,9 @@ def test_limit_lasts_one_tick_and_slows_the_body_no_faster_than_it_can_brake():
 
 
 def test_a_body_whose_limits_all_fall_to_nothing_stops():
-    lines = "limit(max_speed=3 if time < 1 else 0, max_acceleration=6 if time < 1 else 0); forward()"
+    lines = (
+        "limit(max_speed=3 if time < 1 else 0, max_acceleration=6 if time < 1 else 0); forward()"
+    )
     motion = lone("radius = 1", lines)
     assert (motion.velocities(24)[0, 0] > 2, motion.velocities(48).any()) == (True, False)
 

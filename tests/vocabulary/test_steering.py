@@ -234,7 +234,8 @@ def test_alignment_makes_velocities_agree(space):
 
 def test_cohesion_draws_actors_to_their_centre(space):
     track = positions(space.run("cohere(radius=8, weight=2)\nbrake()", CROWD, PEN))
-    assert norm(track[-1] - track[0].mean(axis=0)).max() < 0.05
+    assert norm(track[-1] - track[-1].mean(axis=0)).max() < 0.01
+    assert norm(track[-1].mean(axis=0) - track[0].mean(axis=0)) < 0.2
 
 
 @pytest.mark.parametrize(
