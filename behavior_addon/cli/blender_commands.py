@@ -15,7 +15,7 @@ from ..engine.timeline import Timeline
 from ..model.problems import BehaviorError, Origin, Problem
 from .arguments import options_from
 from .commands import is_blend, refuse_overwriting
-from .console import Console, Result
+from .console import Console, Result, egl_chatter_dropped
 
 
 def _scene(arguments: Namespace) -> Any:
@@ -51,7 +51,8 @@ def _render(scene: Any, out: Path, console: Console, *, draft: bool) -> None:
             "For faster renders, install libegl1 and libgl1-mesa-dri."
         )
         rendering.fall_back_to_cycles(scene, draft=draft)
-    rendering.render(scene, out, partial(console.progress, "Rendering"))
+    with egl_chatter_dropped():
+        rendering.render(scene, out, partial(console.progress, "Rendering"))
 
 
 def _refuse_unrenderable(arguments: Namespace) -> None:

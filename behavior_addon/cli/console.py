@@ -4,9 +4,10 @@ import ctypes
 import json
 import os
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stderr, suppress
 from dataclasses import dataclass, field
 
 from ..model.problems import Problem
@@ -71,3 +72,18 @@ def blender_silenced() -> Iterator[None]:
         os.dup2(kept, 1)
         os.close(kept)
         os.close(nowhere)
+
+
+@contextmanager
+def egl_chatter_dropped() -> Iterator[None]:
+    """Blender reports each OpenGL version that it tries in vain as an error, which it is not."""
+    sys.stderr.flush()
+    with tempfile.TemporaryFile() as held, os.fdopen(os.dup(2), "w") as real:
+        os.dup2(held.fileno(), 2)
+        try:
+            with redirect_stderr(real):
+                yield
+        finally:
+            os.dup2(real.fileno(), 2)
+            held.seek(0)
+            real.writelines(x.decode(errors="replace") for x in held if b"EGL_BAD_MATCH" not in x)

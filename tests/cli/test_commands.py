@@ -165,6 +165,7 @@ def test_a_fault_midway_leaves_the_earlier_output_and_the_source_alone(tmp_path,
 def test_the_demo_bakes_what_simulate_gives_and_renders_a_movie(tmp_path):
     done = behavior("demo", "--out", tmp_path, "--frames", "39..40", "--set", "count=20", "--json")
     assert json.loads(done.stdout)["actors"] == 21
+    assert "Error" not in done.stderr
     assert (tmp_path / "flock.mp4").read_bytes()[4:8] == b"ftyp"
     found, *frames = baked(tmp_path / "flock.blend", 40)
     motion = behavior_addon.simulate("flock", params={"count": 20})
