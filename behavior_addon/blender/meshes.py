@@ -30,6 +30,8 @@ def material(kind: str) -> Material:
     output = tree.nodes.new("ShaderNodeOutputMaterial")
     if kind == "Glow":
         shader.inputs["Strength"].default_value = 0.5
+        if cycles := getattr(made, "cycles", None):
+            cycles.emission_sampling = "NONE"  # a backdrop is no lamp, and sampling it is slow
     source.location.x, output.location.x = -220, 220
     tree.links.new(source.outputs["Color"], shader.inputs["Color"])
     tree.links.new(shader.outputs[0], output.inputs["Surface"])

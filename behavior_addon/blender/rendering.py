@@ -41,6 +41,7 @@ def fall_back_to_cycles(scene: Any, *, draft: bool) -> None:
         return
     render.resolution_percentage = min(100 * _FALLBACK_WIDTH // render.resolution_x, 100)
     scene.cycles.device, scene.cycles.samples = "CPU", _FALLBACK_SAMPLES
+    scene.cycles.use_light_tree = scene.cycles.use_adaptive_sampling = False
     scene.cycles.use_denoising, scene.cycles.max_bounces = False, 0
 
 
