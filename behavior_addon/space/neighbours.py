@@ -45,7 +45,7 @@ class Pairs:
 def pairs_within(points: Vectors, radius: float) -> Pairs:
     """Every two points closer than `radius`, each pair once."""
     keys, strides, size = _keys(points, radius)
-    order = np.argsort(keys, kind="stable")
+    order = _order(keys, size)
     keys, points = keys.take(order), take(points, order)
     starts, ends = _runs(keys, keys, strides, size, _AROUND[4:])
     starts[0] = np.arange(1, len(keys) + 1)
@@ -55,7 +55,7 @@ def pairs_within(points: Vectors, radius: float) -> Pairs:
 def pairs_between(queries: Vectors, points: Vectors, radius: float) -> Pairs:
     """Every query and point closer than `radius`."""
     keys, strides, size = _keys(np.concatenate([points, queries]), radius)
-    order = np.argsort(keys[: len(points)], kind="stable")
+    order = _order(keys[: len(points)], size)
     starts, ends = _runs(keys.take(order), keys[len(points) :], strides, size, _AROUND)
     asking = _packed(queries, -np.arange(len(queries)))
     return _close(asking, _packed(take(points, order), 0), order, starts, ends, radius)
@@ -91,6 +91,14 @@ def _runs(
         return keys.searchsorted(low), keys.searchsorted(high)
     before = np.bincount(keys + 1, minlength=size + 1).cumsum()  # a compact grid needs no search
     return before.take(low), before.take(high)
+
+
+def _order(keys: Indices, size: int) -> Indices:
+    """A stable sort. On 16-bit digits numpy uses a radix sort, which is far faster."""
+    if size > 2**32:
+        return np.argsort(keys, kind="stable")
+    order = np.argsort(keys.astype(np.uint16), kind="stable")
+    return order.take(np.argsort((keys >> 16).astype(np.uint16).take(order), kind="stable"))
 
 
 def _packed(points: Vectors, tag: Indices | int) -> Array:
