@@ -41,6 +41,7 @@ class _Draft:
     slot: str
     paths: dict[str, object]
     checksums: list[int] | None  # of every curve, unless some are the user's
+    layout: object  # equal for drafts that differ only in where their keys are; None as above
 
 
 def bake(scene: Scene, options: BakeOptions) -> Generator[float, None, int]:
@@ -63,7 +64,7 @@ def bake(scene: Scene, options: BakeOptions) -> Generator[float, None, int]:
     try:
         for obj in chosen:
             blended = finish(_blended_tracks(scene, obj, frames))
-            drafts.append(_draft(obj, makers[obj], blended, frames))
+            drafts.append(_draft(obj, makers[obj], blended, frames, drafts[-1] if drafts else None))
             yield _SIMULATION_SHARE + (1 - _SIMULATION_SHARE) * len(drafts) / len(chosen)
     except BaseException:
         bpy.data.batch_remove([draft.action for draft in drafts])
@@ -165,10 +166,13 @@ def _blended_tracks(scene: Scene, obj: Object, frames: range) -> Work[dict[str, 
 
 
 def _draft(
-    obj: Object, makers: list[tuple[KeyMaker, int]], blended: dict[str, Array], frames: range
+    obj: Object,
+    makers: list[tuple[KeyMaker, int]],
+    blended: dict[str, Array],
+    frames: range,
+    last: _Draft | None,
 ) -> _Draft:
     own, own_slot = animation.own_action(obj)
-    action, slot, curves = versions.new_action(f"{obj.name} Behavior", own, own_slot)
     paths: dict[str, object] = {}
     made: list[Keys] = []
     for maker, at in makers:
@@ -176,11 +180,20 @@ def _draft(
         paths[new[0].path] = [0.0] * len(new) if len(new) > 1 else (False if maker.stepped else 0.0)
     for path in (path for path in blended if path not in paths):
         made += keys.of_track(path, blended[path], frames)
-    for theirs in [x for x in curves if x.data_path in paths or x.data_path in blended]:
-        curves.remove(theirs)
-    for each in made:
-        keys.write(curves.new(each.path, index=each.index), each)
-    return _Draft(obj, action, slot, paths, None if own else [each.checksum for each in made])
+    name = f"{obj.name} Behavior"
+    layout = None if own else [(x.path, x.index, x.interpolation.tobytes()) for x in made]
+    if layout is not None and last is not None and last.layout == layout:
+        # Copying an action with the right curves and keys is faster than making them.
+        action, slot, curves = versions.new_action(name, last.action, last.slot)
+        for curve, each in zip(curves, made, strict=True):
+            keys.overwrite(curve, each)
+    else:
+        action, slot, curves = versions.new_action(name, own, own_slot)
+        for theirs in [x for x in curves if x.data_path in paths or x.data_path in blended]:
+            curves.remove(theirs)
+        for each in made:
+            keys.write(curves.new(each.path, index=each.index), each)
+    return _Draft(obj, action, slot, paths, None if own else [x.checksum for x in made], layout)
 
 
 def _install(scene: Scene, setup: Setup, drafts: list[_Draft], options: BakeOptions) -> None:

@@ -136,8 +136,14 @@ def write(curve: FCurve, keys: Keys) -> None:
     points = curve.keyframe_points
     curve.auto_smoothing = "NONE"  # slow, and only for handles, which linear keys do not use
     points.add(len(keys.points))
-    points.foreach_set("co", keys.points.ravel())
     points.foreach_set("interpolation", keys.interpolation)
+    overwrite(curve, keys)
+
+
+def overwrite(curve: FCurve, keys: Keys) -> None:
+    """Move the keys of a curve that has the right number and kind of them."""
+    points = curve.keyframe_points
+    points.foreach_set("co", keys.points.ravel())
     points.handles_recalc()  # all that `update` would do, since the keys are in order
 
 

@@ -32,7 +32,7 @@ def new_action(name: str, like: Action | None, slot: str) -> tuple[Action, str, 
         return action, "", action.fcurves
     for other in [each.identifier for each in action.slots if each.identifier != slot]:
         action.slots.remove(action.slots[other])
-    own = action.slots[0] if action.slots else action.slots.new("OBJECT", name)
+    own = action.slots[0] if action.slots else action.slots.new("OBJECT", "Behavior")
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
     return action, own.identifier, strip.channelbag(own, ensure=True).fcurves

@@ -52,17 +52,23 @@ def _euler(rotation: Quaternions, previous: Floats, order: str) -> Floats:
     i, j, k = map("XYZ".index, order)
     sign = 1 if (j - i) % 3 == 1 else -1
     m = rotations.to_matrix(rotation)
-    level = np.hypot(m[:, k, j], m[:, k, k])
+    sine, cosine = sign * m[:, k, j], m[:, k, k]  # of the first angle, times `level`
+    level = np.sqrt(sine * sine + cosine * cosine)
     # In gimbal lock any first angle will do, and the last is worked out to suit it.
-    first = np.where(level < 1e-6, previous[:, i], np.arctan2(sign * m[:, k, j], m[:, k, k]))
+    if (locked := level < 1e-6).any():
+        sine = np.where(locked, np.sin(previous[:, i]), sine)
+        cosine = np.where(locked, np.cos(previous[:, i]), cosine)
+    first = np.arctan2(sine, cosine)
     second = np.arctan2(-sign * m[:, k, i], level)
-    sine, cosine = np.sin(first), np.cos(first)
     last = np.arctan2(
         sine * m[:, i, k] - sign * cosine * m[:, i, j],
         cosine * m[:, j, j] - sign * sine * m[:, j, k],
     )
     angles: Floats = np.empty((2, 3, len(m)))
     angles[0, [i, j, k]] = first, second, last
+    nearest = _unwound(angles[0], previous.T)
+    if np.abs(nearest - previous.T).max(initial=0) < 0.75:  # the other solution is half a turn away
+        return nearest.T
     angles[1, [i, j, k]] = first + np.pi, np.pi - second, last + np.pi
     angles = _unwound(angles, previous.T)
     change = np.abs(angles - previous.T).sum(axis=1)
