@@ -90,13 +90,13 @@ def test_editing_an_inputs_keys_or_mesh_changes_the_motion():
 
 
 def test_slots_take_collections_curves_and_other_actors(scene):
-    scene.frame_end = 96
+    scene.frame_end = 200
     runner, chaser = s.cube("Runner"), s.cube("Chaser", at=(0, -6, 0))
     api.add(runner, "follow_path", path=s.line("Road", [(0, 0, 0), (9, 0, 0)]))
     api.add(chaser, "chase", target=s.collection("Prey", runner))
-    runner_at, chaser_at = s.matrices([runner, chaser], [96])[0, :, :3, 3]
-    assert runner_at[0] > 6
-    assert np.linalg.norm(chaser_at - runner_at) < 3
+    runner_at, chaser_at = s.matrices([runner, chaser], [200])[0, :, :3, 3]
+    assert runner_at[0] > 8.9
+    assert np.linalg.norm(chaser_at - runner_at) < 2.3
 
 
 @pytest.mark.parametrize("tie", ["parent", "constraint", "driver"])
