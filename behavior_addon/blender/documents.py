@@ -14,7 +14,7 @@ from ..engine.params import controls
 from ..engine.shot import Timing
 from ..model.problems import BehaviorError, Origin, suggest
 from ..stage.sets import own_timing
-from . import animation, scene_texts, set_objects, stacks, texts
+from . import animation, scene_texts, set_objects, stacks, texts, versions
 from .properties import settings, stack_of
 from .reader import timing_of
 from .roster import call_roll
@@ -61,21 +61,22 @@ def new_file(source: Source, options: Options) -> Scene:
         points += [prop.matrices[:, :3, 3] for prop in setup.reading.shot.props]
         seen = np.concatenate(points) if sum(map(len, points)) else np.zeros((1, 3))
         set_objects.frame_points(scene, seen, scene.collection)
-    _set_preview_look(scene)
+    recolored = "color" in setup.timeline.program.outputs
+    _set_preview_look(scene, versions.preview_colors(actors_set_color=recolored))
     return scene
 
 
-def _set_preview_look(scene: Any) -> None:
+def _set_preview_look(scene: Any, colors: str) -> None:
     render, shading = scene.render, scene.display.shading
     render.engine, scene.display.render_aa = "BLENDER_WORKBENCH", "FXAA"
     render.resolution_x, render.resolution_y, render.resolution_percentage = 768, 432, 100
-    shading.color_type, shading.show_specular_highlight = "VERTEX", False
+    shading.color_type, shading.show_specular_highlight = colors, False
     # Workbench's studio light is dim; the sun and sky are halved to match in other engines.
     scene.view_settings.view_transform, scene.view_settings.exposure = "Standard", 1
     for area in (area for screen in bpy.data.screens for area in screen.areas):
         if area.type == "VIEW_3D":
             view: Any = area.spaces[0]
-            view.shading.color_type, view.region_3d.view_perspective = "VERTEX", "CAMERA"
+            view.shading.color_type, view.region_3d.view_perspective = colors, "CAMERA"
 
 
 def open_file(path: Path, options: Options) -> Scene:

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Scene
 
+from ..space.arrays import Floats
 from ..stage.creatures import CREATURES
 from ..stage.pieces import Look
 from ..stage.shapes import Shape
@@ -36,6 +37,15 @@ def material(kind: str) -> Material:
     tree.links.new(source.outputs["Color"], shader.inputs["Color"])
     tree.links.new(shader.outputs[0], output.inputs["Surface"])
     return made
+
+
+def plain_material(color: Floats) -> Material:
+    """The plain material, with a viewport colour for when Workbench does not show the object's."""
+    name = f"Behavior Plain {' '.join(f'{part:.3g}' for part in color)}"
+    if name not in bpy.data.materials:
+        made = material("Plain").copy()
+        made.name, made.diffuse_color = name, (*color, 1)
+    return bpy.data.materials[name]
 
 
 def mesh_of(name: str, shape: Shape, kind: str = "Painted") -> Mesh:

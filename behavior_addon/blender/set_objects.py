@@ -84,11 +84,13 @@ class _Maker:
                 piece.shape, vertices=piece.shape.vertices / self._metres, colors=self._hazy(piece)
             )
             data = meshes.mesh_of(piece.name, shape)
+            if shape.colors is None:
+                data.materials[0] = meshes.plain_material(piece.color)
         else:
             assert piece.line is not None
             data = bpy.data.curves.new(piece.name, "CURVE")
             data.dimensions, data.bevel_depth = "3D", piece.thickness / 2 / self._metres
-            data.materials.append(meshes.material("Plain"))
+            data.materials.append(meshes.plain_material(piece.color))
             spline = data.splines.new("POLY")
             spline.points.add(len(piece.line) - 1)
             points = np.column_stack([piece.line / self._metres, np.ones(len(piece.line))])
@@ -113,7 +115,7 @@ class _Maker:
         font: Any = bpy.data.curves.new(label.text, "FONT")
         font.body, font.size = label.text, label.size / self._metres
         font.align_x = font.align_y = "CENTER"
-        font.materials.append(meshes.material("Plain"))
+        font.materials.append(meshes.plain_material(label.color))
         obj = self._object(label.text, font, label.position[None])
         obj.color, obj.display.show_shadows = (*label.color, 1), False
 
@@ -153,6 +155,7 @@ class _Maker:
         mesh = meshes.mesh_of("Backdrop", Shape(vertices, triangles, colors), "Glow")
         obj = self._object("Backdrop", mesh, np.zeros((1, 3)))
         obj.parent, obj.hide_select, obj.display.show_shadows = camera, True, False
+        obj.color = (*sky.horizon, 1)
         obj.visible_shadow = obj.visible_diffuse = obj.visible_glossy = False
 
 

@@ -53,6 +53,11 @@ def use_nodes(block: Any) -> Any:
     return block.node_tree
 
 
+def preview_colors(*, actors_set_color: bool) -> str:
+    """Workbench's colour source. From 5.x an unpainted mesh no longer shows its object's colour."""
+    return "OBJECT" if actors_set_color and bpy.app.version >= (5, 0) else "VERTEX"
+
+
 def set_output_kind(scene: Scene, *, movie: bool) -> None:
     settings: Any = scene.render.image_settings
     if bpy.app.version >= (5, 0):
