@@ -77,28 +77,38 @@ class Mesh(Surface):
         normals = v.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         has_area = v.length(normals) > 1e-18
         self.corners = corners = corners[has_area]
-        self._owners = np.broadcast_to(owners, len(has_area))[has_area]
-        self._normals = v.scaled(normals[has_area], 1 / v.length(normals[has_area]))
+        self.owners = np.broadcast_to(owners, len(has_area))[has_area]
+        self.normals = v.scaled(normals[has_area], 1 / v.length(normals[has_area]))
         self._a = np.asfortranarray(corners[:, 0])
         self._ab = np.asfortranarray(corners[:, 1] - corners[:, 0])
         self._ac = np.asfortranarray(corners[:, 2] - corners[:, 0])
 
     @cached_property
-    def _tree(self) -> Tree:
-        return Tree(self.corners.min(axis=1), self.corners.max(axis=1))
+    def bounds(self) -> tuple[Vectors, Vectors]:
+        """The low and the high corner of each triangle."""
+        return self.corners.min(axis=1), self.corners.max(axis=1)
+
+    @cached_property
+    def inwards(self) -> Floats:
+        """(t, 3, 3): across the side that starts at each corner, into the triangle."""
+        return np.cross(self.normals[:, None], np.roll(self.corners, -1, axis=1) - self.corners)
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(*self.bounds)
 
     def nearest(self, points: Vectors, reach: Floats, asker: Indices | None = None) -> Hits:
         def measure(queries: Indices, faces: Indices) -> Floats:
             return v.length(self._to_face(take(points, queries), faces))
 
-        faces, distance = self._tree.nearest(points, reach, measure)
+        faces, distance = self.tree.nearest(points, reach, measure)
         rows = np.flatnonzero(faces >= 0)
         if not len(rows):
             return Hits.none(len(points))
         faces = faces[rows]
         offset = self._to_face(points[rows], faces)
-        normal = v.unit(-offset, self._normals[faces])
-        found = Hits(distance[rows], points[rows] + offset, normal, self._owners[faces])
+        normal = v.unit(-offset, self.normals[faces])
+        found = Hits(distance[rows], points[rows] + offset, normal, self.owners[faces])
         return Hits.none(len(points)).put(rows, found)
 
     def ray(
@@ -107,12 +117,12 @@ class Mesh(Surface):
         def measure(queries: Indices, faces: Indices) -> Floats:
             return self._along_ray(take(origins, queries), take(directions, queries), faces)
 
-        faces, distance = self._tree.first_hit(origins, directions, reach, measure)
+        faces, distance = self.tree.first_hit(origins, directions, reach, measure)
         rows = np.flatnonzero(faces >= 0)
-        normal = self._normals[faces[rows]]
+        normal = self.normals[faces[rows]]
         normal = v.where(v.dot(normal, directions[rows]) > 0, -normal, normal)
         point = origins[rows] + v.scaled(directions[rows], distance[rows])
-        found = Hits(distance[rows], point, normal, self._owners[faces[rows]])
+        found = Hits(distance[rows], point, normal, self.owners[faces[rows]])
         return Hits.none(len(origins)).put(rows, found)
 
     def encloses(self, points: Vectors) -> Mask:

@@ -4,12 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .arrays import Floats, Indices, Vectors, least_per_owner, take
+from .arrays import Floats, Indices, Mask, Vectors, least_per_owner, take
 from .vectors import dot
 
 # Given matching query and item indices, their distances; infinite for a miss.
 Measure = Callable[[Indices, Indices], Floats]
 _BoxMeasure = Callable[[Indices, Vectors, Vectors], Floats]
+# Given query indices and a box for each, whether the query meets the box.
+BoxTest = Callable[[Indices, Vectors, Vectors], Mask]
 
 _LEAF = 4
 _STRIDE = 2  # levels passed in one step: fewer, larger array operations
@@ -21,6 +23,7 @@ class Tree:
 
     def __init__(self, low: Vectors, high: Vectors) -> None:
         count = len(low)
+        self._low, self._high = np.asfortranarray(low), np.asfortranarray(high)
         self._depth = max(0, int(np.ceil(np.log2(max(count, 1) / _LEAF))))
         leaves = 2**self._depth
         size = leaves * -(-count // leaves)
@@ -72,6 +75,22 @@ class Tree:
         items, best = np.full(len(origins), -1), np.array(reach, float)
         self._search(to_box, measure, items, best, dive=False)
         return items, best
+
+    def meeting(self, count: int, meets: BoxTest) -> tuple[Indices, Indices]:
+        """Each of `count` queries with every item whose box it meets, by query and then by item."""
+
+        def to_box(queries: Indices, low: Vectors, high: Vectors) -> Floats:
+            return np.where(meets(queries, low, high), 0.0, np.inf)
+
+        size, reach = max(len(self._low), 1), np.ones(count)
+        keys = [np.zeros(0, np.int64)]
+        for begin in range(0, count if self._items.size else 0, _BATCH):
+            queries: Indices = np.arange(begin, min(begin + _BATCH, count), dtype=np.int64)
+            queries, leaves = self._descend(queries, to_box, reach, dive=False)
+            queries, items = np.repeat(queries, self._items.shape[1]), self._items[leaves].ravel()
+            met = meets(queries, take(self._low, items), take(self._high, items))
+            keys.append(np.unique(queries[met] * size + items[met]))  # a few items are held twice
+        return np.divmod(np.concatenate(keys), size)
 
     def _search(
         self, to_box: _BoxMeasure, measure: Measure, items: Indices, best: Floats, *, dive: bool
