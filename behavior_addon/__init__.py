@@ -7,8 +7,9 @@ is in `behavior_addon.scene`.
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from .api import words
+from .api import statements, words
 from .api.builder import Builder, assign, call, let, name, when
+from .api.history import FiredEvent
 from .api.simulation import Simulation, simulate
 from .api.sources import load
 from .api.terms import Term, quantity
@@ -24,6 +25,7 @@ __all__ = [
     "BehaviorError",
     "Builder",
     "Document",
+    "FiredEvent",
     "Problem",
     "Simulation",
     "Term",
@@ -36,6 +38,7 @@ __all__ = [
     "quantity",
     "register",
     "simulate",
+    "statements",
     "to_text",
     "unregister",
     "when",

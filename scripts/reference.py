@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from behavior_addon.language.printer import expression_text  # noqa: E402
+from behavior_addon.language.expression_text import expression_text  # noqa: E402
 from behavior_addon.stage.words import SET_WORDS  # noqa: E402
 from behavior_addon.vocabulary import TOPICS  # noqa: E402
 from behavior_addon.vocabulary.attributes import ATTRIBUTES  # noqa: E402
@@ -35,6 +35,8 @@ def _table(parameters: Mapping[str, Parameter], no_default: str = "required") ->
 
 
 def _role(word: Word) -> str:
+    if word.role == "primitive":
+        return "A primitive."
     if word.aspect is not None:
         return f"Proposes {word.aspect.name}."
     return "A hard rule." if word.result is None else f"Gives {word.result.value}."
@@ -43,7 +45,12 @@ def _role(word: Word) -> str:
 def page() -> str:
     lines = ["# Vocabulary", "", _NOTICE, "", "## Attributes", "", "Every actor has these.", ""]
     lines += _table(ATTRIBUTES, "")
-    lines += ["## Weight and priority", "", "Every word that proposes takes these too.", ""]
+    lines += [
+        "## Weight and priority",
+        "",
+        "Every word that proposes takes these too. Primitives do not.",
+        "",
+    ]
     lines += _table(RANKING)
     for topic in TOPICS:
         lines += [f"## {(topic.__doc__ or '').rstrip('.')}", ""]

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Literal
 
 from ..model import document as model
+from ..model import statements as st
 from ..model.document import Document
 from ..model.expressions import Call, Expression, Name
 from ..model.problems import BehaviorError, Origin
 from .terms import Term, Value, expression_of
 
-Line = Term | model.Statement
+Line = Term | st.Statement
 
 
 def name(text: str) -> Term:
@@ -23,41 +24,51 @@ def call(word: str, /, *arguments: Value, **keywords: Value) -> Term:
     return Term(Call(word, tuple(map(expression_of, arguments)), named))
 
 
-def assign(attribute: str, value: Value) -> model.Assign:
+def assign(attribute: str, value: Value) -> st.Assign:
     """The statement `attribute = value`."""
-    return model.Assign(attribute, expression_of(value))
+    return st.Assign(attribute, expression_of(value))
 
 
-def let(variable: str, value: Value) -> model.Let:
+def let(variable: str, value: Value) -> st.Let:
     """The statement `let variable = value`."""
-    return model.Let(variable, expression_of(value))
+    return st.Let(variable, expression_of(value))
 
 
-def when(condition: Value, *lines: Line, otherwise: Sequence[Line] = ()) -> model.Branch:
+def when(condition: Value, *lines: Line, otherwise: Sequence[Line] = ()) -> st.Branch:
     """An `if`. A lone `when` in `otherwise` is an `elif`."""
-    first, rest = model.Arm(expression_of(condition), _block(lines)), _block(otherwise)
-    if len(rest) == 1 and isinstance(rest[0], model.Branch):
-        return model.Branch((first, *rest[0].arms))
-    return model.Branch((first, model.Arm(None, rest)) if rest else (first,))
+    first, rest = st.Arm(expression_of(condition), block_of(lines)), block_of(otherwise)
+    if len(rest) == 1 and isinstance(rest[0], st.Branch):
+        return st.Branch((first, *rest[0].arms))
+    return st.Branch((first, st.Arm(None, rest)) if rest else (first,))
 
 
-def _block(lines: Sequence[Line]) -> model.Block:
+def block_of(lines: Sequence[Line]) -> st.Block:
     block = []
     for line in lines:
         if isinstance(line, Term) and isinstance(line.expression, Call):
-            line = model.Do(line.expression)
-        if not isinstance(line, model.Assign | model.Let | model.Do | model.Branch):
-            message = "This does nothing. Give an action, or assign(...), let(...) or when(...)."
+            line = st.Do(line.expression)
+        if not isinstance(line, st.Statement):
+            message = "This does nothing. Give an action, or a statement such as assign(...)."
             raise BehaviorError(Origin(repr(line)), message)
         block.append(line)
     return tuple(block)
 
 
-def _optional(value: "Value | None") -> Expression | None:
+def events_of(events: str | Sequence[str]) -> tuple[st.Event, ...]:
+    def event(text: str) -> st.Event:
+        if text.startswith(f"{st.CUE} "):
+            return st.Event(text.removeprefix(st.CUE).strip(), st.CUE)
+        owner, _, name = text.rpartition(".")
+        return st.Event(name, owner)
+
+    return tuple(map(event, [events] if isinstance(events, str) else events))
+
+
+def optional(value: "Value | None") -> Expression | None:
     return None if value is None else expression_of(value)
 
 
-def _name_of(term: Term | None) -> str:
+def name_of(term: Term | None) -> str:
     if term is None:
         return ""
     if not isinstance(term, Term) or not isinstance(term.expression, Name):
@@ -81,7 +92,7 @@ class Builder:
         fits_size: bool = False,
         tooltip: str = "",
     ) -> Term:
-        bounds = _optional(minimum), _optional(maximum)
+        bounds = optional(minimum), optional(maximum)
         self._items.append(model.Param(name, expression_of(default), *bounds, fits_size, tooltip))
         return Term(Name(name))
 
@@ -93,7 +104,7 @@ class Builder:
 
     def actor(self, name: str = "", parent: Term | None = None, /, **attributes: Value) -> Term:
         lines = tuple(assign(attribute, value) for attribute, value in attributes.items())
-        self._items.append(model.ActorClass(name, _name_of(parent), lines))
+        self._items.append(model.ActorClass(name, name_of(parent), lines))
         return Term(Name(name))
 
     def populate(
@@ -115,16 +126,67 @@ class Builder:
         if len(given) > 1:
             raise BehaviorError(Origin("populate"), "Give only one of inside, on, along and at.")
         placement, place = given[0] if given else ("", None)
-        options = _optional(spacing), _optional(variation), _optional(facing)
+        options = optional(spacing), optional(variation), optional(facing)
         self._items.append(
-            model.Populate(expression_of(count), _name_of(actor), placement, place, *options, named)
+            model.Populate(expression_of(count), name_of(actor), placement, place, *options, named)
         )
 
     def behavior(self, name: str, *lines: Line, actor: Term | None = None) -> None:
-        self._items.append(model.Behavior(name, _name_of(actor), _block(lines)))
+        self._items.append(model.Behavior(name, name_of(actor), block_of(lines)))
+
+    def world(self, **attributes: Value) -> Term:
+        lines = tuple(assign(attribute, value) for attribute, value in attributes.items())
+        self._items.append(model.WorldAttributes(lines))
+        return Term(Name(st.WORLD))
+
+    def events(self, name: str, *events: str) -> str:
+        self._items.append(model.EventSet(name, events_of(events)))
+        return name
+
+    def thread(
+        self,
+        name: str,
+        *lines: Line,
+        actor: Term | None = None,
+        world: bool = False,
+        partner: Term | None = None,
+        within: "Value | None" = None,
+        priority: "Value | None" = None,
+        every: "Value | None" = None,
+        while_: "Value | None" = None,
+        idle: bool = False,
+        muted: bool = False,
+    ) -> None:
+        if world and not (actor is None and partner is None):
+            raise BehaviorError(
+                Origin(name), "The world's thread has no actor. Remove one of them."
+            )
+        if within is not None and partner is None:
+            raise BehaviorError(Origin(name), "'within' is a pair's range. Give a partner too.")
+        pairing = optional(partner), optional(within)
+        options = optional(priority), optional(every), optional(while_)
+        self._items.append(
+            model.Thread(
+                name, name_of(actor), block_of(lines), world, *pairing, *options, idle, muted
+            )
+        )
+
+    def script(
+        self,
+        name: str,
+        *lines: Line,
+        actor: Term | None = None,
+        constraints: Sequence[Line] = (),
+        handlers: Sequence[st.Handler] = (),
+        priority: "Value | None" = None,
+        muted: bool = False,
+    ) -> None:
+        sections = (st.Constraints(block_of(constraints)),) if constraints else ()
+        parts = block_of(lines), sections, tuple(handlers)
+        self._items.append(model.Script(name, name_of(actor), *parts, optional(priority), muted))
 
     def set(self, *lines: Line) -> None:
-        self._items.append(model.Set(_block(lines)))
+        self._items.append(model.Set(block_of(lines)))
 
     def document(self) -> Document:
         return Document(tuple(self._items), origin=Origin("Python"))

@@ -1,13 +1,14 @@
 """Run a shot, and read its motion."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from ..engine.compiler import Program
 from ..engine.timeline import Timeline
-from ..model.problems import BehaviorError, Origin, suggest
+from ..model.problems import BehaviorError, Origin, Problem, suggest
 from ..space.arrays import Array
+from .history import FiredEvent, events_on, states_of
 from .sources import Options, Source, shot_of
 from .terms import Value, expression_of
 
@@ -33,6 +34,23 @@ class Simulation:
     def frames(self) -> range:
         return self._frames
 
+    @property
+    def warnings(self) -> tuple[Problem, ...]:
+        return tuple(self._timeline.program.warnings)
+
+    def events(self, frame: int | None = None) -> list[FiredEvent]:
+        """The events of one frame or of all, in firing order."""
+        frames = self._frames if frame is None else [frame]
+        return [event for each in frames for event in events_on(self._timeline, each)]
+
+    def present(self, frame: int) -> Array:
+        """False for an actor that is not yet created, or has been eliminated."""
+        return self._timeline.poses(frame).present.copy()
+
+    def states(self, frame: int) -> tuple[str, ...]:
+        """The name of each actor's script, or ""."""
+        return tuple(states_of(self._timeline, self._timeline.poses(frame)))
+
     def positions(self, frame: int) -> Array:
         return np.array(self._timeline.poses(frame).position, order="C")
 
@@ -57,8 +75,10 @@ def options_of(
     fps: float | None,
     seed: int | None,
     params: Mapping[str, Value] | None,
+    mute: Sequence[str] = (),
 ) -> Options:
-    return Options(frames, fps, seed, {k: expression_of(x) for k, x in (params or {}).items()})
+    values = {name: expression_of(value) for name, value in (params or {}).items()}
+    return Options(frames, fps, seed, values, (mute,) if isinstance(mute, str) else tuple(mute))
 
 
 def simulate(
@@ -68,8 +88,9 @@ def simulate(
     fps: float | None = None,
     seed: int | None = None,
     params: Mapping[str, Value] | None = None,
+    mute: Sequence[str] = (),
 ) -> Simulation:
     """Run a preset, a `.behavior` file or a document, without Blender. Raises `BehaviorError`."""
-    options = options_of(frames, fps, seed, params)
+    options = options_of(frames, fps, seed, params, mute)
     timeline = Timeline(Program(shot_of(source, options)))
     return Simulation(timeline, options.shown(timeline.timing))

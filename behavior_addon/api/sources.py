@@ -1,6 +1,6 @@
 """From a preset's name, a file or a document, with the user's options, to a shot."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from ..language.parser import parse
 from ..language.printer import to_text
 from ..model.document import Document
 from ..model.expressions import Expression
-from ..model.problems import BehaviorError, Origin
+from ..model.problems import BehaviorError, Origin, suggest
 from ..space.arrays import Array
 from ..stage.production import scene_shot
 from ..stage.sets import own_timing
@@ -27,6 +27,7 @@ class Options:
     fps: float | None = None
     seed: int | None = None
     params: Mapping[str, Expression] = field(default_factory=dict)
+    muted: tuple[str, ...] = ()  # threads and scripts
 
     def values(self, document: Document) -> dict[str, Array]:
         return {control.name: control.default for control in controls(document, self.params)}
@@ -77,4 +78,12 @@ def load(source: Source) -> Document:
 def shot_of(source: Source, options: Options) -> Shot:
     document = load(source)
     values = options.values(document)
-    return scene_shot(document, values, options.timing(own_timing(document, values)))
+    refuse_unknown_threads(options.muted, [document], document.origin)
+    return scene_shot(document, values, options.timing(own_timing(document, values)), options.muted)
+
+
+def refuse_unknown_threads(names: Iterable[str], documents: list[Document], origin: Origin) -> None:
+    known = [item.name for document in documents for item in document.threads]
+    for name in (name for name in names if name not in known):
+        mend = suggest(name, known, f"It has: {', '.join(known) or 'none'}.")
+        raise BehaviorError(origin, f"There is no thread or script '{name}' to mute. {mend}")

@@ -5,10 +5,14 @@ from .terms import Term, Value
 
 def abs(value: Value) -> Term:
     """The value without its sign."""
+def accelerate(acceleration: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Change the velocity, as gravity or friction does. Several add up, outside any budget."""
 def align(radius: Value = ..., angle: Value = ..., among: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Match the mean velocity of neighbours."""
 def angle_between(vector: Value, other: Value) -> Term:
     """The angle between two vectors, in degrees."""
+def approach(group: Value, distance: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Go towards a group, but keep a distance from its nearest member's origin."""
 def arrive(target: Value, slowing: Value = ..., gap: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Head for a target, slow down, and stop on it."""
 def avoid(obstacles: Value, margin: Value = ..., ahead: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
@@ -19,14 +23,20 @@ def brake(*, weight: Value = ..., priority: Value = ...) -> Term:
     """Come to a stop."""
 def centre(group: Value) -> Term:
     """The mean position of a whole group."""
+def circular(radius: Value = ..., rate: Value = ..., turns: Value = ..., axis: Value = ..., direction: Value = ...) -> Term:
+    """Go round a circle that starts where the actor is."""
 def clamp(value: Value, low: Value = ..., high: Value = ...) -> Term:
     """The value, kept between two bounds."""
+def clock() -> Term:
+    """Seconds on the actor's own clock, since the shot began or it was created."""
 def cohere(radius: Value = ..., angle: Value = ..., among: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Steer towards the centre of neighbours."""
 def contain(region: Value, margin: Value = ..., ahead: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Stay inside a region, by seeking an inside point when about to leave."""
 def cos(angle: Value) -> Term:
     """The cosine of an angle in degrees."""
+def count(group: Value) -> Term:
+    """How many members a group has now."""
 def cross(vector: Value, other: Value) -> Term:
     """The cross product."""
 def crowd(radius: Value = ..., angle: Value = ..., among: Value = ...) -> Term:
@@ -37,8 +47,12 @@ def distance(target: Value) -> Term:
     """The distance to a target's origin. A planar actor ignores height."""
 def dot(vector: Value, other: Value) -> Term:
     """The dot product."""
+def drift(velocity: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Move at this velocity, on top of any other motion. Several add up, and leave no momentum."""
 def dt() -> Term:
-    """The length of a tick, in seconds."""
+    """The length of a tick, in seconds on the actor's own clock."""
+def elapsed() -> Term:
+    """Seconds on this thread's or script's own clock, since it started."""
 def evade(threat: Value, within: Value = ..., foresight: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Head away from where a moving threat will be."""
 def everyone() -> Term:
@@ -61,16 +75,22 @@ def frame() -> Term:
     """The frame on which this tick starts."""
 def ground_height(surface: Value, point: Value = ...) -> Term:
     """The height of the ground under a point. Absent where there is none."""
+def head_for(group: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Cohen's seek: go towards all of a group, which is to say their centre."""
 def hide(threat: Value, cover: Value, gap: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Put the nearest cover between the actor and a threat."""
 def inside(region: Value, point: Value = ...) -> Term:
     """Whether a point is inside a region."""
 def interpose(first: Value, second: Value, share: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Get between two others, and stay there as they move."""
+def keep_away(group: Value, distance: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Cohen's avoid approaching: go away from a group's members, without bound as a gap closes."""
 def keep_out(obstacles: Value) -> Term:
     """Slide along obstacles at the actor's radius, however hard it is steered into them."""
 def kin() -> Term:
     """The actor's population. For a lone object, the lone objects that share this text."""
+def launch(speed: Value = ..., angle: Value = ..., turn: Value = ..., gravity: Value = ..., drop: Value = ..., direction: Value = ...) -> Term:
+    """Fly as a projectile, until it lands."""
 def length(vector: Value) -> Term:
     """A vector's length."""
 def level(*, weight: Value = ..., priority: Value = ...) -> Term:
@@ -101,12 +121,18 @@ def pursue(target: Value, foresight: Value = ..., *, weight: Value = ..., priori
     """Head for where a moving target will be."""
 def random(low: Value = ..., high: Value = ..., stream: Value = ...) -> Term:
     """A seeded random value: drawn once per actor in a class, and once per tick in a behavior."""
+def random_direction(stream: Value = ...) -> Term:
+    """A seeded unit vector, drawn as `random` is, with no way likelier than another."""
 def ray(surface: Value, direction: Value = ..., reach: Value = ...) -> Term:
     """The distance to the first hit of a ray from the actor. Absent for a miss."""
 def ray_normal(surface: Value, direction: Value = ..., reach: Value = ...) -> Term:
     """The surface's normal where a ray from the actor hits it. Absent for a miss."""
+def reflect(vector: Value, normal: Value, bounce: Value = ...) -> Term:
+    """A velocity after a bounce. One that already leaves the surface is unchanged."""
 def rgb(red: Value, green: Value, blue: Value) -> Term:
     """A linear colour. As a parameter's default, it shows a colour picker."""
+def roll(radius: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Turn like a ball on a level floor, in place of facing the way it goes."""
 def seek(target: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
     """Head for a target at top speed."""
 def sees(target: Value, walls: Value, angle: Value = ...) -> Term:
@@ -121,6 +147,8 @@ def sin(angle: Value) -> Term:
     """The sine of an angle in degrees."""
 def speed() -> Term:
     """The actor's speed."""
+def spiral(radius: Value = ..., final: Value = ..., step: Value = ..., rate: Value = ..., axis: Value = ..., direction: Value = ...) -> Term:
+    """Go round a centre while the radius shrinks or grows."""
 def sqrt(value: Value) -> Term:
     """The square root."""
 def stay_near(radius: Value, centre: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
@@ -131,8 +159,12 @@ def teleport(to: Value) -> Term:
     """Jump to a point, with no motion blur on the way."""
 def time() -> Term:
     """Seconds since the shot's first frame."""
+def uniform(speed: Value = ..., duration: Value = ..., direction: Value = ...) -> Term:
+    """Go straight at one speed."""
 def unit(vector: Value) -> Term:
     """A vector's direction, at length 1. Zero stays zero."""
+def varied(speed: Value = ..., acceleration: Value = ..., duration: Value = ..., direction: Value = ...) -> Term:
+    """Go straight, with a speed that changes uniformly."""
 def wander(turning: Value = ..., rate: Value = ..., speed: Value = ..., stream: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Roam at random, by seeking a point ahead that drifts smoothly from side to side."""
 def wrap(region: Value) -> Term:

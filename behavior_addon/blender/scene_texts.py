@@ -11,7 +11,8 @@ from bpy.types import Collection, Object, Scene, Text
 
 from ..engine.params import controls
 from ..engine.shot import Timing
-from ..model.document import ActorClass, Assign, Behavior, Document, Set, lines_of
+from ..model.document import Document, Set
+from ..model.statements import Assign, Create
 from ..space import rotation_modes
 from ..space.arrays import Array
 from ..stage.pieces import Stage
@@ -125,9 +126,10 @@ def cast(scene: Scene, layer: Any, troupes: list[Troupe], roll: Roster) -> list[
 
 
 def _sets_color(document: Document) -> bool:
-    lines = [line for each in document.all(Behavior) for line in lines_of(each.body)]
-    lines += [line for each in document.all(ActorClass) for line in each.attributes]
-    return any(isinstance(line, Assign) and line.name == "color" for line in lines)
+    lines = list(document.lines())
+    names = [x for line in lines if isinstance(line, Assign) for x in line.name.split(".")]
+    names += [name for line in lines if isinstance(line, Create) for name, _ in line.values]
+    return "color" in names
 
 
 def _actors(

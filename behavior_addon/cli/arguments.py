@@ -41,6 +41,13 @@ def _parser() -> argparse.ArgumentParser:
         metavar="NAME=VALUE",
         help="set a parameter; repeatable",
     )
+    shot.add_argument(
+        "--mute",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="mute a thread or script; repeatable",
+    )
     parser = argparse.ArgumentParser("behavior", description="Behavioral animation for Blender.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -94,4 +101,4 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
 
 def options_from(arguments: argparse.Namespace) -> Options:
     params = {name: parse_value(value, f"--set {name}") for name, value in arguments.set}
-    return Options(arguments.frames, arguments.fps, arguments.seed, params)
+    return Options(arguments.frames, arguments.fps, arguments.seed, params, tuple(arguments.mute))

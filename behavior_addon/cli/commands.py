@@ -9,8 +9,8 @@ from ..api.sources import shot_of
 from ..engine.compiler import Program
 from ..engine.params import controls
 from ..engine.timeline import Timeline
+from ..language.expression_text import expression_text
 from ..language.files import SUFFIX, Preset, presets
-from ..language.printer import expression_text
 from ..model.document import Slot
 from ..model.problems import BehaviorError, Origin, Problem
 from .arguments import options_from
@@ -25,7 +25,7 @@ def list_presets(_: Namespace, __: Console) -> Result:
         lines.append(f"{heading}:")
         for preset in (preset for preset in presets() if preset.kind == kind):
             document = preset.document()
-            lines.append(f"  {preset.name:15}{document.about}")
+            lines.append(f"  {preset.name:20}{document.about}")
             for each in controls(document):
                 setting = f"{each.name} = {expression_text(each.param.default)}"
                 lines.append(f"      {setting:26}{each.param.tooltip}")
@@ -76,7 +76,8 @@ def in_blender() -> ModuleType:
 
 def _timeline(arguments: Namespace) -> tuple[Timeline, list[Problem]]:
     if not is_blend(arguments.source):
-        return Timeline(Program(shot_of(arguments.source, options_from(arguments)))), []
+        program = Program(shot_of(arguments.source, options_from(arguments)))
+        return Timeline(program), program.warnings
     with blender_silenced():
         found: tuple[Timeline, list[Problem]] = in_blender().read_blend(arguments)
     return found

@@ -4,11 +4,13 @@ import csv
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..api.history import events_on, states_of
 from ..engine.timeline import Timeline
 
 TRACK_COLUMNS = ("frame", "actor", "class", "x", "y", "z", "vx", "vy", "vz", "state")
@@ -51,17 +53,18 @@ def write_tables(
     with ExitStack() as stack:
         track_rows = tracks and stack.enter_context(_table(tracks, TRACK_COLUMNS))
         event_rows = events and stack.enter_context(_table(events, EVENT_COLUMNS))
-        jumps = timeline.poses(frames[0] - 1).jumps
         for done, frame in enumerate(frames):
             poses = timeline.poses(frame)
             if track_rows:
                 motion = (np.hstack([poses.position, poses.velocity]) + 0.0).tolist()
-                rows = zip(names, classes, motion, strict=True)
+                rows = zip(names, classes, motion, states_of(timeline, poses), strict=True)
                 track_rows.writerows(
-                    (frame, name, kind, *values, "") for name, kind, values in rows
+                    (frame, name, kind, *values, state)
+                    for name, kind, values, state in compress(rows, poses.present)
                 )
             if event_rows:
-                jumped = np.repeat(np.arange(len(names)), poses.jumps - jumps)
-                event_rows.writerows((frame, names[row], "teleport") for row in jumped)
-            jumps = poses.jumps
+                event_rows.writerows(
+                    (frame, _as_text(each.actor), _as_text(each.event))
+                    for each in events_on(timeline, frame)
+                )
             progress((done + 1) / len(frames))

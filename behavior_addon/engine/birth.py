@@ -1,21 +1,26 @@
-"""Make the world of a shot's first frame."""
+"""Make the world of a shot's first frame, and bring in the actors that are created later."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
 from ..space import rotations
 from ..space import vectors as v
-from ..space.arrays import Array
+from ..space.arrays import Array, Mask, Vectors
 from ..vocabulary.attributes import ATTRIBUTES
 from ..vocabulary.context import Motion
 from . import body
 from .cast import Cast
 from .classes import Definition
 from .compiler import Program
-from .selection import Moment, Selection, Task
-from .values import blank
-from .world import View, World
+from .creation import BORN
+from .moment import Birth, Moment
+from .selection import Selection, WorldSelection
+from .tasks import Task
+from .threads.strands import first_table
+from .values import blank, rows_of
+from .world import View, World, is_planar
 
 
 def first_world(program: Program) -> World:
@@ -25,26 +30,94 @@ def first_world(program: Program) -> World:
     forward = rotations.rotate(rotation, cast.column("forward", v.zeros(0)))
     up = rotations.rotate(rotation, cast.column("up", v.zeros(0)))
     columns["heading"] = forward
+    tables = tuple(first_table(x.handle, program.parts[x.handle.part]) for x in program.strands)
     with np.errstate(all="ignore"):
-        for definition in program.definitions:
-            # One at a time, so that each sees the other actors as the lines before left them.
-            columns = define(program, World(0, _shown(columns)), [definition])
+        world = World(0, _shown(columns), tables=tables)
+        world = replace(world, shared=_first_shared(program, world))
+        columns = _defined(program, world, program.definitions)
     _apply_animators_choices(cast, columns)
 
-    planar = columns["planar"] | (columns["ground"] >= 0)
+    planar = is_planar(columns)
     level = v.unit(v.flattened(forward, planar), v.unit(v.flattened(up, planar)))
     up = v.where(planar, v.UP, up)
     columns[".rest"] = rotations.multiply(rotations.inverse(body.attitude(level, up)), rotation)
+    columns = _set_out(cast, columns, forward, level, up)
+    if program.looks_back:
+        columns |= {".before": columns["position"], ".turned before": body.rotation_of(columns)}
+    return replace(world, columns=columns)
+
+
+def with_newborn(program: Program, world: World, births: list[Birth], old: World) -> World:
+    """The world with these actors in it. They start where their creators last stood."""
+    columns, count = dict(world.columns), program.cast.count
+    new = np.zeros(count, bool)
+    given: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(count, bool))
+    for birth in births:
+        new[birth.rows], by_actor = True, birth.creators >= 0
+        for name in ("position", "heading"):
+            columns[name] = columns[name].copy(order="F")
+            shown = old.columns[".position" if name == "position" else name]
+            columns[name][birth.rows[by_actor]] = shown[birth.creators[by_actor]]
+    inherited = columns["heading"]
+    for birth in births:
+        for name, (data, present) in birth.values.items():
+            has = np.broadcast_to(True if present is None else present, len(birth.rows))
+            columns[name] = columns[name].copy(order="F")
+            columns[name][birth.rows[has]] = rows_of(data, has)
+            given[name][birth.rows[has]] = True
+    columns |= {
+        ".present": columns[".present"] | new,
+        ".born": np.where(new, world.tick, columns[".born"]),
+        ".jumps": columns[".jumps"] + new,
+        "home": v.where(new, columns["position"], columns["home"]),
+    }
+    lines = [replace(x, actors=x.actors & new & ~given[x.attribute]) for x in program.definitions]
+    defined = _defined(
+        program, replace(world, columns=columns), [x for x in lines if x.actors.any()]
+    )
+    _apply_animators_choices(program.cast, defined)
+    level = v.unit(v.flattened(inherited, is_planar(defined)), world.columns["heading"])
+    settled = _set_out(program.cast, defined, inherited, level, v.zeros(count) + v.UP)
+    for name, column in settled.items():
+        if column is not columns[name]:
+            columns[name] = np.asfortranarray(np.where(new, column.T, columns[name].T).T)
+    return replace(world, columns=columns)
+
+
+def _set_out(
+    cast: Cast, columns: dict[str, Array], forward: Vectors, level: Vectors, up: Vectors
+) -> dict[str, Array]:
+    """Stand actors on their ground, facing their way unless a line has changed their heading."""
+    columns, planar = dict(columns), is_planar(columns)
     heading = columns["heading"]
     velocity = columns["velocity"] = v.flattened(columns["velocity"], planar)
-    heading = v.where((heading == forward).all(axis=1), v.unit(velocity, level), heading)
+    is_unchanged = v.length(heading - forward) < 1e-12
+    heading = v.where(is_unchanged & (columns["turn_rate"] > 0), v.unit(velocity, level), heading)
     heading = columns["heading"] = v.unit(v.flattened(heading, planar), level)
 
     motion = Motion(columns["position"], velocity, np.zeros(cast.count, bool))
     motion, slope = body.on_ground(View(cast, World(0, _shown(columns))), columns, motion)
     columns["position"] = columns["home"] = motion.position
     columns[".up"] = body.rolled(v.where(planar, slope, up), heading, slope, planar, 0.0)
-    return World(0, _shown(columns))
+    return _shown(columns)
+
+
+def _first_shared(program: Program, world: World) -> dict[str, Array]:
+    moment = Moment(View(program.cast, world), at_birth=True)
+    moment.shared = {name: blank(kind, 1) for name, kind in program.shared_kinds.items()}
+    moment.shared |= {kind.tally: np.zeros(1) for kind in program.events.kinds if kind.counted}
+    moment.shared[BORN] = np.zeros(len(program.shot.populations), np.intp)
+    for part, step in program.world_definitions:
+        step(WorldSelection.of(moment, Task(program.parts[part].world_inputs(0), np.ones(1), 1)))
+    return moment.shared
+
+
+def _defined(program: Program, world: World, definitions: list[Definition]) -> dict[str, Array]:
+    """One at a time, so that each sees the other actors as the lines before left them."""
+    columns = dict(world.columns)
+    for definition in definitions:
+        columns = define(program, replace(world, columns=_shown(columns)), [definition])
+    return columns
 
 
 def define(program: Program, world: World, definitions: list[Definition]) -> dict[str, Array]:
@@ -52,7 +125,8 @@ def define(program: Program, world: World, definitions: list[Definition]) -> dic
     moment = Moment(View(program.cast, world), at_birth=True)
     for each in definitions:
         inputs = {} if each.part is None else program.parts[each.part].inputs(moment.view.index)
-        each.step(Selection(moment, Task(inputs, np.ones(1)), np.flatnonzero(each.actors)))
+        task = Task(inputs, np.ones(1), moment.count)
+        each.step(Selection(moment, task, np.flatnonzero(each.actors)))
     return moment.columns
 
 
@@ -69,19 +143,38 @@ def _given_columns(program: Program) -> dict[str, Array]:
     columns["serial"] = cast.column("serials", np.zeros(0))
     columns["color"] = cast.column("color", v.zeros(0))
     columns["position"] = columns["home"] = program.own.position(0)
-    columns[".swing"] = np.zeros(cast.count)
+    tallies = [kind.tally for kind in program.events.kinds if kind.counted]
+    columns |= dict.fromkeys((".swing", ".clock", *tallies), np.zeros(cast.count))
+    columns[".present"], columns[".born"] = ~cast.created, np.full(cast.count, -1)
     columns[".jumps"] = np.zeros(cast.count, np.intp)
-    columns[".everyone"] = np.full(cast.count, cast.group_of_ids(np.arange(cast.count)))
+    columns[".everyone"] = np.full(cast.count, cast.everyone)
 
     families: defaultdict[object, list[int]] = defaultdict(list)
-    for index, population in enumerate(cast.shot.populations):
-        lone = population.lone and population.stack
-        families[(id(population.stack[0].document),) if lone else index].append(index)
+    populations = cast.shot.populations
+    for index, population in enumerate(populations):
+        elder = _elder(program, index) if population.created else index
+        lone = populations[elder].lone and populations[elder].stack
+        families[(id(populations[elder].stack[0].document),) if lone else elder].append(index)
     columns[".kin"] = np.full(cast.count, -1)
     for members in families.values():
         rows = np.concatenate([cast.rows_of(index) for index in members])
         columns[".kin"][rows] = cast.group_of_ids(rows)
     return columns
+
+
+def _elder(program: Program, created: int) -> int:
+    """The population whose kin a created one joins: the first of its family and class."""
+    populations = program.shot.populations
+    own, family = populations[created].stack[0], populations[created].family
+    for part in (part for part in program.parts if part.document is own.document):
+        for index, name in part.class_names.items():
+            if (
+                name == own.class_name
+                and populations[index].family == family
+                and not populations[index].created
+            ):
+                return index
+    return created
 
 
 def _apply_animators_choices(cast: Cast, columns: dict[str, Array]) -> None:

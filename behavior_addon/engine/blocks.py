@@ -1,32 +1,30 @@
 """Compile statements. A block runs for a selection of actors; a branch splits the selection."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from ..model import document as model
+from ..model import statements as st
 from ..model.expressions import Call, Expression, Member, Name, walk
-from ..model.problems import suggest
 from ..vocabulary.aspects import LIMIT_NAMES, LIMITS
-from ..vocabulary.attributes import ATTRIBUTES, READ_ONLY
-from ..vocabulary.context import Maybe
-from ..vocabulary.parameters import Kind, Parameter
-from . import operators
+from . import commands, operators
+from .assignments import compile_assign, compile_let
 from .calls import BoundCall, as_maybe
-from .expressions import compile_arguments, compile_as, compile_expression, find_word
+from .creation import create
+from .expressions import compile_arguments, compile_expression, find_word
+from .moment import Rule
 from .names import Scope
+from .primitives import compile_primitive
 from .resolver import Proposal
-from .selection import Selection, written
-from .values import Compiled, blank, checked, holds, rows_of
+from .selection import Selection
+from .tasks import written
+from .values import Compiled, Step, checked, holds
 
-Step = Callable[[Selection], None]
 
-
-def compile_block(scope: Scope, block: model.Block) -> Step:
+def compile_block(scope: Scope, block: st.Block) -> Step:
     scope = replace(scope, variables=dict(scope.variables))
-    steps = [_statement(scope, statement) for statement in block]
+    steps = [compile_statement(scope, statement) for statement in block]
 
     def run(me: Selection) -> None:
         for step in steps:
@@ -35,75 +33,48 @@ def compile_block(scope: Scope, block: model.Block) -> Step:
     return run
 
 
-def compile_assignment(scope: Scope, name: str, kind: Kind, expression: Expression) -> Step:
-    """Set an attribute wherever the value is present. An absent actor or group clears it."""
-    scope = scope.within(name)
-    if name == "scale":
-        value = compile_as(scope, "'scale'", Parameter(Kind.AMOUNT, ""), expression)
-        value = operators.as_vector(scope, value)
-    else:
-        value = compile_as(
-            scope, f"'{name}'", ATTRIBUTES.get(name, Parameter(kind, "")), expression
-        )
-
-    def run(me: Selection) -> None:
-        data, present = value.run(me)
-        if present is not None and kind in (Kind.THING, Kind.GROUP):
-            data = np.where(present, data, -1)
-        elif present is not None:
-            data, me = rows_of(data, me.full(present)), me.only(present)
-        me.moment.columns[name] = written(me.moment.columns[name], me.ids, data)
-
-    return run
-
-
-def _statement(scope: Scope, statement: model.Statement) -> Step:
-    if isinstance(statement, model.Branch):
+def compile_statement(scope: Scope, statement: st.Statement) -> Step:
+    """A statement that takes no time."""
+    if isinstance(statement, st.Branch):
         return _branch(scope, statement)
     scope = replace(scope, origin=statement.origin)
-    if isinstance(statement, model.Do):
-        return _do(scope, statement.call)
-    name = statement.name
-    if isinstance(statement, model.Let):
-        return _let(scope, name, compile_expression(scope.within(name), statement.value))
-    if name in scope.variables:
-        kind = Parameter(scope.variables[name], "")
-        return _let(scope, name, compile_as(scope.within(name), f"'{name}'", kind, statement.value))
-    if name in READ_ONLY:
-        raise scope.fail(f"'{name}' cannot be set here. {READ_ONLY[name]}")
-    if (attribute := scope.attribute_kind(name)) is None:
-        mend = "Declare it under 'actor' to keep it between ticks, or start the line with 'let'."
-        mend = suggest(name, [*scope.attributes, *ATTRIBUTES], mend)
-        raise scope.fail(f"There is no attribute '{name}' to set. {mend}")
-    return compile_assignment(scope, name, attribute, statement.value)
+    match statement:
+        case st.Do(call):
+            return _do(scope, call)
+        case st.Let(name, value):
+            return compile_let(scope, name, compile_expression(scope.within(name), value))
+        case st.Assign():
+            return compile_assign(scope, statement)
+        case st.Start():
+            return commands.start(scope, statement)
+        case st.Stop():
+            return commands.stop(scope, statement)
+        case st.Jump():
+            return commands.jump(scope, statement)
+        case st.Send():
+            return commands.send(scope, statement)
+        case st.Eliminate():
+            return commands.eliminate(scope, statement)
+        case st.Create():
+            return create(scope, statement)
+    raise scope.fail(
+        "This block runs all at once, so it cannot wait or loop. Put this line among the "
+        "statements of a thread or script; from here, 'start' that thread or 'jump to' that script."
+    )
 
 
-def _let(scope: Scope, name: str, value: Compiled) -> Step:
-    known = name in scope.variables
-    if known and scope.variables[name] is not value.kind:
-        raise scope.fail(f"'{name}' is already {scope.variables[name].value}. Use another name.")
-    scope.variables[name] = value.kind
-
-    def run(me: Selection) -> None:
-        data, present = value.run(me)
-        count = me.moment.count
-        old = me.task.variables[name] if known else Maybe(blank(value.kind, count))
-        had = np.zeros(count, bool) if old.present is None else old.present
-        has = written(had, me.ids, np.ones(1, bool) if present is None else present)
-        me.task.variables[name] = Maybe(written(old.data, me.ids, data), has)
-
-    return run
+def compile_condition(scope: Scope, condition: Expression) -> Compiled:
+    # Draws in a condition are named after the words in it, so tuning a number keeps them.
+    words = [x.name for x in walk(condition) if isinstance(x, Name | Member | Call)]
+    inner = scope.within("if", *words)
+    return operators.condition(inner, compile_expression(inner, condition))
 
 
-def _branch(scope: Scope, branch: model.Branch) -> Step:
+def _branch(scope: Scope, branch: st.Branch) -> Step:
     arms: list[tuple[Compiled | None, Step]] = []
     for arm in branch.arms:
-        test = None
-        if arm.condition is not None:
-            # Draws in a condition are named after the words in it, so tuning a number keeps them.
-            words = [x.name for x in walk(arm.condition) if isinstance(x, Name | Member | Call)]
-            inner = replace(scope, origin=arm.origin).within("if", *words)
-            test = operators.condition(inner, compile_expression(inner, arm.condition))
+        here = replace(scope, origin=arm.origin)
+        test = None if arm.condition is None else compile_condition(here, arm.condition)
         arms.append((test, compile_block(scope, arm.body)))
 
     def run(me: Selection) -> None:
@@ -122,7 +93,10 @@ def _do(scope: Scope, call: Call) -> Step:
     word = find_word(scope, call.name)
     if word.result is not None:
         raise scope.fail(f"'{word.name}' gives a value that nothing uses. Assign it, or remove it.")
+    scope.need_a_body(f"'{word.name}'")
     arguments = compile_arguments(scope, call, word.inputs)
+    if word.role == "primitive":
+        return compile_primitive(scope, word, arguments)
     bound = BoundCall(word, arguments, scope.site(word.name), scope.origin)
     return partial(_propose if word.role == "action" else _constrain, bound)
 
@@ -137,7 +111,7 @@ def _propose(call: BoundCall, me: Selection) -> None:
         weight = batch.full(weight * batch.gather(me.task.weight))
         if present is not None:
             weight = weight * present
-        proposal = Proposal(aspect, batch.ids, value, weight, priority, call.origin)
+        proposal = Proposal(aspect, batch.ids, value, weight, priority, call.origin, call.word.name)
         me.moment.proposals[aspect].append(proposal)
         if aspect is LIMITS:
             for name, limit in zip(LIMIT_NAMES, value.T, strict=True):
@@ -147,4 +121,5 @@ def _propose(call: BoundCall, me: Selection) -> None:
 
 def _constrain(call: BoundCall, me: Selection) -> None:
     for _, batch, given in call.batches(me):
-        me.moment.constraints.append((batch.ids, partial(call.word.function, batch, **given)))
+        rule = partial(call.word.function, batch, **given)
+        me.moment.rules.append(Rule(call.word.name, batch.ids, rule))

@@ -1,5 +1,6 @@
 """Move bodies within their limits, keep them on the ground, and turn them to face their way."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,7 +24,12 @@ class Limits:
 
 
 def steered(
-    velocity: Vectors, heading: Vectors, force: Vectors, limits: Limits, swing: Floats, dt: float
+    velocity: Vectors,
+    heading: Vectors,
+    force: Vectors,
+    limits: Limits,
+    swing: Floats,
+    dt: Floats | float,
 ) -> tuple[Vectors, Vectors, Floats]:
     """The velocity after one tick, its direction (which a body at rest has too), and its swing.
 
@@ -43,7 +49,7 @@ def steered(
         aside = v.scaled(v.unit(side, v.left_of(course)), np.maximum(v.length(side), -push / 2))
         force = v.where(stalled, aside, force)
 
-    wanted = velocity + force * dt
+    wanted = velocity + v.scaled(force, dt)
     # A body that is all but at rest, and hardly pushed, has no reason to turn.
     pace = v.length(wanted) / (0.05 * limits.max_speed + v.TINY)
     eagerness = np.minimum(np.maximum(pace, 4 * v.length(force) * dt / (change + v.TINY)), 1)
@@ -108,3 +114,11 @@ def leaning(up: Vectors, heading: Vectors, acceleration: Vectors, amount: Floats
 def attitude(heading: Vectors, up: Vectors) -> Quaternions:
     """The body's rotation. A walker's heading is level, so it is tipped onto the slope here."""
     return rotations.from_facing(v.unit(v.across(heading, up), heading), up)
+
+
+def rotation_of(columns: Mapping[str, Array]) -> Quaternions:
+    """The rotation of each actor's object."""
+    rotation = rotations.multiply(attitude(columns["heading"], columns[".up"]), columns[".rest"])
+    if not columns["orientation"].any():
+        return rotation
+    return rotations.multiply(rotation, rotations.from_euler(np.radians(columns["orientation"])))

@@ -84,12 +84,12 @@ def conform(
 def nearest_of(value: Compiled) -> Compiled:
     """Where one thing is wanted, a group stands for its nearest member."""
     if value.kind is not Kind.GROUP:
-        return value
+        return living(value)
 
     def run(me: Selection) -> Maybe:
         groups = value.run(me)
         found = np.full(me.count, -1)
-        for mask, (group,) in _by_group(me, groups.present, [groups.data]):
+        for mask, (group,) in by_group(me, groups.present, [groups.data]):
             view = me.moment.view.group(group)
             found[slice(None) if mask is None else mask] = me.only(mask).nearest(view)
         return reference(found)
@@ -97,7 +97,34 @@ def nearest_of(value: Compiled) -> Compiled:
     return Compiled(Kind.THING, run)
 
 
-def _by_group(
+def living(value: Compiled) -> Compiled:
+    """An actor that has been eliminated is absent, and so is a group that has only such."""
+    if value.kind not in (Kind.THING, Kind.GROUP):
+        return value
+
+    def run(me: Selection) -> Maybe:
+        view, (data, present) = me.moment.view, value.run(me)
+        if view.present is None:
+            return Maybe(data, present)
+        if value.kind is Kind.THING:
+            return Maybe(data, both(present, view.present[data]))
+        empty = [x for x in np.unique(data[data >= 0]).tolist() if not len(view.group(x).members)]
+        return Maybe(data, both(present, ~np.isin(data, empty) if empty else None))
+
+    return Compiled(value.kind, run)
+
+
+def _or_nobody(value: Compiled) -> Compiled:
+    def run(me: Selection) -> Maybe:
+        data, present = value.run(me)
+        return Maybe(
+            data if present is None else np.where(present, data, me.moment.view.cast.nobody)
+        )
+
+    return Compiled(Kind.GROUP, run)
+
+
+def by_group(
     me: Selection, present: Mask | None, groups: list[Array]
 ) -> Iterator[tuple[Mask | None, list[int]]]:
     """Split the present rows by which groups they name. A mask of None is every row."""
@@ -131,6 +158,9 @@ class BoundCall:
             if each.constant is not None and word.inputs[name].kind is not Kind.TARGET
         }
         self._varying = {x: each for x, each in arguments.items() if x not in self._constants}
+        for name in self._grouped:
+            prepare = _or_nobody if word.inputs[name].may_be_empty else living
+            self._varying[name] = prepare(arguments[name])
         self._repeated: tuple[int, dict[str, object]] = (-1, {})
 
     def _constants_for(self, count: int) -> dict[str, object]:
@@ -155,7 +185,7 @@ class BoundCall:
         kinds = [values[name].data for name in self._grouped]
         if self._by_movement:
             kinds.append(me.planar.astype(np.intp))
-        for mask, ids in _by_group(me, present, kinds):
+        for mask, ids in by_group(me, present, kinds):
             batch = me.only(mask)
             given = dict(self._constants_for(batch.count))
             for name, value in values.items():
@@ -195,4 +225,4 @@ def as_maybe(result: Array | Maybe) -> Maybe:
 def _target(me: Selection, kind: Kind, data: Array) -> Target:
     if kind is Kind.VECTOR:
         return Target(data, v.zeros(me.count), v.zeros(me.count), np.zeros(me.count))
-    return Target(*(me.seen(name, data) for name in ("position", "velocity", "heading", "radius")))
+    return Target(*(me.about(name, data) for name in ("position", "velocity", "heading", "radius")))

@@ -4,13 +4,14 @@ Thing ids number the actors first and the props after them. Group id -1 is the e
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..model.problems import BehaviorError, Origin
 from ..space import chance
 from ..space import vectors as v
-from ..space.arrays import Array, Indices
+from ..space.arrays import Array, Floats, Indices, Mask
 from ..space.surfaces import Mesh
 from .props import PropShape
 from .shot import MAX_ACTORS, Shot, Things, side_by_side
@@ -41,6 +42,8 @@ class Cast:
         seeded = chance.combine(keys[self.population], chance.key_of(shot.timing.seed))
         self.keys = chance.combine(seeded, self.column("serials", np.zeros(0, np.intp)))
 
+        self.created: Mask = np.array([x.created for x in shot.populations], bool)[self.population]
+
         self.props = [PropShape(prop, self.count + at) for at, prop in enumerate(shot.props)]
         motions = [prop.motion(shot.timing.fps) for prop in self.props]
         self.prop_tracks = {
@@ -53,6 +56,26 @@ class Cast:
         self.groups: list[Members] = []
         self._group_ids: dict[bytes, int] = {}
         self._still_meshes: dict[tuple[int, bool], Mesh] = {}
+        self.everyone = self.group_of_ids(np.arange(self.count))
+        self.nobody = len(self.groups)  # for the few words that take an empty group
+        self.groups.append(Members(np.zeros(0, np.intp), ()))
+
+    @cached_property
+    def thing_keys(self) -> Array:
+        return np.concatenate([self.keys, chance.keys_for(0, np.arange(len(self.props)))])
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """(n, 2, 3): the corners of each actor's box, in its own space."""
+        ball = np.array([[-1.0], [1.0]]) * np.ones(3)
+        boxes = [
+            x.radius[:, None, None] * ball if x.bounds is None else x.bounds
+            for x in self.shot.populations
+        ]
+        return np.sort(np.concatenate([np.zeros((0, 2, 3)), *boxes]), axis=1)
+
+    def name_of(self, thing: int) -> str:
+        return self.names[thing] if thing < self.count else self.props[thing - self.count].prop.name
 
     def column(self, field: str, empty: Array) -> Array:
         """One field of every population, end to end."""

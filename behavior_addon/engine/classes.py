@@ -5,19 +5,20 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
-from ..model.document import ActorClass, Behavior, Document, Param, Populate, Slot
+from ..model.document import ActorClass, Conduct, Document, EventSet, Param, Populate, Slot
 from ..model.problems import BehaviorError, Origin, suggest
+from ..model.statements import Create
 from ..space.arrays import Mask
 from ..vocabulary.attributes import MOTION
-from .blocks import Step
+from .values import Step
 
 
 def ancestries(document: Document) -> dict[str, tuple[str, ...]]:
     """Each class with its ancestors, the eldest first. Also checks that names are sound."""
     taken: dict[tuple[bool, str], Origin] = {}
     for item in document.items:
-        if isinstance(item, Param | Slot | ActorClass | Behavior):
-            key = isinstance(item, Behavior), item.name
+        if isinstance(item, Param | Slot | ActorClass | EventSet | Conduct):
+            key = isinstance(item, Conduct), item.name
             if key in taken:
                 raise BehaviorError(
                     item.origin,
@@ -31,10 +32,10 @@ def ancestries(document: Document) -> dict[str, tuple[str, ...]]:
             mend = suggest(actor.parent, found, "Declare it above this line.")
             raise BehaviorError(actor.origin, f"There is no class '{actor.parent}' above. {mend}")
         found[actor.name] = (*(found[actor.parent] if actor.parent else ()), actor.name)
-    for item in document.items:
-        if isinstance(item, Behavior | Populate) and item.class_name not in {"", *found}:
-            mend = suggest(item.class_name, found, f"Declare it with: actor {item.class_name}")
-            raise BehaviorError(item.origin, f"There is no class '{item.class_name}'. {mend}")
+    for line in document.lines():
+        if isinstance(line, Conduct | Populate | Create) and line.class_name not in {"", *found}:
+            mend = suggest(line.class_name, found, f"Declare it with: actor {line.class_name}")
+            raise BehaviorError(line.origin, f"There is no class '{line.class_name}'. {mend}")
     # The nameless class describes every actor of the document.
     return {name: tuple(dict.fromkeys(("", *line))) for name, line in found.items()}
 

@@ -1,27 +1,42 @@
 """Check a shot's documents, and compile them into a program."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from ..model.document import ActorClass, Assign, Behavior, Do, Populate, lines_of
-from ..model.problems import Origin
+from ..model.document import (
+    ActorClass,
+    Behavior,
+    EventSet,
+    Populate,
+    Script,
+    Slot,
+    Thread,
+    WorldAttributes,
+)
+from ..model.expressions import Name
+from ..model.problems import BehaviorError, Origin, suggest
+from ..model.statements import WORLD, Create, lines_of
 from ..space.arrays import Indices, Mask
-from ..vocabulary.attributes import ATTRIBUTES, MOTION, READ_ONLY
-from ..vocabulary.body import TELEPORTING
+from ..vocabulary.attributes import ATTRIBUTES, READ_ONLY
 from ..vocabulary.parameters import Kind
 from ..vocabulary.registry import WORDS
-from .blocks import Step, compile_assignment, compile_block
+from .assignments import Target, compile_assignment
+from .blocks import compile_block
 from .cast import Cast
 from .classes import Definition, following_keys, in_order
+from .creation import nurseries
+from .effects import Effects
 from .expressions import compile_expression
+from .links import Links
 from .names import Scope, group_value
 from .own_animation import OwnAnimation
 from .parts import Part, parts_of
 from .shot import Shot
-from .values import Compiled
+from .threads import references
+from .threads.strands import compile_strand, events_of, handles_of
+from .values import Compiled, Step
 
 LOOKS = ("scale", "color", "visible")
 _BAKED_KINDS = (Kind.NUMBER, Kind.VECTOR, Kind.TRUTH)
@@ -45,35 +60,55 @@ class Program:
         self.parts = parts_of(cast)
         self.own = OwnAnimation(cast)
         self.kinds: dict[str, Kind] = {}  # of the attributes that documents declare
+        self.shared_kinds: dict[str, Kind] = {}  # of the world's
         self.routines: list[Routine] = []
-        self.teleports = np.zeros(cast.count, bool)  # the actors that may jump
+        self.world_definitions: list[tuple[int, Step]] = []  # each with its part
+        self.effects = Effects(cast)
         self._owners: dict[str, Mask] = {}  # by thing id
-        self._set_for: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(cast.count, bool))
-        self._assigned: set[str] = set()
+        self._handles = tuple(handles_of(self.parts))
+        self.events = events_of(self.parts, self._handles)
 
         scopes = [self._scope(part) for part in self.parts]
+        for index, scope in enumerate(scopes):
+            self._declare_world(index, scope)
         for part, scope in zip(self.parts, scopes, strict=True):
             self._declare_attributes(part, scope)
         definitions: list[Definition] = []
         for index, part in enumerate(self.parts):
-            scope = replace(scopes[index], attributes=self._visible_attributes(part))
+            scope = scopes[index] = replace(
+                scopes[index], attributes=self._visible_attributes(part)
+            )
             # Where two layers give an attribute its first value, the upper one's is the stronger.
             definitions = self._classes(index, scope) + definitions
             self._behaviors(index, scope)
+        self.strands = [compile_strand(scopes[handle.part], handle) for handle in self._handles]
+        for part in self.parts:
+            self._note_effects(part)
+        for kind in self.events.kinds:
+            kind.classify()
         self.definitions = in_order(self._defaults() + definitions)
         keyed = [part.keyed for part in self.parts]
-        self.keyed_definitions = following_keys(self.definitions, keyed, self._assigned)
+        self.keyed_definitions = following_keys(self.definitions, keyed, set(self.effects.assigned))
+        cues = {name for part in self.parts for name in part.document.cues(marked_only=True)}
+        cues |= {name for _, name in shot.cues}
+        self.warnings = list(dict.fromkeys(references.warnings(self.events, cues, cast.count)))
 
     @property
     def outputs(self) -> dict[str, Mask]:
         """The attributes to show and bake besides motion, each with the actors that have it."""
         names = [*LOOKS, *(name for name, kind in self.kinds.items() if kind in _BAKED_KINDS)]
-        return {name: self._set_for[name] for name in names if self._set_for[name].any()}
+        return {name: actors for name in names if (actors := self.effects.having(name)).any()}
 
-    @cached_property
-    def sets_combine(self) -> bool:
-        """Comparing texts is slow, so the tick reads `combine` only if a document sets it."""
-        return "combine" in {*self._set_for, *self._assigned}
+    @property
+    def teleports(self) -> Mask:
+        """The actors that may jump."""
+        return self.effects.teleports
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether a handler sweeps the last tick's motion."""
+        triggers = {handler.trigger for strand in self.strands for handler in strand.handlers}
+        return not triggers.isdisjoint(("proximity", "collision"))
 
     @property
     def class_names(self) -> list[str]:
@@ -84,11 +119,16 @@ class Program:
                 names[population] = name or names[population]
         return [names[population] for population in self.cast.population]
 
-    def _scope(self, part: Part) -> Scope:
+    def _members(self, part: Part, class_name: str) -> Mask:
+        """A class's actors, at whatever depth of their stacks they have its document."""
         siblings = [other for other in self.parts if other.document is part.document]
+        result: Mask = np.any([other.members(class_name) for other in siblings], axis=0)
+        return result
+
+    def _scope(self, part: Part) -> Scope:
         groups: dict[str, Compiled] = {}
         for name in part.ancestries:
-            rows = np.flatnonzero(np.any([other.members(name) for other in siblings], axis=0))
+            rows = np.flatnonzero(self._members(part, name))
             groups[name] = group_value(self.cast.group_of_ids(rows))
         named = {item.name for item in part.document.all(Populate)} - set(groups)
         for index in part.class_names:
@@ -96,14 +136,34 @@ class Program:
                 groups[name] = group_value(self.cast.group_of_ids(self.cast.rows_of(index)))
         varying = {name: kind for name, kind in part.kinds.items() if name not in part.constants}
         fixed = groups | part.constants
-        return Scope(part.document.origin, self.cast, fixed, varying, self.kinds, self._owners)
+        document = part.document
+        links = Links(
+            self.events,
+            {each.name: each.events for each in document.all(EventSet)},
+            tuple(x for x in self._handles if self.parts[x.part].document is document),
+            self._handles,
+            nurseries(self.shot.populations, document),
+            references.FORMS,
+        )
+        scope = Scope(document.origin, self.cast, fixed, varying, self.kinds, self._owners)
+        return replace(scope, shared=self.shared_kinds, links=links)
+
+    def _declare_world(self, index: int, scope: Scope) -> None:
+        for line in (
+            x for each in self.parts[index].document.all(WorldAttributes) for x in each.attributes
+        ):
+            here = replace(scope, origin=line.origin, owner=WORLD, sites=Counter()).within(WORLD)
+            if line.name not in self.shared_kinds:
+                self.shared_kinds[line.name] = compile_expression(here, line.value).kind
+            target = Target(line.name, self.shared_kinds[line.name], WORLD)
+            self.world_definitions.append((index, compile_assignment(here, target, line.value)))
 
     def _declare_attributes(self, part: Part, scope: Scope) -> None:
         """An attribute's first line gives its kind, which is the same throughout a shot."""
         for actor in part.document.all(ActorClass):
             for line in actor.attributes:
                 here, name = replace(scope, origin=line.origin), line.name
-                if name in READ_ONLY and name not in MOTION:
+                if name in READ_ONLY:
                     raise here.fail(f"'{name}' cannot be set here. {READ_ONLY[name]}")
                 if name in ATTRIBUTES:
                     continue
@@ -125,7 +185,7 @@ class Program:
         for name, attribute in ATTRIBUTES.items():
             if attribute.default is not None:
                 scope = Scope(Origin(), self.cast)
-                step = compile_assignment(scope, name, attribute.kind, attribute.default)
+                step = compile_assignment(scope, Target(name, attribute.kind), attribute.default)
                 definitions.append(
                     Definition(name, everyone, step, frozenset(scope.reads), Origin())
                 )
@@ -139,8 +199,10 @@ class Program:
                 here = replace(scope, origin=line.origin, reads=set(), sites=Counter())
                 kind = scope.attribute_kind(line.name)
                 assert kind is not None
-                step = compile_assignment(here.within(actor.name), line.name, kind, line.value)
-                self._set_for[line.name] |= members
+                step = compile_assignment(
+                    here.within(actor.name), Target(line.name, kind), line.value
+                )
+                self.effects.define(line.name, members)
                 reads = frozenset(here.reads)
                 definitions.append(Definition(line.name, members, step, reads, line.origin, index))
         return definitions
@@ -152,10 +214,23 @@ class Program:
             here = replace(scope, sites=Counter()).within(behavior.name)
             run = compile_block(here, behavior.body)
             self.routines.append(Routine(index, np.flatnonzero(members), run))
-            for line in lines_of(behavior.body):
-                if isinstance(line, Do) and line.call.name in TELEPORTING:
-                    self.teleports |= members
-                elif isinstance(line, Assign):
-                    self._assigned.add(line.name)
-                    if line.name in LOOKS:
-                        self._set_for[line.name] |= members
+
+    def _note_effects(self, part: Part) -> None:
+        document = part.document
+        for item in document.conduct:
+            sections = (*item.constraints, *item.handlers) if isinstance(item, Script) else ()
+            partners = np.ones(self.cast.count, bool)
+            if (
+                isinstance(item, Thread)
+                and isinstance(item.partner, Name)
+                and item.partner.name in part.ancestries
+            ):
+                partners = self._members(part, item.partner.name)
+            lines = list(lines_of((item, *sections)))
+            self.effects.note(lines, part.members(item.class_name), partners)
+            slots = [slot.name for slot in document.all(Slot)]
+            for line in (x for x in lines if isinstance(x, Create) and x.like not in ("", *slots)):
+                mend = suggest(line.like, slots, f"Declare it with: slot {line.like}: object")
+                raise BehaviorError(
+                    line.origin, f"'like' takes a slot, and '{line.like}' is none. {mend}"
+                )

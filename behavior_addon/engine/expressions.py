@@ -8,19 +8,21 @@ import numpy as np
 from ..model import expressions as tree
 from ..model.expressions import Call, Expression
 from ..model.problems import Origin, suggest
+from ..model.statements import OTHER, PAIR, WORLD
 from ..space import vectors as v
 from ..space.arrays import Array
-from ..vocabulary.attributes import ATTRIBUTES
+from ..vocabulary.attributes import ATTRIBUTES, MOTION
 from ..vocabulary.context import Maybe
 from ..vocabulary.parameters import Kind, Parameter, number
 from ..vocabulary.registry import WORDS, Word
 from . import operators
-from .calls import BoundCall, conform, match, nearest_of
+from .calls import BoundCall, conform, living, match, nearest_of
 from .names import OBJECT, Scope
 from .selection import Selection
 from .values import NOT_A_NUMBER, Compiled, blank, both, checked, constant, pure, reference, unsound
 
-_AXES = {"x": 0, "y": 1, "z": 2, "r": 0, "g": 1, "b": 2}
+AXES = {"x": 0, "y": 1, "z": 2, "r": 0, "g": 1, "b": 2}
+NEXT, MESSAGE = "next", "message"
 
 
 def compile_expression(scope: Scope, expression: Expression) -> Compiled:
@@ -42,7 +44,9 @@ def compile_expression(scope: Scope, expression: Expression) -> Compiled:
             ]
             return pure(Kind.VECTOR, _stack, parts, scope.origin, "a vector")
         case tree.Member(owner, name):
-            return _member(scope, compile_expression(scope, owner), name)
+            return _dotted(scope, owner, name) or _member(
+                scope, compile_expression(scope, owner), name
+            )
         case tree.Unary(sign, operand):
             return operators.unary(scope, sign, compile_expression(scope, operand))
         case tree.Binary(sign, left, right):
@@ -61,6 +65,12 @@ def compile_expression(scope: Scope, expression: Expression) -> Compiled:
 
 def compile_as(scope: Scope, what: str, parameter: Parameter, expression: Expression) -> Compiled:
     return conform(scope, what, parameter, expression, compile_expression(scope, expression))
+
+
+def compile_optional(
+    scope: Scope, what: str, parameter: Parameter, expression: Expression | None
+) -> Compiled | None:
+    return None if expression is None else compile_as(scope, what, parameter, expression)
 
 
 def compile_arguments(
@@ -91,6 +101,13 @@ def fixed_value(origin: Origin, value: Compiled) -> Array:
     return value.constant
 
 
+def compile_priority(scope: Scope, expression: Expression | None) -> float:
+    value = compile_as(scope, "The priority", number(""), expression or tree.Number(0))
+    if value.constant is None:
+        raise scope.fail("This priority must be the same for all, throughout. Give a plain number.")
+    return float(value.constant[0])
+
+
 def _stack(*parts: Array) -> Array:
     return v.stack(*np.broadcast_arrays(*parts))
 
@@ -105,9 +122,48 @@ def _name(scope: Scope, name: str) -> Compiled:
     return _call(scope, Call(name))
 
 
+def _dotted(scope: Scope, owner: Expression, name: str) -> Compiled | None:
+    """`world.NAME`, `message.NAME`, `self.NAME`, `next.NAME` and `other.next.NAME`."""
+    if owner == tree.Member(tree.Name(OTHER), NEXT) and scope.owner == PAIR:
+        return _ahead(scope, name, _member(scope, _name(scope, OTHER), name))
+    if not isinstance(owner, tree.Name) or scope.is_taken(owner.name) or scope.cast is None:
+        return None
+    if owner.name == WORLD:
+        return scope.of_world(name)
+    if owner.name == NEXT:
+        scope.need_a_body("'next'")
+        return _ahead(scope, name, None)
+    if owner.name == "self":
+        scope.need_a_body("'self'")
+        return (kind := scope.attribute_kind(name)) and scope.attribute(name, kind)
+    if owner.name != MESSAGE:
+        return None
+    if (value := scope.lookup(f"{MESSAGE}.{name}")) is None:
+        fields = [x.removeprefix(f"{MESSAGE}.") for x in scope.variables if "." in x]
+        mend = suggest(name, fields, "It holds a text, and attributes that a class declares.")
+        mend = mend if fields else "Use it under 'on message'."
+        raise scope.fail(f"There is no message with '.{name}' here. {mend}")
+    return value
+
+
+def _ahead(scope: Scope, name: str, of_other: Compiled | None) -> Compiled:
+    if name not in MOTION:
+        raise scope.fail(f"There is no next.{name}. Use one of: {', '.join(MOTION)}.")
+
+    def run(me: Selection) -> Maybe:
+        key, partners = me.moment.ahead(name), me.task.partners
+        if of_other is None or partners is None:
+            return Maybe(me[key])
+        ids, count = partners[me.slots], me.moment.count
+        ahead = me.moment.columns[key][np.minimum(ids, count - 1)]
+        return Maybe(v.where(ids < count, ahead, of_other.run(me).data))
+
+    return Compiled(Kind.VECTOR, run)
+
+
 def _member(scope: Scope, owner: Compiled, name: str) -> Compiled:
-    if owner.kind is Kind.VECTOR and name in _AXES:
-        return pure(Kind.NUMBER, lambda a: a[:, _AXES[name]], [owner], scope.origin, name)
+    if owner.kind is Kind.VECTOR and name in AXES:
+        return pure(Kind.NUMBER, lambda a: a[:, AXES[name]], [owner], scope.origin, name)
     if owner.kind not in (Kind.THING, Kind.GROUP):
         mend = "Use .x, .y or .z." if owner.kind is Kind.VECTOR else "Remove it."
         raise scope.fail(f"This is {owner.kind.value}, which has no '.{name}'. {mend}")
@@ -124,7 +180,7 @@ def _member(scope: Scope, owner: Compiled, name: str) -> Compiled:
         ids, present = thing.run(me)
         if present is not None and not present.any():
             return Maybe(blank(kind, 1), np.zeros(1, bool))
-        data, cast = me.seen(name, ids), me.moment.view.cast
+        data, cast = me.about(name, ids), me.moment.view.cast
         if name in scope.owners:
             present = both(present, scope.owners[name][ids])
         elif name not in cast.prop_tracks:
@@ -144,6 +200,8 @@ def _call(scope: Scope, call: Call) -> Compiled:
         raise scope.fail(
             f"'{OBJECT}' takes one name in quotes. Write it like: object(\"Goal.001\")"
         )
+    if call.name in scope.links.forms:
+        return scope.links.forms[call.name](scope, call)
     word = find_word(scope, call.name)
     if word.result is None:
         raise scope.fail(f"'{word.name}' is an action and has no value. Put it on its own line.")
@@ -152,7 +210,7 @@ def _call(scope: Scope, call: Call) -> Compiled:
     arguments = compile_arguments(scope, call, word.parameters)
     kind, what = word.result, f"the result of '{word.name}'"
     if any(parameter.kind is Kind.ANYTHING for parameter in word.parameters.values()):
-        arguments = {name: _presence(value) for name, value in arguments.items()}
+        arguments = {name: _presence(living(value)) for name, value in arguments.items()}
     if kind is Kind.AMOUNT:
         amounts = [name for name in arguments if word.parameters[name].kind is Kind.AMOUNT]
         kind = (

@@ -10,20 +10,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..model.document import (
-    ActorClass,
-    Assign,
-    Behavior,
-    Document,
-    Let,
-    Param,
-    Populate,
-    Set,
-    Slot,
-    lines_of,
-)
+from ..model.document import ActorClass, Document, EventSet, Param, Populate, Set, Slot
 from ..model.expressions import Call, Name, Text
 from ..model.problems import BehaviorError, Origin, suggest
+from ..model.statements import WORLD, Assign, Let, Sync
 from ..space import chance
 from ..space.arrays import Mask
 from ..vocabulary.attributes import ATTRIBUTES
@@ -31,8 +21,8 @@ from ..vocabulary.context import Maybe
 from ..vocabulary.parameters import Kind
 from ..vocabulary.registry import WORDS
 from .cast import Cast
-from .selection import Selection
-from .values import Compiled, reference
+from .links import Handle, Links
+from .values import Compiled, blank, reference
 
 OBJECT = "object"  # object("Goal.001") names an object whose name is not a plain word
 
@@ -51,6 +41,12 @@ class Scope:
     place: tuple[object, ...] = ()  # what random sites here are named after
     sites: Counter[tuple[object, ...]] = field(default_factory=Counter)
     reads: set[str] = field(default_factory=set)  # the attributes and inputs used so far
+    shared: Mapping[str, Kind] = field(default_factory=dict)  # the world's attributes
+    links: Links = field(default_factory=Links)
+    handle: Handle | None = None  # the thread or script that the line is in
+    owner: str = ""  # what the line runs for: an actor, a `PAIR` or the `WORLD`
+    provided: frozenset[str] = frozenset()  # variables that the engine sets, such as `other`
+    ages: list[str] | None = None  # collects primitives' variables, where primitives can run
 
     def fail(self, message: str) -> BehaviorError:
         return BehaviorError(self.origin, message)
@@ -61,6 +57,34 @@ class Scope:
     def built_in(self) -> "Scope":
         """The scope of a word's defaults, which the user's names must not capture."""
         return Scope(self.origin, self.cast, owners=self.owners, reads=self.reads)
+
+    def providing(self, variables: Mapping[str, Kind]) -> "Scope":
+        """With the engine's variables, except those whose names the user has taken."""
+        taken = {*self.inputs, *self.fixed, *self.attributes}
+        free = {name: kind for name, kind in variables.items() if name not in taken}
+        return replace(self, variables=self.variables | free, provided=frozenset(free))
+
+    def need_a_body(self, what: str) -> None:
+        if self.owner == WORLD:
+            raise self.fail(
+                f"{what} needs an actor, and this line is the world's. "
+                "Move it to a thread for a class, and request an event to set that off."
+            )
+
+    def shared_kind(self, name: str) -> Kind:
+        if name not in self.shared:
+            mend = suggest(name, self.shared, "Declare it under 'world:'.")
+            raise self.fail(f"The world has no attribute '{name}'. {mend}")
+        return self.shared[name]
+
+    def of_world(self, name: str) -> Compiled:
+        if (kind := self.shared_kind(name)) in (Kind.THING, Kind.GROUP):
+            return Compiled(kind, lambda me: reference(me.moment.shared[name]))
+        return Compiled(kind, lambda me: Maybe(me.moment.shared[name]))
+
+    def is_taken(self, name: str) -> bool:
+        """Whether the user has given this name a meaning."""
+        return any(name in x for x in (self.variables, self.inputs, self.fixed, self.attributes))
 
     def site(self, word: str) -> int:
         """An id for a call that survives edits: it is named after what the call is for."""
@@ -73,7 +97,7 @@ class Scope:
     def lookup(self, name: str) -> Compiled | None:
         """The value of a name, unless it is a sensor or unknown."""
         if name in self.variables:
-            return Compiled(self.variables[name], lambda me: _variable(me, name))
+            return _variable(name, self.variables[name])
         if name in self.inputs:
             self.reads.add(f"input {name}")
             if self.inputs[name] is Kind.GROUP:
@@ -83,11 +107,14 @@ class Scope:
             return self.fixed[name]
         if self.cast is None:
             return None
+        if self.owner == WORLD and name in self.shared:
+            return self.of_world(name)
         if kind := self.attribute_kind(name):
-            return self._attribute(name, kind)
+            return self.attribute(name, kind)
         return self.scene_object(name) if name in self.cast.shot.names else None
 
-    def _attribute(self, name: str, kind: Kind) -> Compiled:
+    def attribute(self, name: str, kind: Kind) -> Compiled:
+        self.need_a_body(f"'{name}'")
         self.reads.add(name)
         owners = self.owners[name][: self.cast.count] if self.cast and name in self.owners else None
         if kind in (Kind.THING, Kind.GROUP):
@@ -112,6 +139,8 @@ class Scope:
         mend = "Declare it as a param, a slot or an attribute."
         if not name[0].islower():
             mend = "Add an object, collection or actor class of that name, or use a slot."
+        if name in self.shared:
+            return self.fail(f"'{name}' is the world's. Write: world.{name}")
         mend = suggest(name, [*known, *self.cast.shot.other_names], mend)
         return self.fail(f"The name '{name}' is unknown. {mend}")
 
@@ -121,9 +150,14 @@ def group_value(group: int) -> Compiled:
     return Compiled(Kind.GROUP, lambda _: value)
 
 
-def _variable(me: Selection, name: str) -> Maybe:
-    data, present = me.task.variables[name]
-    return Maybe(me.gather(data), None if present is None else me.gather(present))
+def stored(name: str, kind: Kind) -> str:
+    """A variable's key. Two blocks side by side may use one name for different kinds."""
+    return f"{name} {kind.name}"
+
+
+def _variable(name: str, kind: Kind) -> Compiled:
+    key, unset = stored(name, kind), Maybe(blank(kind, 1), np.zeros(1, bool))
+    return Compiled(kind, lambda me: me.variable(key) or unset)
 
 
 def scene_names(document: Document) -> Iterator[tuple[Origin, str]]:
@@ -134,11 +168,15 @@ def scene_names(document: Document) -> Iterator[tuple[Origin, str]]:
     own = {item.name for item in document.items if isinstance(item, Param | Slot | Populate)}
     for actor in document.all(ActorClass):
         own |= {actor.name, *(line.name for line in actor.attributes)}
-    for behavior in document.all(Behavior):
-        own |= {line.name for line in lines_of(behavior.body) if isinstance(line, Let)}
+    own |= {line.name for line in document.lines() if isinstance(line, Let | Assign | EventSet)}
+    events = [(each.origin, event) for each in document.all(EventSet) for event in each.events]
+    for sync in (line for line in document.lines() if isinstance(line, Sync)):
+        events += [(sync.origin, event) for event in (*sync.requests, *sync.waits, *sync.blocks)]
+    own |= {event.name for _, event in events}
     lines = [line for each in document.all(Set) for line in each.body]
     pieces = {line.name for line in lines if isinstance(line, Assign)}
-    for origin, expression in document.expressions():
+    owners = [(origin, Name(event.owner)) for origin, event in events if event.owner]
+    for origin, expression in (*document.expressions(), *owners):
         match expression:
             case Name(name) if name not in own and (name in pieces or not name[0].islower()):
                 yield origin, name

@@ -7,8 +7,8 @@ import numpy as np
 from ..space import rotations
 from ..space.arrays import Array, Quaternions, Vectors
 from .cast import Cast
-from .selection import written
 from .shot import sample, side_by_side
+from .tasks import written
 
 
 class OwnAnimation:

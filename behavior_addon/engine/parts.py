@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..model.document import Document, Slot
+from ..model.document import Document, Script, Slot
 from ..space.arrays import Array, Floats, Mask, take
 from ..vocabulary.parameters import Kind
 from .cast import Cast
@@ -26,7 +26,7 @@ class Part:
             population: first_class if layer.class_name is None else layer.class_name
             for population, layer in layers.items()
         }
-        self._cast = cast
+        self._cast, self._layers = cast, layers
         position = np.full(len(cast.shot.populations), -1)
         position[list(layers)] = np.arange(len(layers))
         self._layer_of_row = position[cast.population]
@@ -71,6 +71,30 @@ class Part:
         for population, name in self.class_names.items():
             chosen[population] = class_name in self.ancestries.get(name, ("",))
         return chosen[self._cast.population]
+
+    def first_script_is(self, name: str) -> Mask:
+        """An actor starts in the first script for its class, or else for its nearest ancestor."""
+        scripts, chosen = self.document.all(Script), []
+        for population, own in self.class_names.items():
+            line = reversed(self.ancestries.get(own, ("",)))
+            if next((x.name for each in line for x in scripts if x.class_name == each), "") == name:
+                chosen.append(population)
+        return np.isin(self._cast.population, chosen)
+
+    def unmuted(self, name: str) -> Mask:
+        """The actors for which the animator has left a thread or script on."""
+        populations = [at for at, layer in self._layers.items() if name not in layer.muted]
+        return np.isin(self._cast.population, populations)
+
+    def mutes_for_all(self, name: str) -> bool:
+        return all(name in layer.muted for layer in self._layers.values())
+
+    def is_on(self, index: float) -> bool:
+        return bool(sample(self._strength, index).any())
+
+    def world_inputs(self, index: float) -> dict[str, Array]:
+        """The world has no settings of its own, and takes those of the first population."""
+        return {name: sample(table, index)[:1] for name, table in self._tables.items()}
 
     def inputs(self, index: float) -> dict[str, Array]:
         return self._inputs | {name: self._column(self._tables[name], index) for name in self.keyed}

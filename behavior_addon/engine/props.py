@@ -28,6 +28,7 @@ class PropShape:
         if not (self.has_faces or prop.round or prop.line is not None):
             self.radius = 0.0  # a plain empty is a point, however large it is drawn
         self._scaled: tuple[Floats, Mesh] | None = None
+        self._posed: tuple[float, Mesh] | None = None
         self._region: tuple[float, Region] | None = None
         self._path: tuple[float, Path] | None = None
 
@@ -51,6 +52,11 @@ class PropShape:
         """Its triangles in the world, as (t, 3, 3)."""
         matrix = sample(self.prop.matrices, index)
         return v.transformed(self.prop.vertices, matrix)[self.prop.triangles]
+
+    def mesh(self, index: float) -> Mesh:
+        if self._posed is None or self._posed[0] != index:
+            self._posed = index, Mesh(self.corners(index), self.thing)
+        return self._posed[1]
 
     def surface(self, index: float) -> Surface:
         centre, rotation, stretch = self._placement(index)

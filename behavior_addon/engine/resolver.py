@@ -1,7 +1,7 @@
 """Settle rival proposals. Higher priority always wins; weights share within one priority."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,7 @@ class Proposal:
     weight: Floats
     priority: Floats  # (1,) if the same for all rows
     origin: Origin
+    word: str = ""
 
 
 def blend(proposals: list[Proposal], count: int) -> Maybe | None:
@@ -35,6 +36,26 @@ def blend(proposals: list[Proposal], count: int) -> Maybe | None:
         result += v.scaled(total, wins / np.maximum(weight, 1e-300))
         settled |= wins
     return Maybe(result, settled)
+
+
+def summed(proposals: list[Proposal], count: int) -> Vectors | None:
+    """The weighted sum, whatever the priorities; None if nobody proposes anything."""
+    return _sum([(each, None) for each in proposals], count)[0] if proposals else None
+
+
+def bearing(proposals: list[Proposal], count: int) -> Maybe | None:
+    """Cohen's resultant, with priorities as weights. It is shorter than 1 only near a balance."""
+    if not proposals:
+        return None
+    weighted = [
+        replace(x, weight=x.weight * np.where(x.priority > 0, x.priority, 1)) for x in proposals
+    ]
+    least = np.full(count, np.inf)
+    for each in weighted:
+        asked = np.where(each.weight > 0, each.weight, np.inf)
+        least[each.rows] = np.minimum(least[each.rows], asked)
+    total, weight = _sum([(each, None) for each in weighted], count)
+    return Maybe(v.limited(v.scaled(total, 1 / least), np.ones(count)), weight > 0)
 
 
 def net_force(
@@ -56,12 +77,12 @@ def net_force(
         left = left - spent
         factor = spent / np.maximum(size, v.TINY)
         if not budgeted.all():
-            summed, exclusive, blended = (policy == each.value for each in list(Policy)[1:])
+            added, exclusive, blended = (policy == each.value for each in list(Policy)[1:])
             asks = (size > 1e-9) & ~settled
             mean = asks / np.maximum(weight, v.TINY)
-            factor = np.select([summed, exclusive, blended], [1.0, asks * share, mean], factor)
+            factor = np.select([added, exclusive, blended], [1.0, asks * share, mean], factor)
             settled |= asks
-            all_weight += weight * summed
+            all_weight += weight * added
         force += v.scaled(total, factor)
     if budgeted.all():
         return force

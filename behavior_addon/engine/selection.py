@@ -1,9 +1,6 @@
-"""The actors that a block is running for, and the tick in progress that they act on."""
+"""The actors that a block is running for."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+import math
 from typing import NoReturn
 
 import numpy as np
@@ -11,60 +8,54 @@ import numpy as np
 from ..model.problems import BehaviorError, Origin
 from ..space import chance
 from ..space import vectors as v
-from ..space.arrays import Array, Floats, Indices, Mask, Vectors, take
+from ..space.arrays import Array, Floats, Indices, Mask, Vectors, spread, take
 from ..space.neighbours import Pairs, pairs_between
-from ..vocabulary.aspects import Aspect
-from ..vocabulary.context import Group, Maybe, Motion, Neighbourhood, Side
-from .resolver import Proposal
-from .world import GroupView, View
-
-
-class Moment:
-    """A tick in progress: what actors see, and what their blocks have asked for so far."""
-
-    def __init__(self, view: View, *, at_birth: bool = False) -> None:
-        self.view, self.at_birth = view, at_birth
-        self.count = view.cast.count
-        self.columns = dict(view.world.columns)
-        self.memory: dict[int, Array] = {}
-        self.proposals: defaultdict[Aspect, list[Proposal]] = defaultdict(list)
-        self.constraints: list[tuple[Indices, Callable[[Motion], Motion]]] = []
-
-
-@dataclass
-class Task:
-    """What one behavior keeps while it runs for one tick. Arrays have a row per actor, or one."""
-
-    inputs: Mapping[str, Array]  # parameters and slots
-    weight: Floats
-    variables: dict[str, Maybe] = field(default_factory=dict)
-    limits: dict[str, Floats] = field(default_factory=dict)
-
-
-def written(column: Array, rows: Indices, value: Array) -> Array:
-    """A copy of a column with some rows replaced."""
-    result = column.copy(order="F")
-    result[slice(None) if len(rows) == len(column) else rows] = value
-    return result
+from ..vocabulary.context import Group, Maybe, Neighbourhood, Side
+from .moment import Moment
+from .tasks import CLOCK, Task, written
+from .world import GroupView, is_planar
 
 
 class Selection:
-    """Some rows, in ascending order. This is the vocabulary's `Actors`."""
+    """Some actors, with the slots of a task that they run in. This is the vocabulary's `Actors`.
 
-    def __init__(self, moment: Moment, task: Task, rows: Indices, site: int = 0) -> None:
-        self.moment, self.task, self.ids, self.site = moment, task, rows, site
-        self.count = len(rows)
+    Ids ascend. They may repeat, unless `distinct`; code that writes to actors needs them distinct.
+    """
+
+    def __init__(
+        self,
+        moment: Moment,
+        task: Task,
+        ids: Indices,
+        slots: Indices | None = None,
+        *,
+        distinct: bool = True,
+    ) -> None:
+        self.moment, self.task, self.ids, self.distinct = moment, task, ids, distinct
+        self.slots = ids if slots is None else slots
+        self.count, self.site = len(ids), 0
+        self.copies: Indices | None = None  # tells repeats of one actor apart, for chance
         timing = moment.view.cast.shot.timing
-        self.dt = timing.dt
         self.time = moment.view.world.tick * timing.dt
         self.frame = timing.start + moment.view.index
         self._gathered: dict[int, tuple[Array, Array]] = {}
-        self._neighbourhoods: dict[tuple[int, float, float], Neighbourhood] = {}
 
     def only(self, mask: Mask | None) -> "Selection":
         if mask is None or mask.all():
             return self
-        return Selection(self.moment, self.task, self.ids[self.full(mask)], self.site)
+        return self._picked(np.flatnonzero(self.full(mask)), distinct=self.distinct)
+
+    def repeated(self, counts: Indices) -> "Selection":
+        """Each actor several times over, with draws of its own for each time."""
+        result = self._picked(np.arange(self.count).repeat(counts), distinct=False)
+        result.copies = spread(np.zeros_like(counts), counts)
+        return result
+
+    def _picked(self, rows: Indices, *, distinct: bool) -> "Selection":
+        slots = None if self.slots is self.ids else self.slots[rows]
+        result = type(self)(self.moment, self.task, self.ids[rows], slots, distinct=distinct)
+        result.site, result.copies = self.site, None if self.copies is None else self.copies[rows]
+        return result
 
     def full(self, array: Array) -> Array:
         """An array with one row per selected actor, given that or a single row."""
@@ -76,18 +67,61 @@ class Selection:
 
     def gather(self, column: Array) -> Array:
         """The selected rows of a column. One that is the same for all stays a single row."""
-        if len(column) == self.count or len(column) == 1:
+        if len(column) == 1 or (len(column) == self.count and self.distinct):
             return column
         if id(column) not in self._gathered:
             self._gathered[id(column)] = column, take(column, self.ids)
         return self._gathered[id(column)][1]
 
+    def in_slots(self, column: Array) -> Array:
+        """The selected rows of one of the task's own columns."""
+        if self.slots is self.ids:
+            return self.gather(column)
+        return column if len(column) == 1 else take(column, self.slots)
+
+    def variable(self, key: str) -> Maybe | None:
+        if key not in self.task.variables:
+            return None
+        data, present = self.task.variables[key]
+        return Maybe(self.in_slots(data), None if present is None else self.in_slots(present))
+
+    def keep(self, key: str, value: Maybe) -> None:
+        """Set a variable. It is absent in the slots for which it has never been set."""
+        data, present = value
+        variables, count = self.task.variables, self.task.slots
+        if key not in variables:
+            dtype = object if data.dtype.kind == "U" else data.dtype
+            blank = np.zeros((count, *data.shape[1:]), dtype, order="F")
+            variables[key] = Maybe(blank, np.zeros(count, bool))
+        old, had = variables[key]
+        has = np.ones(1, bool) if present is None else present
+        had = np.ones(count, bool) if had is None else had
+        variables[key] = Maybe(written(old, self.slots, data), written(had, self.slots, has))
+
+    def name_of(self, at: int) -> str:
+        cast = self.moment.view.cast
+        name = f"'{cast.names[self.ids[at]]}'"
+        if self.task.partners is None:
+            return name
+        return f"{name} and '{cast.name_of(self.task.partners[self.slots[at]])}'"
+
     def fail(self, origin: Origin, culprits: Mask, message: str) -> NoReturn:
-        name = self.moment.view.cast.names[self.ids[np.argmax(culprits)]]
-        raise BehaviorError(origin, f"On frame {self.frame:g}, for '{name}', {message}")
+        name = self.name_of(int(np.argmax(culprits)))
+        raise BehaviorError(origin, f"On frame {math.floor(self.frame)}, for {name}, {message}")
 
     def __getitem__(self, attribute: str) -> Array:
-        return self.gather(self.task.limits.get(attribute, self.moment.columns[attribute]))
+        column = self.task.limits.get(attribute, self.moment.columns[attribute])
+        return self.full(self.gather(column))
+
+    @property
+    def dt(self) -> Floats | float:
+        dt = self.moment.dt
+        return dt if isinstance(dt, float) else self.full(self.gather(dt))
+
+    @property
+    def elapsed(self) -> Floats:
+        own = self.variable(CLOCK)
+        return self[".clock"] if own is None else self.full(own.data)
 
     @property
     def position(self) -> Vectors:
@@ -101,27 +135,51 @@ class Selection:
     def heading(self) -> Vectors:
         return self["heading"]
 
-    @cached_property
+    @property
     def speed(self) -> Floats:
         return v.length(self.velocity)
 
     @property
     def planar(self) -> Mask:
-        result: Mask = self["planar"] | (self["ground"] >= 0)
-        return result
+        return is_planar(self)
 
     def seen(self, attribute: str, ids: Indices | None = None) -> Array:
         column = self.moment.view.things(attribute)
         return column if ids is None else take(column, ids)
 
+    def as_seen(self, attribute: str) -> Array:
+        """The actors' own attribute, as others see it."""
+        return self.seen(attribute, self.ids)
+
+    def about(self, attribute: str, ids: Indices) -> Array:
+        """Like `seen`, but a pair thread reads its other end as it is now."""
+        frozen, partners = self.seen(attribute, ids), self.task.partners
+        if partners is None:
+            return frozen
+        ids, result = self.full(ids), self.full(frozen).copy(order="F")
+        live = (ids == self.in_slots(partners)) & (ids < self.moment.count)
+        result[live] = self.moment.columns[attribute][ids[live]]
+        return result
+
+    @property
+    def identities(self) -> Array:
+        return self.full(self.gather(self.moment.view.cast.keys))
+
     def keys(self, stream: Floats | None = None, *, lasting: bool = False) -> Array:
-        own = self.gather(self.moment.view.cast.keys)
+        own = self.identities
         keys = chance.combine(own, self.site)
         if stream is not None and stream.any():
             named = chance.combine(own, np.ascontiguousarray(stream, float).view(np.uint64))
             keys = np.where(stream != 0, named, keys)
         if lasting or self.moment.at_birth:
             return keys
+        if self.task.partners is not None:
+            others = self.moment.view.cast.thing_keys[self.in_slots(self.task.partners)]
+            keys = chance.combine(keys, others)
+        if self.task.draws is not None:
+            keys = chance.combine(keys, self.in_slots(self.task.draws))
+        if self.copies is not None:
+            keys = chance.combine(keys, self.copies)
         return chance.combine(keys, self.moment.view.world.tick)
 
     def recall(self) -> Floats:
@@ -140,15 +198,16 @@ class Selection:
         assert isinstance(group, GroupView)
         widest, narrowest = float(radius.max()), float(angle.min())
         alike = radius.min() == widest and angle.max() == narrowest
-        key = id(group), widest, narrowest
-        if alike and key in self._neighbourhoods:
-            return self._neighbourhoods[key]
+        whole = self.distinct and self.count == self.moment.count
+        key = None if whole else self.ids.tobytes(), widest, narrowest
+        if alike and key in group.neighbourhoods:
+            return group.neighbourhoods[key]
         pairs, sides = self._candidates(group, widest)
         if narrowest < 360 or not alike:
             sides = tuple(self._seen_by(side, pairs, radius, angle, alike=alike) for side in sides)
         found = Neighbourhood(self.count, pairs.offset, pairs.distance, sides)
         if alike:
-            self._neighbourhoods[key] = found
+            group.neighbourhoods[key] = found
         return found
 
     def _seen_by(
@@ -159,8 +218,9 @@ class Selection:
         def per_pair(values: Array) -> Array:
             return values.astype(np.float32).take(side.askers, mode="clip")
 
+        heading = self.as_seen("heading")
         ahead = sum(
-            per_pair(side.sign * self.heading[:, axis]) * pairs.offset[:, axis] for axis in range(3)
+            per_pair(side.sign * heading[:, axis]) * pairs.offset[:, axis] for axis in range(3)
         )
         edge = np.cos(np.radians(angle[:1] / 2 if alike else angle / 2)) - 1e-5
         unseen = ahead < (edge.astype(np.float32) if alike else per_pair(edge)) * pairs.distance
@@ -172,9 +232,9 @@ class Selection:
         members = group.members
         everyone = len(members) == self.count and np.array_equal(members, self.ids)
         if not everyone and not (
-            3 * self.count > len(members) and np.isin(self.ids, members).all()
+            self.distinct and 3 * self.count > len(members) and np.isin(self.ids, members).all()
         ):
-            pairs = pairs_between(self.seen("position", self.ids), group.positions, radius)
+            pairs = pairs_between(self.as_seen("position"), group.positions, radius)
             others = members.take(pairs.second)
             askers = np.where(self.ids.take(pairs.first) == others, self.count, pairs.first)
             return pairs, (Side(askers, others, 1),)
@@ -187,3 +247,34 @@ class Selection:
             asker[members.searchsorted(self.ids)] = np.arange(self.count)
             askers_by_end = [asker.take(end) for end in askers_by_end]
         return pairs, tuple(map(Side, askers_by_end, reversed(things_by_end), (1, -1)))
+
+
+class WorldSelection(Selection):
+    """The one row of a world thread. To sensors, it is a point at the origin with the id -1."""
+
+    def __getitem__(self, attribute: str) -> Array:
+        column = self.moment.columns[attribute]
+        if attribute == ".everyone":
+            return np.full(self.count, self.moment.view.cast.everyone)
+        if attribute == ".clock":
+            return np.full(self.count, self.time)
+        nothing = -1 if column.dtype.kind == "i" else 0
+        return np.full((self.count, *column.shape[1:]), nothing, column.dtype)
+
+    def as_seen(self, attribute: str) -> Array:
+        return self[attribute]
+
+    def name_of(self, at: int) -> str:
+        return "the world"
+
+    @property
+    def dt(self) -> float:
+        return self.moment.view.cast.shot.timing.dt
+
+    @property
+    def identities(self) -> Array:
+        return chance.keys_for(self.moment.view.cast.shot.timing.seed, np.zeros(self.count, int))
+
+    @staticmethod
+    def of(moment: Moment, task: Task) -> "WorldSelection":
+        return WorldSelection(moment, task, np.full(1, -1), np.zeros(1, np.intp), distinct=False)

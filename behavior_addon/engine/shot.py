@@ -45,6 +45,9 @@ class Timing:
     def frames_per_tick(self) -> float:
         return self.fps / self.tick_rate if self.tick_rate else 1.0
 
+    def ticks_at(self, frame: int) -> float:
+        return round((frame - self.start) / self.frames_per_tick, 9)
+
 
 @dataclass(frozen=True, eq=False)
 class Prop:
@@ -78,11 +81,16 @@ class Layer:
     influence: Floats = field(default_factory=lambda: np.ones(1))  # track
     in_range: Floats = field(default_factory=lambda: np.ones(1))  # track, fading from 0 to 1
     class_name: str | None = None  # None is the document's first class
+    muted: tuple[str, ...] = ()  # threads and scripts, by name
 
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    """Actors that share a stack. A lone object is a population of one."""
+    """Actors that share a stack. A lone object is a population of one.
+
+    One that is `created` is absent at the start. Its rows are filled, in order, by `create` lines
+    that name its class, run by actors of its document and `family`. See `census` for its size.
+    """
 
     name: str = field(repr=False)
     key: int  # with a serial, an actor's identity
@@ -100,6 +108,11 @@ class Population:
     planar: bool | None = None  # the animator's choices, which beat the documents'
     ground: Things | None = None
     lone: bool = False
+    bounds: Floats | None = (
+        None  # (n, 2, 3): the corners of its own box; None is a ball of `radius`
+    )
+    family: int = 0
+    created: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +122,7 @@ class Shot:
     props: tuple[Prop, ...] = ()
     names: Mapping[str, Things] = field(default_factory=dict)  # what documents may mention
     other_names: tuple[str, ...] = field(default=(), repr=False)  # to suggest for a misspelling
+    cues: tuple[tuple[int, str], ...] = ()  # frame and name, in firing order
 
     def digest(self) -> str:
         """Equal for shots that give the same motion. Labels and comments are left out."""

@@ -1,5 +1,6 @@
 """One step of the whole world."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -7,24 +8,28 @@ import numpy as np
 
 from ..space import rotations
 from ..space import vectors as v
-from ..space.arrays import Array, Floats, Mask, Vectors, take
-from ..vocabulary import aspects
-from ..vocabulary.aspects import LIMIT_NAMES, Aspect
-from ..vocabulary.context import Motion
-from . import body, resolver
-from .birth import define
+from ..space.arrays import Array, Floats, Mask
+from ..vocabulary.aspects import Aspect
+from . import body, motion, resolver
+from .birth import define, with_newborn
 from .compiler import Program
+from .moment import Moment
 from .resolver import Proposal
-from .selection import Moment, Selection, Task, written
-from .world import View, World
+from .selection import Selection
+from .tasks import Task
+from .threads.company import Company
+from .threads.contacts import Contacts
+from .threads.events import CHECK, STEP, TICK
+from .world import Firing, View, World, is_planar
 
 
 @dataclass(frozen=True)
 class Record:
-    """What a tick did: the new world, and what was proposed on the way."""
+    """What a tick did: the new world, and what was proposed and fired on the way."""
 
     world: World
     proposals: Mapping[Aspect, list[Proposal]]
+    firings: tuple[Firing, ...]
 
     def winner(self, aspect: Aspect, row: int) -> Proposal | None:
         """The proposal that had the most say in one aspect of one actor."""
@@ -33,25 +38,20 @@ class Record:
         return None if index < 0 else rivals[index]
 
 
-@dataclass(frozen=True)
-class _Decision:
-    """The resolver's answer, integrated: where each body is about to go and to face."""
-
-    motion: Motion
-    heading: Vectors
-    limits: body.Limits
-    planar: Mask
-
-
 def tick(program: Program, world: World) -> Record:
     """Advance by one tick. The world given is left as it was."""
     # Every value is checked where it is made, and the message names its line.
     with np.errstate(all="ignore"):
-        moment = _freeze(program, world)
-        running = _run_behaviors(program, moment)
-        decision = _resolve(program, moment, running)
-        decision = _constrain(moment, decision)
-        return Record(_commit(program, moment, decision, running), moment.proposals)
+        moment, weights = _freeze(program, world), _layer_weights(program, world)
+        threads = Company(program, moment, weights)
+        threads.open(_cues(program, world))
+        threads.offer(TICK, moment.columns[".present"])
+        proposals = _collect(program, moment, threads, weights)
+        running = sum(weights, np.zeros(moment.count)) > 0
+        decision = motion.decide(program, moment, running)
+        stepped = _look_ahead(program, moment, threads, decision)
+        motion.take_step(moment, decision, stepped, running)
+        return Record(_commit(program, moment), proposals, tuple(moment.firings))
 
 
 def claims(program: Program, index: float) -> Floats | None:
@@ -59,115 +59,90 @@ def claims(program: Program, index: float) -> Floats | None:
     if all(part.always_full for part in program.parts):
         return None
     result: Floats = np.minimum(np.sum([part.claim(index) for part in program.parts], axis=0), 1)
+    result[program.cast.created] = 1  # they have no animation of their own
     return result
 
 
 def _freeze(program: Program, world: World) -> Moment:
     if program.keyed_definitions:
         world = replace(world, columns=define(program, world, program.keyed_definitions))
-    return Moment(View(program.cast, world))
+    moment = Moment(View(program.cast, world))
+    if program.effects.sets("time_scale"):
+        moment.keep_own_time()
+    return moment
 
 
-def _run_behaviors(program: Program, moment: Moment) -> Mask:
-    """Collect proposals. Returns the actors for which any layer is on."""
-    index = moment.view.index
-    claim = claims(program, index)
+def _layer_weights(program: Program, world: World) -> list[Floats]:
+    index = world.tick * program.shot.timing.frames_per_tick
     weights = [part.strength(index) for part in program.parts]
-    if claim is not None:
-        # The claim already fades the motion in, so a lone layer steers at full strength.
-        weights = [weight / np.maximum(claim, v.TINY) for weight in weights]
+    if (claim := claims(program, index)) is None:
+        return weights
+    # The claim already fades the motion in, so a lone layer steers at full strength.
+    return [weight / np.maximum(claim, v.TINY) for weight in weights]
+
+
+def _cues(program: Program, world: World) -> list[str]:
+    """A cue fires on the first tick that starts on its frame or after it."""
+    timing = program.shot.timing
+    due = ((timing.ticks_at(frame), name) for frame, name in program.shot.cues)
+    return [name for at, name in due if at >= 0 and world.tick - 1 < at <= world.tick]
+
+
+def _collect(
+    program: Program, moment: Moment, threads: Company, weights: list[Floats]
+) -> Mapping[Aspect, list[Proposal]]:
     for routine in program.routines:
         weight = weights[routine.part]
-        rows = routine.rows if claim is None else routine.rows[weight[routine.rows] > 0]
-        if len(rows):
-            task = Task(program.parts[routine.part].inputs(index), weight)
+        runs = threads.ticked & (weight > 0)
+        if len(rows := routine.rows if runs.all() else routine.rows[runs[routine.rows]]):
+            task = Task(program.parts[routine.part].inputs(moment.view.index), weight, moment.count)
             routine.run(Selection(moment, task, rows))
-    running: Mask = sum(weights, np.zeros(moment.count)) > 0
-    return running
+    threads.run_bodies()
+    threads.void_the_blocked()
+    return moment.proposals
 
 
-def _resolve(program: Program, moment: Moment, running: Mask) -> _Decision:
-    columns, dt = moment.columns, program.shot.timing.dt
-    planar = columns["planar"] | (columns["ground"] >= 0)
-    velocity, heading = v.flattened(columns["velocity"], planar), columns["heading"]
-    set_limits, set_velocity, set_position, facing = (
-        resolver.blend(moment.proposals[aspect], moment.count)
-        for aspect in (aspects.LIMITS, aspects.VELOCITY, aspects.POSITION, aspects.FACING)
+def _look_ahead(
+    program: Program, moment: Moment, threads: Company, decision: motion.Decision
+) -> Mask:
+    """Let walls and threads correct `next`. Gives the actors that take their step."""
+    moment.proposals = defaultdict(list)
+    moment.columns[".clock"] = moment.columns[".clock"] + moment.dt * threads.ticked
+    threads.pass_time()
+    motion.apply_rules(moment)
+    threads.offer(CHECK, threads.ticked)
+    motion.apply_rules(moment)
+    if any(strand.contact_syncs for strand in program.strands):
+        Contacts(threads, moment, decision).run()
+    stepped = threads.offer(STEP, threads.ticked)
+    motion.apply_rules(moment)
+    return stepped
+
+
+def _commit(program: Program, moment: Moment) -> World:
+    old, late = moment.view.world, [x for rivals in moment.proposals.values() for x in rivals]
+    world = World(
+        old.tick + 1,
+        moment.columns,
+        moment.memory,
+        moment.view.reach,
+        moment.shared,
+        tuple(moment.tables),
+        tuple(moment.outbox),
+        tuple(late),
     )
-    limits = body.Limits(
-        *body.overridden(v.stack(*map(columns.__getitem__, LIMIT_NAMES)), set_limits).T
-    )
-    reaction = np.maximum(columns["reaction"], dt)
-    force = resolver.net_force(
-        moment.proposals[aspects.FORCE],
-        columns["combine"] if program.sets_combine else None,
-        limits.max_acceleration,
-        dt / reaction,
-    )
-    if not running.all():
-        braking = v.limited(v.scaled(velocity, -1 / reaction), limits.max_acceleration)
-        force = v.where(running, force, braking)
-        limits = replace(limits, min_speed=limits.min_speed * running)
-
-    # A body told where to face may step sideways and back, so its course is free to turn.
-    free = limits
-    if facing is not None and facing.present is not None:
-        free = replace(limits, turn_rate=np.where(facing.present, 1e9, limits.turn_rate))
-    force = v.flattened(force, planar)
-    velocity, course, columns[".swing"] = body.steered(
-        velocity, heading, force, free, columns[".swing"], dt
-    )
-    velocity = body.overridden(velocity, set_velocity)
-    position = body.overridden(columns["position"] + velocity * dt, set_position)
-    if set_position is not None:
-        travel = (position - columns["position"]) / dt
-        velocity = body.overridden(velocity, set_position._replace(data=travel))
-    if set_velocity or set_position or facing:
-        course = body.overridden(v.unit(v.flattened(velocity, planar), heading), facing)
-        course = v.unit(course, heading)
-    if set_velocity or set_position or facing or not body.faces(heading, columns["velocity"]):
-        course = v.turned(heading, course, np.radians(limits.turn_rate) * dt)
-    motion = Motion(position, velocity, np.zeros(moment.count, bool))
-    return _Decision(motion, course, limits, planar)
-
-
-def _constrain(moment: Moment, decision: _Decision) -> _Decision:
-    motion = decision.motion
-    while moment.constraints:  # emptied, since the rules refer back to the moment
-        rows, rule = moment.constraints.pop(0)
-        whole = (motion.position, motion.velocity, motion.jumped)
-        allowed = rule(Motion(*(take(column, rows) for column in whole)))
-        parts = (allowed.position, allowed.velocity, allowed.jumped)
-        motion = Motion(*(written(x, rows, part) for x, part in zip(whole, parts, strict=True)))
-    return replace(decision, motion=motion)
-
-
-def _commit(program: Program, moment: Moment, decision: _Decision, running: Mask) -> World:
-    columns, timing = moment.columns, program.shot.timing
-    motion, up = body.on_ground(moment.view, columns, decision.motion)
-    if columns["banking"].any():
-        acceleration = (motion.velocity - columns["velocity"]) / timing.dt
-        amount = columns["banking"] / (decision.limits.max_acceleration + v.TINY)
-        up = body.leaning(up, decision.heading, acceleration, amount)
-    awake = running | (columns["velocity"] != 0).any(axis=1) if not running.all() else 1.0
-    shown_velocity = motion.velocity
-    if (walks := (columns["ground"] >= 0) & ~motion.jumped).any():
-        shown_velocity = v.where(
-            walks, (motion.position - columns["position"]) / timing.dt, motion.velocity
-        )
-    columns |= {
-        "position": motion.position,
-        "velocity": motion.velocity,
-        "heading": decision.heading,
-        ".up": body.rolled(
-            columns[".up"], decision.heading, up, decision.planar, timing.dt * awake
-        ),
-        ".jumps": columns[".jumps"] + motion.jumped,
-        ".position": motion.position,
-        ".velocity": shown_velocity,
+    if moment.births:
+        world = with_newborn(program, world, moment.births, old)
+    world = blend_with_own_animation(program, world)
+    if not program.looks_back:
+        return world
+    columns = world.columns
+    is_cut = columns[".jumps"] != old.columns[".jumps"]
+    before = {
+        ".before": v.where(is_cut, columns[".position"], old.columns[".position"]),
+        ".turned before": v.where(is_cut, body.rotation_of(columns), body.rotation_of(old.columns)),
     }
-    world = World(moment.view.world.tick + 1, columns, moment.memory, moment.view.reach)
-    return blend_with_own_animation(program, world)
+    return replace(world, columns={**columns, **before})
 
 
 def blend_with_own_animation(program: Program, world: World) -> World:
@@ -183,8 +158,7 @@ def blend_with_own_animation(program: Program, world: World) -> World:
     }
     attitude = rotations.multiply(program.own.rotation(index), rotations.inverse(columns[".rest"]))
     forward, _, own[".up"] = rotations.split(rotations.to_matrix(attitude))
-    planar = columns["planar"] | (columns["ground"] >= 0)
-    own["heading"] = v.unit(v.flattened(forward, planar), columns["heading"])
+    own["heading"] = v.unit(v.flattened(forward, is_planar(columns)), columns["heading"])
     for name, value in own.items():
         columns[name] = v.where(follows, value, columns[name])
     for name in ("position", "velocity"):

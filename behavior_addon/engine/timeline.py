@@ -4,21 +4,26 @@ import math
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import zip_longest
+from operator import itemgetter
 
 import numpy as np
 
+from ..model.document import Script
 from ..model.problems import BehaviorError, Origin
 from ..space import rotations
 from ..space import vectors as v
-from ..space.arrays import Array, Indices, Quaternions, Vectors
+from ..space.arrays import Array, Indices, Mask, Quaternions, Vectors
 from . import body
 from .birth import first_world
 from .compiler import Program
+from .tasks import IDLE
 from .tick import blend_with_own_animation, claims, tick
-from .world import World
+from .world import Firing, World
 
 DEFAULT_BUDGET = 512 * 2**20
 _FIRST_INTERVAL = 16
+_frame = itemgetter(0)
 
 
 @dataclass(frozen=True)
@@ -30,10 +35,14 @@ class Poses:
     velocity: Vectors
     jumps: Indices  # teleports so far; a change between two frames is a cut
     attributes: Mapping[str, Array]
+    present: Mask
+    script: Indices | None  # the table of each actor's script, or -1
+    firings: tuple[Firing, ...] = ()  # of the ticks that started during the frame before
 
     @property
     def size_in_bytes(self) -> int:
-        arrays = (self.position, self.rotation, self.velocity, self.jumps)
+        arrays = [self.position, self.rotation, self.velocity, self.jumps, self.present]
+        arrays += [x.first for x in self.firings if x.first is not None]
         return sum(array.nbytes + 200 for array in (*arrays, *self.attributes.values()))
 
 
@@ -44,6 +53,7 @@ class _Cursor:
     frame: int
     before: World
     after: World
+    firings: tuple[Firing, ...] = ()
 
 
 class Timeline:
@@ -102,20 +112,33 @@ class Timeline:
             self._keep(self._cursor)
             yield self._cursor.frame
 
-    def _ticks_at(self, frame: int) -> float:
-        return round((frame - self.timing.start) / self.timing.frames_per_tick, 9)
+    def carry_over(self, old: "Timeline") -> None:
+        """Take over another timeline's early frames, if its shot differs only in later cues."""
+        own, other = self.program.shot, old.program.shot
+        if replace(own, cues=()).digest() != replace(other, cues=()).digest():
+            return
+        pairs = zip_longest(sorted(own.cues, key=_frame), sorted(other.cues, key=_frame))
+        changed = [cue[0] for pair in pairs if pair[0] != pair[1] for cue in pair if cue]
+        last = max(min(changed, default=self.timing.end), self.timing.start)
+        self._cache = OrderedDict((at, x) for at, x in old._cache.items() if at <= last)
+        self._checkpoints |= {at: x for at, x in old._checkpoints.items() if at <= last}
+        self._interval = old._interval
+        if old._cursor.frame <= last:
+            self._cursor = old._cursor
 
     def _advance(self) -> None:
         frame, before, after = self._cursor.frame + 1, self._cursor.before, self._cursor.after
+        firings: tuple[Firing, ...] = ()
         try:
-            while after.tick < self._ticks_at(frame):
-                before, after = after, tick(self.program, after).world
+            while after.tick < self.timing.ticks_at(frame):
+                record = tick(self.program, after)
+                before, after, firings = after, record.world, firings + record.firings
                 self.ticks_run += 1
         except BehaviorError as error:
             self._failure = frame, error
             raise
-        on_a_tick = after.tick == self._ticks_at(frame)
-        self._cursor = _Cursor(frame, after if on_a_tick else before, after)
+        on_a_tick = after.tick == self.timing.ticks_at(frame)
+        self._cursor = _Cursor(frame, after if on_a_tick else before, after, firings)
 
     @property
     def _checkpoint_size(self) -> int:
@@ -137,11 +160,11 @@ class Timeline:
                 }
 
     def _poses_at(self, cursor: _Cursor) -> Poses:
-        first = self._poses_of(cursor.before)
+        first = replace(self._poses_of(cursor.before), firings=cursor.firings)
         if cursor.before is cursor.after:
             return first
         second = self._poses_of(cursor.after)
-        share = self._ticks_at(cursor.frame) - math.floor(self._ticks_at(cursor.frame))
+        share = self.timing.ticks_at(cursor.frame) - math.floor(self.timing.ticks_at(cursor.frame))
         coasted = first.position + first.velocity * self.timing.dt
         goal = v.where(first.jumps == second.jumps, second.position, coasted)
 
@@ -159,8 +182,7 @@ class Timeline:
 
     def _poses_of(self, world: World) -> Poses:
         columns = world.columns
-        attitude = body.attitude(columns["heading"], columns[".up"])
-        rotation = rotations.multiply(attitude, columns[".rest"])
+        rotation = body.rotation_of(columns)
         attributes = {name: columns[name] for name in self._outputs}
         index = world.tick * self.timing.frames_per_tick
         if (claim := claims(self.program, index)) is not None:
@@ -170,6 +192,12 @@ class Timeline:
                     attributes[name] = v.mix(own, attributes[name], claim)
             if "visible" in attributes:
                 attributes["visible"] = attributes["visible"] | (claim == 0)
-        return Poses(
-            columns[".position"], rotation, columns[".velocity"], columns[".jumps"], attributes
-        )
+        if "visible" in attributes:
+            attributes["visible"] = attributes["visible"] & columns[".present"]
+        script = None
+        for strand in reversed(self.program.strands):
+            if isinstance(strand.handle.item, Script):
+                running = world.tables[strand.handle.index].counter != IDLE
+                script = np.where(running, strand.handle.index, -1 if script is None else script)
+        motion = columns[".position"], rotation, columns[".velocity"], columns[".jumps"]
+        return Poses(*motion, attributes, columns[".present"], script)

@@ -22,6 +22,9 @@ NOT_A_NUMBER = (
 )
 
 
+Step = Callable[[Selection], None]
+
+
 @dataclass(frozen=True)
 class Compiled:
     kind: Kind

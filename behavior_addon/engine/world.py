@@ -4,19 +4,52 @@ import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
-from ..space.arrays import Array, Indices, Vectors, take
+from ..model.problems import Origin
+from ..space.arrays import Array, Indices, Mask, Vectors, take
 from ..space.neighbours import Pairs, pairs_within
 from ..space.paths import Path
 from ..space.regions import Region
 from ..space.surfaces import Joined, Spheres, Surface
+from ..vocabulary.context import Maybe, Neighbourhood
 from .cast import Cast
+from .resolver import Proposal
 from .shot import sample
+from .tasks import Table
 
 _BRUTE_FORCE_PAIRS = 200_000
 _SHOWN = {"position": ".position", ".centre": ".position", "velocity": ".velocity"}
+
+
+class _Columns(Protocol):
+    def __getitem__(self, attribute: str, /) -> Array: ...
+
+
+def is_planar(columns: _Columns) -> Mask:
+    result: Mask = columns["planar"] | (columns["ground"] >= 0)
+    return result
+
+
+@dataclass(frozen=True)
+class Firing:
+    """One event, fired for some actors or pairs in this order, or for the world if for none."""
+
+    event: str
+    first: Indices | None = None
+    second: Indices | None = None
+
+
+@dataclass(frozen=True)
+class Mail:
+    """What one `send` line sent. Arrays have a row for each copy that is to be delivered."""
+
+    origin: Origin
+    senders: Indices  # -1 for the world
+    recipients: Indices
+    values: Mapping[str, Maybe]  # by attribute, and the "text"
 
 
 @dataclass(frozen=True)
@@ -25,18 +58,25 @@ class World:
 
     Each attribute has a column. The engine's own start with a dot, which no user's name can:
     `.up`, `.rest` (the object's rotation relative to its body), `.foot`, `.swing`, `.jumps`
-    (teleports so far), `.kin`, `.everyone`, and `.position` and `.velocity`, which are what others
-    see: the motion after blending with the user's own animation.
+    (teleports so far), `.kin`, `.everyone`, `.clock`, `.present`, `.born` (a tick), and
+    `.position` and `.velocity`, which are what others see: the motion after blending
+    with the user's own animation.
     """
 
     tick: int
     columns: Mapping[str, Array]
     memory: Mapping[int, Array] = field(default_factory=dict)  # by site
     reach: Mapping[int, float] = field(default_factory=dict)  # each group's widest last search
+    shared: Mapping[str, Array] = field(default_factory=dict)  # the world's own, as single rows
+    tables: tuple[Table, ...] = ()  # by thread
+    mail: tuple[Mail, ...] = ()
+    late: tuple[Proposal, ...] = ()  # made after the body had decided, and kept for the next tick
 
     @property
     def size_in_bytes(self) -> int:
-        return sum(array.nbytes for array in (*self.columns.values(), *self.memory.values()))
+        arrays = sum(array.nbytes for array in (*self.columns.values(), *self.memory.values()))
+        mail = sum(each.recipients.nbytes * (2 + 3 * len(each.values)) for each in self.mail)
+        return arrays + mail + sum(table.size_in_bytes for table in self.tables)
 
 
 class View:
@@ -61,6 +101,12 @@ class View:
             self._things[attribute] = column
         return self._things[attribute]
 
+    @cached_property
+    def present(self) -> Mask | None:
+        """By thing id, unless nobody is absent."""
+        actors = self.world.columns[".present"]
+        return None if actors.all() else np.append(actors, np.ones(len(self.cast.props), bool))
+
     def group(self, group: int) -> "GroupView":
         if group not in self._groups:
             self._groups[group] = GroupView(self, group)
@@ -76,6 +122,9 @@ class GroupView:
         self._id = group
         self._props = view.cast.groups[group].props
         self.members = view.cast.groups[group].ids
+        if view.present is not None:
+            self.members = self.members[view.present[self.members]]
+        self.neighbourhoods: dict[object, Neighbourhood] = {}  # by who asks, and how
         self._searches: dict[float, Pairs] = {}
 
     @cached_property
@@ -131,6 +180,8 @@ class GroupView:
 
     def nearest(self, points: Vectors, askers: Indices) -> Indices:
         """The nearest member to each point, other than the asker; -1 if there is none."""
+        if not len(self.members):
+            return np.full(len(points), -1)
         if len(self.members) == 1:
             return np.where(askers == self.members[0], -1, self.members[0])
         if len(points) * len(self.members) > _BRUTE_FORCE_PAIRS:

@@ -6,8 +6,8 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, NoReturn
 
-from ..model.document import Comment
 from ..model.problems import BehaviorError, Origin
+from ..model.statements import Comment
 from ..model.units import UNITS
 
 MAX_NESTING = 40
@@ -21,6 +21,10 @@ _NUMBER = re.compile(
 )
 _SIGN = re.compile(r"\*\*|//|[<>=!]=|[-+*/%<>=(),.:]")
 _CLOSING_QUOTES = {'"': '"', "'": "'", "\u201c": "\u201d", "\u2018": "\u2019"}
+_OPENERS = (
+    *("actor", "world", "behavior", "thread", "script", "set", "if", "elif", "else"),
+    *("loop", "while", "repeat", "together", "do", "on", "constraints"),
+)
 _ESCAPES = {"n": "\n", "r": "\r"}
 _SIGN_MENDS = {
     "[": "Write a vector in round brackets: (1, 0, 0).",
@@ -191,4 +195,4 @@ def _nest(lines: list[Line]) -> list[Line]:
 
 
 def _opens_block(line: Line) -> bool:
-    return line.tokens[0].text in ("actor", "behavior", "set", "if", "elif", "else")
+    return line.tokens[0].text in _OPENERS

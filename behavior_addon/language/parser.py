@@ -4,11 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ..model import document as model
+from ..model import statements as st
 from ..model.document import FORMAT, PLACEMENTS, SLOT_KINDS, Document
-from ..model.expressions import Binary, Call, Expression, Name
+from ..model.expressions import Expression
 from ..model.problems import BehaviorError, Origin, suggest
-from .expressions import read_expression, refuse_decimal_comma, refuse_unknown_unit
+from .expressions import read_expression, refuse_decimal_comma
 from .lines import Line, Token, read_lines, split_lines
+from .statements import end, placed, read_block, read_handler, starts_with
+from .syncs import read_events
 
 
 def parse(text: str, source: str = "text") -> Document:
@@ -22,7 +25,7 @@ def parse(text: str, source: str = "text") -> Document:
     if header.peek() != Token("number", str(FORMAT)):
         header.wanted("a format number", f"format {FORMAT}")
     header.take()
-    _end(header)
+    end(header)
     items = tuple(_item(line) for line in lines[1:])
     return Document(items, FORMAT, closing_comment, origin=Origin(source), comment=header.comment)
 
@@ -37,7 +40,7 @@ def parse_value(text: str, source: str) -> Expression:
         raise BehaviorError(Origin(source), "Give one value, such as 2.5, true or (1, 0, 0).")
     lines[0].origin = Origin(source)
     value = read_expression(lines[0])
-    _end(lines[0])
+    end(lines[0])
     return value
 
 
@@ -66,15 +69,8 @@ def _item(line: Line) -> model.Item:
             f"A line cannot start with '{word.text}' here. {suggest(word.text, _ITEMS, mend)}"
         )
     item = _ITEMS[word.text](line)
-    _end(line)
-    return replace(item, origin=line.origin, comment=line.comment)
-
-
-def _end(line: Line) -> None:
-    if line.peek().kind != "end":
-        refuse_decimal_comma(line, line.cursor)
-        refuse_unknown_unit(line)
-        line.fail(f"'{line.peek().text}' was not expected. Remove it, or start a new line.")
+    end(line)
+    return placed(item, line)
 
 
 def _about(line: Line) -> model.About:
@@ -125,16 +121,26 @@ def _actor(line: Line) -> model.ActorClass:
     if line.accept("("):
         parent = line.name(example)
         line.expect(")", example)
+    attributes = _attributes(line, example, "An actor") if line.peek().kind != "end" else ()
+    return model.ActorClass(name, parent, attributes)
+
+
+def _world(line: Line) -> model.WorldAttributes:
+    return model.WorldAttributes(_attributes(line, "world:", "The world"))
+
+
+def _attributes(line: Line, example: str, holder: str) -> tuple[st.Assign, ...]:
     attributes = []
-    if line.peek().kind != "end":
-        for statement, child in zip(_block(line, example), line.children, strict=False):
-            if not isinstance(statement, model.Assign):
-                child.fail(
-                    "An actor holds only attributes, such as max_speed = 8. "
-                    "Move this line under a 'behavior'."
-                )
-            attributes.append(statement)
-    return model.ActorClass(name, parent, tuple(attributes))
+    for statement, child in zip(read_block(line, example), line.children, strict=False):
+        if not isinstance(statement, st.Assign):
+            child.fail(
+                f"{holder} holds only attributes, such as max_speed = 8. "
+                "Move this line under a 'behavior' or a 'thread'."
+            )
+        if "." in statement.name:
+            child.fail("A first value is for a whole attribute. Write it like: tint = (1, 0, 0)")
+        attributes.append(statement)
+    return tuple(attributes)
 
 
 def _populate(line: Line) -> model.Populate:
@@ -163,65 +169,69 @@ def _behavior(line: Line) -> model.Behavior:
     example = "behavior Flocking for Bird:"
     name = line.name(example)
     class_name = line.name(example) if line.accept("for") else ""
-    return model.Behavior(name, class_name, _block(line, example))
+    return model.Behavior(name, class_name, read_block(line, example))
+
+
+def _events(line: Line) -> model.EventSet:
+    example = "events Water = addHot, addCold"
+    name = line.name(example)
+    line.expect("=", example)
+    return model.EventSet(name, read_events(line, example))
+
+
+def _thread(line: Line) -> model.Thread:
+    example = "thread Bounce for Ball, priority 2:"
+    item = model.Thread(line.name(example))
+    if line.accept("for"):
+        name = line.name(example)
+        item = replace(item, for_world=name == st.WORLD)
+        item = replace(item, class_name="" if name in (st.WORLD, "self") else name)
+        if not item.for_world and line.accept("and"):
+            item = replace(item, partner=read_expression(line))
+            item = replace(item, within=read_expression(line) if line.accept("within") else None)
+    while line.accept(","):
+        if line.accept("priority"):
+            item = replace(item, priority=read_expression(line))
+        elif line.accept("every"):
+            item = replace(item, every=read_expression(line))
+        elif line.accept("while"):
+            item = replace(item, guard=read_expression(line))
+        elif line.accept("idle"):
+            item = replace(item, idle=True)
+        elif line.accept("muted"):
+            item = replace(item, muted=True)
+        else:
+            refuse_decimal_comma(line, line.cursor - 1)
+            line.wanted("priority, every, while, idle or muted", example)
+    return replace(item, body=read_block(line, example))
+
+
+def _script(line: Line) -> model.Script:
+    example = "script Patrol for Guard:"
+    item = model.Script(line.name(example), line.name(example) if line.accept("for") else "")
+    while line.accept(","):
+        if line.accept("priority"):
+            item = replace(item, priority=read_expression(line))
+        elif line.accept("muted"):
+            item = replace(item, muted=True)
+        else:
+            line.wanted("priority or muted", example)
+    commands = []
+    for child in line.children:
+        if starts_with(child, "on"):
+            item = replace(item, handlers=(*item.handlers, read_handler(child)))
+        elif starts_with(child, "constraints"):
+            child.take()
+            section = placed(st.Constraints(read_block(child, "constraints:")), child)
+            item = replace(item, constraints=(*item.constraints, section))
+        else:
+            commands.append(child)
+    line.children = commands
+    return replace(item, body=read_block(line, example))
 
 
 def _set(line: Line) -> model.Set:
-    return model.Set(_block(line, "set:"))
-
-
-def _block(header: Line, example: str) -> model.Block:
-    if header.at("="):
-        header.fail("A single '=' sets a value. To compare, write '=='.")
-    refuse_decimal_comma(header, header.cursor)
-    refuse_unknown_unit(header)
-    header.expect(":", example)
-    if header.peek().kind != "end":
-        header.fail("Nothing may follow ':'. Put it on the next line, indented.")
-    block: list[model.Statement] = []
-    for line in header.children:
-        if line.accept("if"):
-            block.append(model.Branch((_arm(line, read_expression(line)),)))
-        elif line.at("elif") or line.at("else"):
-            branch = block[-1] if block else None
-            word = line.take().text
-            if not isinstance(branch, model.Branch) or branch.arms[-1].condition is None:
-                line.fail(f"This '{word}' follows no 'if'. Line it up under one.")
-            if word == "else" and line.at("if"):
-                line.fail("'else if' is one word here. Write 'elif'.")
-            condition = read_expression(line) if word == "elif" else None
-            block[-1] = model.Branch((*branch.arms, _arm(line, condition)))
-        else:
-            statement = _simple_statement(line)
-            _end(line)
-            block.append(replace(statement, origin=line.origin, comment=line.comment))
-    return tuple(block)
-
-
-def _arm(line: Line, condition: Expression | None) -> model.Arm:
-    body = _block(line, "else:" if condition is None else "if distance(Goal) < 3:")
-    return model.Arm(condition, body, origin=line.origin, comment=line.comment)
-
-
-def _simple_statement(line: Line) -> model.Assign | model.Let | model.Do:
-    if line.accept("let"):
-        example = "let prey = nearest(Bird)"
-        name = line.name(example)
-        line.expect("=", example)
-        return model.Let(name, read_expression(line))
-    if line.at("=", ahead=1):
-        name = line.name("max_speed = 8")
-        line.take()
-        return model.Assign(name, read_expression(line))
-    if any(line.at(sign, ahead=1) for sign in "+-*/") and line.at("=", ahead=2):
-        name, operator, _ = line.name("hunger += dt"), line.take().text, line.take()
-        return model.Assign(name, Binary(operator, Name(name), read_expression(line)))
-    expression = read_expression(line)
-    if line.at("="):
-        line.fail("Only a whole attribute can be set. Write it like: tint = (1, tint.y, tint.z)")
-    if not isinstance(expression, Call):
-        line.fail("This line does nothing. Write an action such as wander(), or: name = value")
-    return model.Do(expression)
+    return model.Set(read_block(line, "set:"))
 
 
 _ITEMS: dict[str, Callable[[Line], model.Item]] = {
@@ -230,6 +240,10 @@ _ITEMS: dict[str, Callable[[Line], model.Item]] = {
     "slot": _slot,
     "actor": _actor,
     "populate": _populate,
+    "world": _world,
+    "events": _events,
     "behavior": _behavior,
+    "thread": _thread,
+    "script": _script,
     "set": _set,
 }

@@ -1,13 +1,19 @@
 """Write a document as text that reads back as the same document."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import assert_never
 
 from ..model import document as model
 from ..model import expressions as tree
-from ..model.expressions import BINDING, COMPARISONS, Expression
+from ..model import statements as st
+from ..model.expressions import Expression
 from ..model.units import UNITS
+from .expression_text import expression_text, quoted
 from .lines import split_lines
+from .statements import PREPOSITIONS
+from .syncs import NO_EVENT
 
 _INDENT = "    "
 
@@ -17,7 +23,7 @@ def to_text(document: model.Document) -> str:
     lines = list(_commented(document, f"format {document.format}", 0))
     previous: type = model.About
     for item in document.items:
-        if type(item) is not previous or isinstance(item, model.ActorClass | model.Behavior):
+        if type(item) is not previous or isinstance(item, model.ActorClass | model.Conduct):
             lines.append("")
         previous = type(item)
         lines += _item(item)
@@ -26,7 +32,7 @@ def to_text(document: model.Document) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _commented(element: model.Element, text: str, depth: int) -> Iterator[str]:
+def _commented(element: st.Element, text: str, depth: int) -> Iterator[str]:
     yield from _comment_lines(element.comment.above, depth)
     beside = " ".join(split_lines(element.comment.beside))
     yield f"{_INDENT * depth}{text}" + (f"  # {beside}" if beside else "")
@@ -38,10 +44,10 @@ def _comment_lines(comments: tuple[str, ...], depth: int) -> Iterator[str]:
 
 
 def _item(item: model.Item) -> Iterator[str]:
-    body: model.Block = ()
+    body: tuple[st.Statement | st.Element, ...] = ()
     match item:
         case model.About():
-            text = f"about {_quoted(item.text)}"
+            text = f"about {quoted(item.text)}"
         case model.Param():
             text = f"param {item.name} = {expression_text(item.default)}"
             text += _clauses(min=item.minimum, max=item.maximum)
@@ -53,18 +59,23 @@ def _item(item: model.Item) -> Iterator[str]:
             text = f"actor {item.name}".rstrip() + (f"({item.parent})" if item.parent else "")
             text += ":" if body or not item.name else ""
         case model.Populate():
-            # Without brackets, a class called `m` would be read as the count's unit.
-            floor = tree.ATOM_BINDING + 1 if item.class_name in UNITS else 0
-            text = f"populate {expression_text(item.count, floor)} {item.class_name}"
+            text = f"populate {_counted(item.count, item.class_name)}"
             if item.place is not None:
                 text += f" {item.placement} {expression_text(item.place)}"
             text += _clauses(spacing=item.spacing, variation=item.variation, facing=item.facing)
             text += f", named {item.name}" if item.name else ""
+        case model.WorldAttributes():
+            text, body = "world:", item.attributes
+        case model.EventSet():
+            text = f"events {item.name} = {_events(item.events)}"
         case model.Behavior():
-            body = item.body
-            text = f"behavior {item.name}" + (
-                f" for {item.class_name}:" if item.class_name else ":"
-            )
+            text, body = f"behavior {item.name}{_for(item.class_name)}:", item.body
+        case model.Thread():
+            text, body = _thread(item), item.body
+        case model.Script():
+            text = f"script {item.name}{_for(item.class_name)}{_clauses(priority=item.priority)}"
+            text += ", muted" * item.muted + ":"
+            body = (*item.body, *item.constraints, *item.handlers)
         case model.Set():
             text, body = "set:", item.body
         case _:
@@ -78,68 +89,109 @@ def _clauses(**clauses: Expression | None) -> str:
 
 
 def _tooltip(text: str) -> str:
-    return f", {_quoted(text)}" if text else ""
+    return f", {quoted(text)}" if text else ""
 
 
-def _block(block: model.Block, depth: int) -> Iterator[str]:
+def _thread(item: model.Thread) -> str:
+    owner = st.WORLD if item.for_world else item.class_name
+    if item.partner is not None:
+        owner = f"{owner or 'self'} and {expression_text(item.partner)}"
+        owner += _phrases(within=item.within)
+    text = f"thread {item.name}{_for(owner)}"
+    text += _clauses(**{"priority": item.priority, "every": item.every, "while": item.guard})
+    return text + ", idle" * item.idle + ", muted" * item.muted + ":"
+
+
+def _for(owner: str) -> str:
+    return f" for {owner}" if owner else ""
+
+
+def _counted(count: Expression, class_name: str) -> str:
+    # Without brackets, a class called `m` would be read as the count's unit.
+    floor = tree.ATOM_BINDING + 1 if class_name in UNITS else 0
+    return f"{expression_text(count, floor)} {class_name}"
+
+
+def _block(block: tuple[st.Statement | st.Element, ...], depth: int) -> Iterator[str]:
     for statement in block:
-        if isinstance(statement, model.Branch):
-            for index, arm in enumerate(statement.arms):
-                text = "else:"
-                if arm.condition is not None:
-                    text = f"{'elif' if index else 'if'} {expression_text(arm.condition)}:"
-                yield from _commented(arm, text, depth)
-                yield from _block(arm.body, depth + 1)
-        elif isinstance(statement, model.Do):
-            yield from _commented(statement, expression_text(statement.call), depth)
-        else:
-            let = "let " if isinstance(statement, model.Let) else ""
-            text = f"{let}{statement.name} = {expression_text(statement.value)}"
-            yield from _commented(statement, text, depth)
+        if not isinstance(statement, st.Branch):
+            yield from _commented(statement, _line(statement), depth)
+            yield from _block(getattr(statement, "body", ()), depth + 1)
+            continue
+        for index, arm in enumerate(statement.arms):
+            text = "else:"
+            if arm.condition is not None:
+                text = f"{'elif' if index else 'if'} {expression_text(arm.condition)}:"
+            yield from _commented(arm, text, depth)
+            yield from _block(arm.body, depth + 1)
 
 
-def _quoted(text: str) -> str:
-    for plain, escaped in (("\\", "\\\\"), ('"', '\\"'), ("\n", "\\n"), ("\r", "\\r")):
-        text = text.replace(plain, escaped)
-    return f'"{text}"'
+def _line(line: st.Element) -> str:
+    match line:
+        case st.Do(call):
+            return expression_text(call)
+        case st.Let(name, value) | st.Assign(name, value):
+            return f"{'let ' * isinstance(line, st.Let)}{name} = {expression_text(value)}"
+        case st.Sync():
+            return _sync(line) + ":" * bool(line.body)
+        case st.Loop(condition=None, count=None):
+            return "loop:"
+        case st.Loop(condition=condition, count=count):
+            header = _phrases(**{"while": condition, "repeat": count}).lstrip()
+            return f"{header} times:" if count else f"{header}:"
+        case st.Start(thread) | st.Stop(thread):
+            return f"{type(line).__name__.lower()} {thread}".rstrip()
+        case st.Jump(script):
+            return f"jump to {script}"
+        case st.Send(message, to, within, values):
+            return f"send {expression_text(message)}{_phrases(to=to, within=within)}{_with(values)}"
+        case st.Create(class_name, count, like, values):
+            text = f"create {_counted(count, class_name) if count else class_name}"
+            text += f" like {like}" if like else ""
+            if values and values[0][0] == "position":
+                text, values = text + _phrases(at=values[0][1]), values[1:]
+            return text + _with(values)
+        case st.Handler(trigger, _, group, within, wanted, priority):
+            text = f"on {trigger}" + (f" {expression_text(wanted)}" if wanted else "")
+            text += f" {PREPOSITIONS[trigger]} {expression_text(group) if group else 'any'}"
+            return f"{text}{_phrases(within=within)}{_clauses(priority=priority)}:"
+    return type(line).__name__.lower() + ":" * hasattr(line, "body")
 
 
-def expression_text(expression: Expression, floor: int = 0) -> str:
-    """An expression as text, in brackets if it binds more loosely than `floor`."""
-    text, binding = _bare(expression)
-    return f"({text})" if binding < floor else text
+def _phrases(**phrases: Expression | None) -> str:
+    return "".join(f" {word} {expression_text(value)}" for word, value in phrases.items() if value)
 
 
-def _bare(expression: Expression) -> tuple[str, int]:
-    atom = tree.ATOM_BINDING
-    match expression:
-        case tree.Number(value, unit):
-            return f"{repr(float(value)).removesuffix('.0')} {unit}".rstrip(), atom
-        case tree.Truth(truth):
-            return str(truth).lower(), atom
-        case tree.Text(text):
-            return _quoted(text), atom
-        case tree.Name(name):
-            return name, atom
-        case tree.Vector():
-            return f"({', '.join(map(expression_text, tree.children(expression)))})", atom
-        case tree.Member(owner, name):
-            return f"{expression_text(owner, atom + isinstance(owner, tree.Number))}.{name}", atom
-        case tree.Unary("not", operand):
-            return f"not {expression_text(operand, tree.NOT_BINDING)}", tree.NOT_BINDING
-        case tree.Unary(sign, operand):
-            return f"{sign}{expression_text(operand, tree.SIGN_BINDING)}", tree.SIGN_BINDING
-        case tree.Binary(operator, left, right):
-            binding = BINDING[operator]
-            first = expression_text(left, binding + (operator == "**" or operator in COMPARISONS))
-            second = expression_text(right, binding + (operator != "**"))
-            return f"{first} {operator} {second}", binding
-        case tree.Choice(condition, then, otherwise):
-            first, test = (expression_text(x, tree.CHOICE_BINDING + 1) for x in (then, condition))
-            return f"{first} if {test} else {expression_text(otherwise)}", tree.CHOICE_BINDING
-        case tree.Call(name, arguments, keywords):
-            parts = [expression_text(argument) for argument in arguments]
-            parts += [f"{keyword}={expression_text(value)}" for keyword, value in keywords]
-            return f"{name}({', '.join(parts)})", atom
-        case _:
-            assert_never(expression)
+def _with(values: st.Values) -> str:
+    listed = ", ".join(f"{name} = {expression_text(value)}" for name, value in values)
+    return f" with {listed}" if values else ""
+
+
+def _events(events: tuple[st.Event, ...]) -> str:
+    def text(event: st.Event) -> str:
+        is_word = event.name.isidentifier() and event.name not in NO_EVENT
+        return str(event if is_word else replace(event, name=quoted(event.name)))
+
+    return ", ".join(map(text, events))
+
+
+def _sync(sync: st.Sync) -> str:
+    clauses = []
+    if sync.requests:
+        clauses.append(f"request {'shuffled ' * sync.shuffled}{_events(sync.requests)}")
+    is_holding = not sync.requests and bool(sync.blocks or sync.body)
+    if sync.waits and not is_holding:
+        clauses.append(f"wait for {_events(sync.waits)}")
+    if sync.blocks:
+        clauses.append(f"block {_events(sync.blocks)}")
+    text = ", ".join(clauses) or ("do" if sync.body else "wait")
+    if sync.duration is not None:
+        text += f" {'for ' * (text != 'wait')}{expression_text(sync.duration)}"
+    if sync.waits and is_holding:
+        text += f" until {_events(sync.waits)}"
+    if sync.until is not None:
+        condition = expression_text(sync.until)
+        # Bare names would be read back as events.
+        bare = text != "wait" and re.fullmatch(r"[\w.]+( or [\w.]+)*", condition)
+        text += f" until ({condition})" if bare else f" until {condition}"
+    return text + " for ever" * sync.forever

@@ -1,75 +1,29 @@
-"""A behavior document: parameters, slots, actor classes, populations, behaviors and a set."""
+"""A behavior document: parameters, slots, classes, populations, what actors do, and a set."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import TypeVar
 
-from .expressions import Call, Expression, Name, walk
+from .expressions import Expression, Name, walk
 from .problems import Origin
+from .statements import (
+    CUE,
+    WORLD,
+    Assign,
+    Block,
+    Constraints,
+    Element,
+    Event,
+    Handler,
+    Sync,
+    lines_of,
+)
 
 FORMAT = 1
 SLOT_KINDS = ("object", "objects", "curve")
 PLACEMENTS = ("inside", "on", "along", "at")
-
-
-@dataclass(frozen=True)
-class Comment:
-    """What the author wrote above a line and at its end, without the # signs."""
-
-    above: tuple[str, ...] = ()
-    beside: str = ""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Element:
-    """Anything that takes a line of text. Where it was written is no part of what it says."""
-
-    origin: Origin = field(default=Origin(), compare=False, repr=False)
-    comment: Comment = field(default=Comment(), repr=False)
-
-
-@dataclass(frozen=True)
-class Assign(Element):
-    """Give an attribute a value. In a set, give a piece a name."""
-
-    name: str
-    value: Expression
-
-
-@dataclass(frozen=True)
-class Let(Element):
-    """Name a value for the rest of this block, on this tick."""
-
-    name: str
-    value: Expression
-
-
-@dataclass(frozen=True)
-class Do(Element):
-    """Run an action."""
-
-    call: Call
-
-
-@dataclass(frozen=True)
-class Arm(Element):
-    """One `if`, `elif` or `else` of a branch. The `else` has no condition."""
-
-    condition: Expression | None
-    body: Block
-
-
-@dataclass(frozen=True)
-class Branch:
-    """Each actor runs the first arm whose condition holds for it."""
-
-    arms: tuple[Arm, ...]
-
-
-Statement = Assign | Let | Do | Branch
-Block = tuple[Statement, ...]
 
 
 @dataclass(frozen=True)
@@ -133,13 +87,60 @@ class Behavior(Element):
 
 
 @dataclass(frozen=True)
+class Thread(Element):
+    """A b-thread: one for each actor of a class, for each pair with a `partner`, or for the world.
+
+    It is suspended while its `guard` is false. An `idle` one does nothing until it is started.
+    """
+
+    name: str
+    class_name: str = ""
+    body: Block = ()
+    for_world: bool = False
+    partner: Expression | None = None
+    within: Expression | None = None
+    priority: Expression | None = None
+    every: Expression | None = None
+    guard: Expression | None = None
+    idle: bool = False
+    muted: bool = False
+
+
+@dataclass(frozen=True)
+class Script(Element):
+    """Cohen's behavior: commands, one a tick, with constraints and handlers."""
+
+    name: str
+    class_name: str = ""
+    body: Block = ()
+    constraints: tuple[Constraints, ...] = ()
+    handlers: tuple[Handler, ...] = ()
+    priority: Expression | None = None
+    muted: bool = False
+
+
+@dataclass(frozen=True)
+class EventSet(Element):
+    name: str
+    events: tuple[Event, ...]
+
+
+@dataclass(frozen=True)
+class WorldAttributes(Element):
+    """Values that all can read as `world.NAME`, and that only the world's threads can set."""
+
+    attributes: tuple[Assign, ...] = ()
+
+
+@dataclass(frozen=True)
 class Set(Element):
     """A stand-in for the user's scene: props, looks, timing and a camera."""
 
     body: Block = ()
 
 
-Item = About | Param | Slot | ActorClass | Populate | Behavior | Set
+Conduct = Behavior | Thread | Script
+Item = About | Param | Slot | ActorClass | WorldAttributes | EventSet | Populate | Conduct | Set
 _Item = TypeVar("_Item", bound=Item)
 
 
@@ -155,6 +156,16 @@ class Document(Element):
         return tuple(item for item in self.items if isinstance(item, kind))
 
     @property
+    def conduct(self) -> tuple[Conduct, ...]:
+        """The items that say what actors do."""
+        return tuple(item for item in self.items if isinstance(item, Conduct))
+
+    @property
+    def threads(self) -> tuple[Thread | Script, ...]:
+        """Threads and scripts."""
+        return tuple(item for item in self.items if isinstance(item, Thread | Script))
+
+    @property
     def about(self) -> str:
         return " ".join(item.text for item in self.all(About))
 
@@ -167,34 +178,43 @@ class Document(Element):
         """Whether a parameter is a population's count, and so a whole number."""
         return any(item.count == Name(param) for item in self.all(Populate))
 
-    def expressions(self) -> Iterator[tuple[Origin, Expression]]:
-        """Every expression and sub-expression outside the set and the parameters."""
-        roots: list[tuple[Origin, Expression | None]] = []
+    def lines(self) -> Iterator[Element]:
+        """Every line outside the set and the parameters, at any depth."""
         for item in self.items:
-            if isinstance(item, ActorClass):
-                roots += [(line.origin, line.value) for line in item.attributes]
-            elif isinstance(item, Populate):
-                parts = (item.count, item.place, item.spacing, item.variation, item.facing)
-                roots += [(item.origin, part) for part in parts]
-            elif isinstance(item, Behavior):
-                roots += [(line.origin, _expression_of(line)) for line in lines_of(item.body)]
-        for origin, root in roots:
-            if root is not None:
-                yield from ((origin, inner) for inner in walk(root))
+            if isinstance(item, ActorClass | WorldAttributes):
+                yield from lines_of((item, *item.attributes))
+            elif isinstance(item, Script):
+                yield from lines_of((item, *item.constraints, *item.handlers))
+            elif not isinstance(item, Param | Set):
+                yield from lines_of((item,))
+
+    def expressions(self) -> Iterator[tuple[Origin, Expression]]:
+        """Every expression and sub-expression of `lines`."""
+        for line in self.lines():
+            yield from ((line.origin, inner) for root in line.operands() for inner in walk(root))
+
+    def cues(self, *, marked_only: bool = False) -> list[str]:
+        """The world's events that threads wait for or block, any of which a marker can fire.
+
+        With `marked_only`, just those that are written with the word `cue`.
+        """
+        sets = {each.name: each.events for each in self.all(EventSet)}
+        found: dict[str, None] = {}
+        for item in self.threads:
+            own = WORLD if isinstance(item, Thread) and item.for_world else ""
+            syncs = [line for line in lines_of(item.body) if isinstance(line, Sync)]
+            for event in (x for sync in syncs for x in members(sync.waits + sync.blocks, sets)):
+                if (event.owner or own) in ((CUE,) if marked_only else (WORLD, CUE)):
+                    found[event.name] = None
+        return list(found)
 
 
-def lines_of(block: Block) -> Iterator[Assign | Let | Do | Arm]:
-    """Every line of a block, at any depth, from top to bottom."""
-    for statement in block:
-        if isinstance(statement, Branch):
-            for arm in statement.arms:
-                yield arm
-                yield from lines_of(arm.body)
-        else:
-            yield statement
-
-
-def _expression_of(line: Assign | Let | Do | Arm) -> Expression | None:
-    if isinstance(line, Arm):
-        return line.condition
-    return line.call if isinstance(line, Do) else line.value
+def members(events: tuple[Event, ...], sets: Mapping[str, tuple[Event, ...]]) -> Iterator[Event]:
+    """Events, with each set replaced by its members. A set's owner goes to those that have none."""
+    for event in events:
+        if event.name not in sets:
+            yield event
+            continue
+        inner = {name: each for name, each in sets.items() if name != event.name}
+        for member in members(sets[event.name], inner):
+            yield Event(member.name, member.owner or event.owner)

@@ -52,13 +52,15 @@ def pairs_within(points: Vectors, radius: float) -> Pairs:
     return _close(_packed(points, -order), _packed(points, 0), order, starts, ends, radius)
 
 
-def pairs_between(queries: Vectors, points: Vectors, radius: float) -> Pairs:
-    """Every query and point closer than `radius`."""
+def pairs_between(
+    queries: Vectors, points: Vectors, radius: float, *, exact: bool = False
+) -> Pairs:
+    """Every query and point closer than `radius`. If `exact`, crowding leaves none out."""
     keys, strides, size = _keys(np.concatenate([points, queries]), radius)
     order = _order(keys[: len(points)], size)
     starts, ends = _runs(keys.take(order), keys[len(points) :], strides, size, _AROUND)
     asking = _packed(queries, -np.arange(len(queries)))
-    return _close(asking, _packed(take(points, order), 0), order, starts, ends, radius)
+    return _close(asking, _packed(take(points, order), 0), order, starts, ends, radius, exact)
 
 
 def total(owners: Indices, values: Array, count: int) -> Array:
@@ -109,12 +111,18 @@ def _packed(points: Vectors, tag: Indices | int) -> Array:
 
 
 def _close(
-    queries: Array, points: Array, names: Indices, starts: Array, ends: Array, radius: float
+    queries: Array,
+    points: Array,
+    names: Indices,
+    starts: Array,
+    ends: Array,
+    radius: float,
+    exact: bool = False,
 ) -> Pairs:
     """Measure every query against its runs, and keep what is within the radius."""
     starts, lengths = starts.T.ravel(), (ends - starts).T.ravel()
     columns = len(ends)
-    sampled = bool(lengths.sum() > CANDIDATES * len(lengths) + _ALWAYS_EXACT)
+    sampled = not exact and bool(lengths.sum() > CANDIDATES * len(lengths) + _ALWAYS_EXACT)
     counts = np.minimum(lengths, RUN_LIMIT) if sampled else lengths
     if sampled:
         strides = lengths / np.maximum(counts, 1)

@@ -30,7 +30,7 @@ def length(a: Vectors) -> Floats:
     return np.sqrt(dot(a, a))
 
 
-def scaled(a: Vectors, factor: Array) -> Vectors:
+def scaled(a: Vectors, factor: Array | float) -> Vectors:
     return (a.T * factor).T if a.ndim == 2 else np.multiply.outer(a, factor).T
 
 

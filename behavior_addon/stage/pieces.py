@@ -76,5 +76,6 @@ class Stage:
     pieces: list[Piece] = field(default_factory=list)
     looks: dict[str, Look] = field(default_factory=dict)
     labels: list[Label] = field(default_factory=list)
+    cues: list[tuple[int, str]] = field(default_factory=list)  # frame and name
     camera: Camera | None = None
     sky: Sky = field(default_factory=Sky)

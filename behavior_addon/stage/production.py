@@ -1,18 +1,20 @@
 """Turn a scene document into populations and, with its set as the scene, into a whole shot."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..engine import scatter
+from ..engine.census import counted
 from ..engine.classes import ancestries
+from ..engine.creation import created_classes
 from ..engine.expressions import compile_as, fixed_value
 from ..engine.names import OBJECT, Scope, scene_names
 from ..engine.params import first_values
 from ..engine.props import PropShape
 from ..engine.shot import MAX_ACTORS, Layer, Population, Prop, Shot, Things, Timing
-from ..model.document import ActorClass, Behavior, Document, Populate
+from ..model.document import ActorClass, Document, Populate
 from ..model.expressions import Call, Expression, Name, Number, Text
 from ..model.problems import BehaviorError, Origin, suggest
 from ..space import chance, rotations
@@ -39,29 +41,41 @@ class Troupe:
 def troupes(
     layer: Layer, stage: Stage, props_named: Callable[[Origin, str], list[Prop]]
 ) -> list[Troupe]:
-    """The populations of a scene document. One that makes none gets a single actor to show."""
+    """The populations of a scene document. One that makes none gets a single actor to show.
+
+    Those that it creates as it runs come last, as patterns for `census`.
+    """
     document = layer.document
     lines = document.all(Populate)
-    if not lines and document.all(Behavior):
+    created = created_classes(document)
+    if not lines and document.conduct and not (created and document.is_scene):
         first = next((actor.name for actor in document.all(ActorClass)), "")
         lines = (Populate(Number(1), first, name=first or "Actor", origin=document.origin),)
     families, known = ancestries(document), first_values(document, layer.values)
     made: dict[str, Troupe] = {}
+
+    def look_of(name: str) -> Look:
+        looks = [stage.looks[x] for x in families.get(name, ()) if x in stage.looks]
+        return looks[-1] if looks else Look()
+
     for line in lines:
         scope, name = Scope(line.origin, fixed=known), line.name or line.class_name
         if name in made:
             raise scope.fail(f"Two populations are called '{name}'. End one with: , named Others")
-        looks = [stage.looks[x] for x in families.get(line.class_name, ()) if x in stage.looks]
-        look = looks[-1] if looks else Look()
+        look = look_of(line.class_name)
         starts = _starts(scope, line, look, stage.timing.seed, props_named)
-        own = Layer(
-            document, layer.values, layer.slots, layer.influence, layer.in_range, line.class_name
-        )
-        made[name] = Troupe(_population(line, starts, look, own), look)
+        made[name] = Troupe(_population(line, starts, look, layer), look)
+    for class_name in created:
+        name, look = f"New {class_name}" if class_name in made else class_name, look_of(class_name)
+        pattern = scatter.Starts(v.zeros(1), FORWARD[None], np.ones(1))
+        population = _population(Populate(Number(1), class_name, name=name), pattern, look, layer)
+        made[name] = Troupe(replace(population, created=True), look)
     return list(made.values())
 
 
-def scene_shot(document: Document, values: Mapping[str, Array], timing: Timing) -> Shot:
+def scene_shot(
+    document: Document, values: Mapping[str, Array], timing: Timing, muted: tuple[str, ...] = ()
+) -> Shot:
     """The shot of a document whose only scene is its own set."""
     stage = build_stage(document, values, timing)
 
@@ -71,16 +85,18 @@ def scene_shot(document: Document, values: Mapping[str, Array], timing: Timing) 
             raise BehaviorError(origin, f"There is no object named '{name}'. {mend}")
         return [piece.prop() for piece in stage.named[name]]
 
-    cast = troupes(Layer(document, values), stage, props_named)
+    cast = troupes(Layer(document, values, muted=muted), stage, props_named)
     used = list(dict.fromkeys(name for _, name in scene_names(document) if name in stage.named))
     pieces = list(dict.fromkeys(piece for name in used for piece in stage.named[name]))
-    return Shot(
+    shot = Shot(
         timing,
         tuple(troupe.population for troupe in cast),
         tuple(piece.prop() for piece in pieces),
         {name: Things(props=tuple(map(pieces.index, stage.named[name]))) for name in used},
         tuple(stage.named),
+        tuple(cue for cue in sorted(stage.cues) if cue[1] in document.cues()),
     )
+    return counted(shot)
 
 
 def sampler_for(placement: str, props: list[Prop], origin: Origin) -> scatter.Sampler:
@@ -163,5 +179,6 @@ def _population(line: Populate, starts: scatter.Starts, look: Look, layer: Layer
         radius=np.sqrt(sides[1] * sides[2]) / 2 * size,
         foot=foot,
         color=np.tile(look.color, (count, 1)),
-        stack=(layer,),
+        stack=(replace(layer, class_name=line.class_name),),
+        bounds=size[:, None, None] * np.outer([-0.5, 0.5], np.ptp(vertices, axis=0)),
     )

@@ -8,9 +8,10 @@ from ..engine.expressions import compile_as, compile_expression, fixed_value
 from ..engine.names import Scope
 from ..engine.params import first_values
 from ..engine.shot import Timing
-from ..model.document import ActorClass, Assign, Do, Document, Let, Set, Statement
+from ..model.document import ActorClass, Document, Set
 from ..model.expressions import Call, Expression, Name
 from ..model.problems import BehaviorError, suggest
+from ..model.statements import Assign, Branch, Do, Let, Statement
 from ..space.arrays import Array
 from ..vocabulary.parameters import Kind, Parameter
 from .pieces import Piece, Stage
@@ -50,9 +51,12 @@ class _Reader:
         self._classes = [actor.name for actor in document.all(ActorClass)]
 
     def read(self, line: Statement) -> None:
-        if not isinstance(line, Let | Do | Assign):
+        if isinstance(line, Branch):
             message = "A set has no 'if'. Choose a value with: a if condition else b"
             raise BehaviorError(line.arms[0].origin, message)
+        if not isinstance(line, Let | Do | Assign):
+            message = "A set only describes the scene. Move this line to a thread or a script."
+            raise BehaviorError(line.origin, message)
         scope = Scope(line.origin, fixed=self._known)
         if isinstance(line, Let):
             self._known[line.name] = compile_expression(scope, line.value)

@@ -216,6 +216,12 @@ def travel(stage: Stage, piece: list[Piece], along: list[Piece], speed: float) -
         each.position = PropShape(along[0].prop()).path(0).at(_seconds(stage) * speed)[0]
 
 
+@_word(name=Parameter(Kind.TEXT, "The event."), time=p.seconds("Since the first frame."))
+def cue(stage: Stage, name: str, time: float) -> None:
+    """A timeline marker, which fires the world's event of its name."""
+    stage.cues.append((stage.timing.start + round(time * stage.timing.fps), name))
+
+
 def _seconds(stage: Stage) -> Floats:
     return np.arange(len(stage.timing.frames)) / stage.timing.fps
 

@@ -1,6 +1,6 @@
 """The words that behaviors are written in: attributes, sensors and actions, each declared once."""
 
-from . import avoidance, body, flocking, maths, pursuit, roaming, sensors
+from . import avoidance, bearings, body, flocking, maths, mechanics, pursuit, roaming, sensors
 
 # Importing these modules declares their words. The reference lists the topics in this order.
-TOPICS = (pursuit, roaming, avoidance, flocking, body, sensors, maths)
+TOPICS = (pursuit, roaming, avoidance, flocking, body, mechanics, bearings, sensors, maths)

@@ -21,6 +21,10 @@ FORCE = Aspect("force", Policy.BUDGET)  # (n, 3) m/s2; `combine` picks each acto
 VELOCITY = Aspect("velocity", Policy.BLEND)  # (n, 3) m/s
 POSITION = Aspect("position", Policy.BLEND)  # (n, 3) m
 FACING = Aspect("facing", Policy.BLEND)  # (n, 3) direction
+ACCELERATION = Aspect("acceleration", Policy.SUM)  # (n, 3) m/s2
+DRIFT = Aspect("drift", Policy.SUM)  # (n, 3) m/s, for this tick only
+DIRECTION = Aspect("direction", Policy.SUM)  # (n, 3); here priorities are weights, as Cohen has it
+ROLL = Aspect("roll", Policy.BLEND)  # (n, 1) radians a metre
 LIMITS = Aspect("limits", Policy.BLEND)  # (n, 4), in the order of LIMIT_NAMES
 
 LIMIT_NAMES = ("max_speed", "min_speed", "max_acceleration", "turn_rate")

@@ -13,7 +13,7 @@ def _sizes(times: float) -> Expression:
 ATTRIBUTES = {
     "size": metres("The largest dimension of the actor's object or look."),
     "radius": metres("The room that the actor takes up. It starts from the object's bounds."),
-    "max_speed": speed("Top speed.", _sizes(3)),
+    "max_speed": speed("Top speed. Limits bind an actor that steers or sets one.", _sizes(3)),
     "min_speed": speed("The actor never goes slower while a behavior runs, as a bird cannot.", 0),
     "max_acceleration": number(
         "The most force that steering gets.", own("max_speed", 2), "m/s2", 0
@@ -25,6 +25,9 @@ ATTRIBUTES = {
     "ground": Parameter(Kind.GROUP, "Meshes to walk on. An actor with ground is planar."),
     "tilt": number("How far it tilts with the ground's slope.", 1, low=0, high=1),
     "combine": choice("How steering forces combine.", *(policy.value for policy in Policy)),
+    "time_scale": number("How fast its own clock runs, for its motion and its waits.", 1, low=0),
+    "shape": choice("What it collides as, fitted to its bounds.", "sphere", "capsule", "box"),
+    "orientation": vector("A further turn about its own X, Y and Z, in degrees.", (0, 0, 0)),
     "scale": vector("A factor on the object's own scale.", (1, 1, 1)),
     "color": vector("The object's colour."),
     "visible": truth("Whether it is drawn. A hidden actor still acts and is seen.", default=True),
@@ -35,15 +38,10 @@ ATTRIBUTES = {
     "serial": number("Its number within its population, from 0."),
 }
 
-# Attributes that a behavior cannot assign, and what to do instead. A class can give the first
-# three a starting value.
-MOTION = {
-    "position": "Use place(...).",
-    "velocity": "Use move(...), or steer.",
-    "heading": "Use face(...).",
-}
+MOTION = ("position", "velocity", "heading")
+
+# Attributes that cannot be assigned, and what to do instead.
 READ_ONLY = {
-    **MOTION,
     "size": "Scale the object or its look, or set 'scale'.",
     "home": "Declare an attribute of your own.",
     "serial": "Declare an attribute of your own.",

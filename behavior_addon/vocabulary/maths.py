@@ -28,6 +28,12 @@ def random(me: Actors, low: Array, high: Array, stream: Floats) -> Array:
     return result
 
 
+@sensor(Kind.VECTOR, stream=STREAM)
+def random_direction(me: Actors, stream: Floats) -> Vectors:
+    """A seeded unit vector, drawn as `random` is, with no way likelier than another."""
+    return chance.direction(me.keys(stream))
+
+
 @sensor(Kind.NUMBER, rate=p.number("New values a second.", 1, "Hz", low=0), stream=STREAM)
 def noise(me: Actors, rate: Floats, stream: Floats) -> Floats:
     """A value that drifts smoothly between -1 and 1, in its own way for each actor."""
@@ -120,6 +126,17 @@ def dot(vector: Vectors, other: Vectors) -> Floats:
 def cross(vector: Vectors, other: Vectors) -> Vectors:
     """The cross product."""
     return v.cross(vector, other)
+
+
+@maths(
+    Kind.VECTOR,
+    vector=_VECTOR,
+    normal=p.vector("The unit normal of what it meets."),
+    bounce=p.number("The share of the motion into the surface that comes back.", 1, low=0),
+)
+def reflect(vector: Vectors, normal: Vectors, bounce: Floats) -> Vectors:
+    """A velocity after a bounce. One that already leaves the surface is unchanged."""
+    return vector - v.scaled(normal, (1 + bounce) * np.minimum(v.dot(vector, normal), 0))
 
 
 @maths(Kind.NUMBER, vector=_VECTOR, other=_SECOND)

@@ -34,6 +34,7 @@ class Parameter:
     maximum: float = math.inf
     choices: tuple[str, ...] = ()
     needs_curve: bool = False
+    may_be_empty: bool = False  # otherwise a group whose actors are all gone is absent
     by_movement: bool = False  # the function gets planar actors and the others separately
 
 

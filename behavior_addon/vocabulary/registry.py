@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
-from .aspects import Aspect
+from .aspects import DRIFT, Aspect
 from .parameters import Kind, Parameter, number
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+Role = Literal["action", "primitive", "constraint", "sensor", "maths"]
 
 RANKING = {
     "weight": number("Its share among proposals of one priority.", 1, low=0),
@@ -23,10 +24,11 @@ class Word:
 
     Its function gets the `Actors`, then each parameter by name, and runs only for the actors
     that have every argument. A maths function gets no `Actors`; a constraint also gets a `Motion`.
+    A primitive gets the time since it began, in place of the `Actors`.
     """
 
     name: str
-    role: Literal["action", "constraint", "sensor", "maths"]
+    role: Role
     function: Callable[..., Any]
     parameters: Mapping[str, Parameter]
     result: Kind | None = None
@@ -46,7 +48,7 @@ WORDS: dict[str, Word] = {}
 
 
 def _declare(
-    role: Literal["action", "constraint", "sensor", "maths"],
+    role: Role,
     parameters: Mapping[str, Parameter],
     result: Kind | None = None,
     aspect: Aspect | None = None,
@@ -62,6 +64,11 @@ def _declare(
 def action(aspect: Aspect, /, **parameters: Parameter) -> Callable[[_Function], _Function]:
     """Declare an action. It returns an array, or a `Maybe`, to propose for the aspect."""
     return _declare("action", parameters, aspect=aspect)
+
+
+def primitive(**parameters: Parameter) -> Callable[[_Function], _Function]:
+    """Declare a motion with an end. It returns the offset from its start, and its duration."""
+    return _declare("primitive", parameters, aspect=DRIFT)
 
 
 def constraint(**parameters: Parameter) -> Callable[[_Function], _Function]:

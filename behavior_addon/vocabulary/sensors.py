@@ -9,7 +9,7 @@ from ..space.surfaces import Hits
 from . import parameters as p
 from .context import Actors, Group, Maybe, Target
 from .flocking import AMONG, ANGLE, SIGHT
-from .parameters import Kind
+from .parameters import Kind, Parameter
 from .registry import sensor
 from .steering import offset_to
 
@@ -30,8 +30,20 @@ def time(me: Actors) -> Floats:
 
 @sensor(Kind.NUMBER)
 def dt(me: Actors) -> Floats:
-    """The length of a tick, in seconds."""
+    """The length of a tick, in seconds on the actor's own clock."""
     return np.full(me.count, me.dt)
+
+
+@sensor(Kind.NUMBER)
+def clock(me: Actors) -> Floats:
+    """Seconds on the actor's own clock, since the shot began or it was created."""
+    return me[".clock"]
+
+
+@sensor(Kind.NUMBER)
+def elapsed(me: Actors) -> Floats:
+    """Seconds on this thread's or script's own clock, since it started."""
+    return me.elapsed
 
 
 @sensor(Kind.NUMBER)
@@ -87,6 +99,12 @@ def direction(me: Actors, target: Target) -> Vectors:
 def crowd(me: Actors, radius: Floats, angle: Floats, among: Group) -> Floats:
     """How many neighbours the actor sees."""
     return me.neighbours(among, radius, angle).size
+
+
+@sensor(Kind.NUMBER, group=Parameter(Kind.GROUP, "What to count.", may_be_empty=True))
+def count(me: Actors, group: Group) -> Floats:
+    """How many members a group has now."""
+    return np.full(me.count, float(len(group.members)))
 
 
 @sensor(Kind.VECTOR, group=p.group("Whose centre."))

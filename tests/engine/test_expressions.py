@@ -179,7 +179,7 @@ def behaving(line):
         (behaving("separate(-1)"), 6, "at least 0"),
         (behaving("hunger = position + 1"), 6, "cannot join a vector and a number"),
         (behaving("if Goal:\n        wander()"), 6, "present("),
-        (behaving("position = (0, 0, 0)"), 6, "place("),
+        (behaving("home = (0, 0, 0)"), 6, "of your own"),
         (behaving("hunger = wander()"), 6, "is an action"),
         (behaving("distance(Goal)"), 6, "nothing uses"),
         (behaving('combine = "best"'), 6, '"budget"'),

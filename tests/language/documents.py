@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from behavior_addon.model import document as model
 from behavior_addon.model import expressions as tree
+from behavior_addon.model import statements as code
 from behavior_addon.model.units import UNITS
 
 
@@ -31,7 +32,7 @@ names = st.sampled_from(
 )
 texts = st.text("a #\"'\\\n\r\t()nr:é“”\u2028", max_size=6)
 _remarks = st.text("a #\"'\\\t():é\u2028\f", max_size=6).map(str.rstrip)
-_comments = st.builds(model.Comment, few(_remarks, 2), _remarks)
+_comments = st.builds(code.Comment, few(_remarks, 2), _remarks)
 
 _numbers = st.builds(
     tree.Number,
@@ -74,14 +75,14 @@ def _line(kind, *fields):
 def _branches(inner):
     body = few(inner, 2)
     return st.builds(
-        lambda tests, otherwise: model.Branch((*tests, *otherwise)),
-        st.lists(_line(model.Arm, _values, body), min_size=1, max_size=2),
-        few(_line(model.Arm, st.none(), body), 1),
+        lambda tests, otherwise: code.Branch((*tests, *otherwise)),
+        st.lists(_line(code.Arm, _values, body), min_size=1, max_size=2),
+        few(_line(code.Arm, st.none(), body), 1),
     )
 
 
-_assignments = _line(model.Assign, names, _values)
-_simple = _assignments | _line(model.Let, names, _values) | _line(model.Do, _calls(_leaves))
+_assignments = _line(code.Assign, names, _values)
+_simple = _assignments | _line(code.Let, names, _values) | _line(code.Do, _calls(_leaves))
 _blocks = few(_simple | _branches(_simple | _branches(_simple)))
 _unplaced = st.builds(
     model.Populate,

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from behavior_addon.language.expression_text import expression_text
 from behavior_addon.language.parser import parse_value
-from behavior_addon.language.printer import expression_text
 from behavior_addon.model import expressions as tree
 from behavior_addon.model.expressions import Binary, Call, Member, Name, Number, Text, Unary
 from behavior_addon.model.problems import BehaviorError

@@ -2,9 +2,10 @@ import pytest
 
 from behavior_addon.language.parser import parse
 from behavior_addon.model import document as model
-from behavior_addon.model.document import Arm, Assign, Branch, Comment, Do, Let
+from behavior_addon.model import statements as st
 from behavior_addon.model.expressions import Binary, Call, Name, Number
 from behavior_addon.model.problems import Origin
+from behavior_addon.model.statements import Arm, Assign, Branch, Comment, Do, Let
 
 A, B, ONE, TWO = Name("a"), Name("b"), Number(1), Number(2)
 GO, STOP = Do(Call("go")), Do(Call("stop"))
@@ -97,7 +98,7 @@ def test_every_element_knows_its_line_whatever_the_line_ending(ending):
     ]
     (item,) = parse(ending.join(lines), "shot").items
     assert item.origin == Origin("shot", 4)
-    assert [line.origin.line for line in model.lines_of(item.body)] == [5, 6, 8, 9]
+    assert [line.origin.line for line in st.lines_of(item.body)] == [5, 6, 8, 9]
 
 
 def test_a_page_break_does_not_end_a_comment():

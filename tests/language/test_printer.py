@@ -1,9 +1,11 @@
 from hypothesis import example, given
 
+from behavior_addon.language.expression_text import expression_text
 from behavior_addon.language.parser import parse, parse_value
-from behavior_addon.language.printer import expression_text, to_text
-from behavior_addon.model.document import About, ActorClass, Comment, Document, Populate
+from behavior_addon.language.printer import to_text
+from behavior_addon.model.document import About, ActorClass, Document, Populate
 from behavior_addon.model.expressions import Number
+from behavior_addon.model.statements import Comment
 from language.documents import documents, examples, expressions
 
 TIDY = """\

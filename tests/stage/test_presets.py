@@ -5,7 +5,7 @@ import behavior_addon as behavior
 from behavior_addon.api.sources import Options, shot_of
 from behavior_addon.engine.props import PropShape
 from behavior_addon.language.files import presets
-from behavior_addon.model.document import Do, lines_of
+from behavior_addon.model.statements import Do, lines_of
 from behavior_addon.space.surfaces import Mesh
 from runs import closest, norm, positions, run, velocities
 

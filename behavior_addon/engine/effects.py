@@ -1,0 +1,58 @@
+"""What a shot's lines may do to each actor, so that the tick and the bake skip all the rest."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..model import statements as st
+from ..space.arrays import Mask
+from ..vocabulary.aspects import FORCE, LIMITS
+from ..vocabulary.attributes import ATTRIBUTES
+from ..vocabulary.body import TELEPORTING
+from ..vocabulary.registry import WORDS
+from .cast import Cast
+
+_SPEED_LIMITS = ("max_speed", "min_speed", "max_acceleration")
+
+
+class Effects:
+    def __init__(self, cast: Cast) -> None:
+        self._created = cast.created
+        self.defined: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(cast.count, bool))
+        self.assigned: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(cast.count, bool))
+        self.teleports = cast.created.copy()  # appearing is a cut too
+        self.mortal = cast.created.copy()  # absent on some frames
+        self.limited = np.zeros(cast.count, bool)  # by speed and force, since it steers or says so
+
+    def define(self, attribute: str, actors: Mask) -> None:
+        self.defined[attribute] |= actors
+        self.limited |= actors & (attribute in _SPEED_LIMITS)
+
+    def note(self, lines: Iterable[st.Element], actors: Mask, partners: Mask) -> None:
+        for line in lines:
+            if isinstance(line, st.Do):
+                self.teleports |= actors & (line.call.name in TELEPORTING)
+                self.limited |= actors & (WORDS[line.call.name].aspect in (FORCE, LIMITS))
+            elif isinstance(line, st.Eliminate):
+                self.mortal |= actors
+            elif isinstance(line, st.Assign):
+                path = line.name.split(".")
+                for name in path:
+                    self._assign(name, partners if path[0] == st.OTHER else actors)
+            elif isinstance(line, st.Create):
+                for name, _ in line.values:
+                    self._assign(name, self._created)
+
+    def _assign(self, attribute: str, actors: Mask) -> None:
+        self.assigned[attribute] |= actors
+        self.limited |= actors & (attribute in _SPEED_LIMITS)
+
+    def sets(self, attribute: str) -> bool:
+        return attribute in self.defined or attribute in self.assigned
+
+    def having(self, attribute: str) -> Mask:
+        """The actors with a value of their own for it."""
+        nobody = np.zeros_like(self.mortal)
+        result = self.defined.get(attribute, nobody) | (self.mortal & (attribute == "visible"))
+        return result | self.assigned.get(attribute, nobody) if attribute in ATTRIBUTES else result

@@ -1,0 +1,43 @@
+"""What a document's lines can reach besides attributes: threads, events and room for new actors."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from ..model.document import Script, Thread
+from ..model.expressions import Call
+from ..model.statements import PAIR, WORLD, Event
+from ..space.arrays import Indices, Mask
+from .threads.events import Events
+from .values import Compiled
+
+if TYPE_CHECKING:
+    from .names import Scope
+
+
+@dataclass(frozen=True, eq=False)
+class Handle:
+    """A thread or script in one part. Its `index` is that of its table."""
+
+    index: int
+    item: Thread | Script
+    part: int
+    members: Mask  # the actors of its class
+    runs_for: Mask  # by slot, or by first end: where it is not muted
+
+    @property
+    def owner(self) -> str:
+        """`WORLD`, `PAIR`, or "" for an actor."""
+        if isinstance(self.item, Script):
+            return ""
+        return WORLD if self.item.for_world else "" if self.item.partner is None else PAIR
+
+
+@dataclass(frozen=True)
+class Links:
+    events: Events = field(default_factory=Events)
+    sets: Mapping[str, tuple[Event, ...]] = field(default_factory=dict)
+    handles: tuple[Handle, ...] = ()  # this document's
+    all_handles: tuple[Handle, ...] = ()
+    nurseries: Mapping[str, Indices] = field(default_factory=dict)  # see `creation.nurseries`
+    forms: Mapping[str, Callable[["Scope", Call], Compiled]] = field(default_factory=dict)

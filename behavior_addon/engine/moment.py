@@ -1,0 +1,66 @@
+"""A tick in progress."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..space.arrays import Array, Floats, Indices, Mask
+from ..vocabulary.aspects import Aspect
+from ..vocabulary.context import Maybe, Motion
+from .resolver import Proposal
+from .world import Firing, Mail, View
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A hard rule that some actors have asked for. `blocked` marks those for which it is void."""
+
+    word: str
+    rows: Indices
+    apply: Callable[[Motion], Motion]
+    blocked: Mask | None = None
+
+
+@dataclass(frozen=True)
+class Birth:
+    """Actors that will be there when the tick ends, and the attributes that they were given."""
+
+    rows: Indices
+    creators: Indices  # -1 for the world
+    values: Mapping[str, Maybe]
+
+
+class Moment:
+    """What actors see, and what their blocks have done and asked for so far.
+
+    Once the body has decided, `columns` also holds `next.position`, `next.velocity`, `next.heading`
+    and `next.jumped`.
+    """
+
+    def __init__(self, view: View, *, at_birth: bool = False) -> None:
+        world = view.world
+        self.view, self.at_birth = view, at_birth
+        self.count = view.cast.count
+        self.columns: dict[str, Array] = dict(world.columns)
+        self.shared: dict[str, Array] = dict(world.shared)
+        self.memory: dict[int, Array] = {}
+        self.tables = [table.copy() for table in world.tables]
+        self.proposals: defaultdict[Aspect, list[Proposal]] = defaultdict(list)
+        for proposal in world.late:
+            self.proposals[proposal.aspect].append(proposal)
+        self.rules: list[Rule] = []
+        self.outbox: list[Mail] = []
+        self.births: list[Birth] = []
+        self.firings: list[Firing] = []
+        self.paused: dict[str, Mask] = {}  # the actors for which each primitive is blocked
+        self.dt: Floats | float = view.cast.shot.timing.dt  # on each actor's own clock
+
+    def keep_own_time(self) -> None:
+        scale = np.maximum(self.columns["time_scale"], 1e-9)
+        self.dt = self.view.cast.shot.timing.dt * scale
+
+    def ahead(self, attribute: str) -> str:
+        """The column for `next.NAME`. Until the body has decided, that is the present one."""
+        return name if (name := f"next.{attribute}") in self.columns else attribute

@@ -1,0 +1,182 @@
+"""From proposals to each body's next place, and from there to the columns of the next world."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..space import rotations
+from ..space import vectors as v
+from ..space.arrays import Array, Floats, Mask, Vectors, take
+from ..vocabulary import aspects
+from ..vocabulary.aspects import LIMIT_NAMES
+from ..vocabulary.context import Maybe, Motion
+from . import body, resolver
+from .compiler import Program
+from .moment import Moment
+from .tasks import written
+from .world import is_planar
+
+_NEXT = ("next.position", "next.velocity", "next.jumped")
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What the body has settled on, besides the `next` columns that threads may still change."""
+
+    limits: body.Limits
+    planar: Mask
+    acceleration: Vectors
+    carried: Mask  # moved by something other than its velocity
+    rolling: Maybe | None
+
+
+def decide(program: Program, moment: Moment, running: Mask) -> Decision:
+    """Resolve the proposals, and integrate into `next`."""
+    columns, dt, count = moment.columns, moment.dt, moment.count
+    planar, start, heading = is_planar(columns), columns["position"], columns["heading"]
+    set_limits, set_velocity, set_position, facing, rolling = (
+        resolver.blend(moment.proposals[aspect], count)
+        for aspect in (
+            aspects.LIMITS,
+            aspects.VELOCITY,
+            aspects.POSITION,
+            aspects.FACING,
+            aspects.ROLL,
+        )
+    )
+    limits = body.Limits(
+        *body.overridden(v.stack(*map(columns.__getitem__, LIMIT_NAMES)), set_limits).T
+    )
+    limited = program.effects.limited | ~running
+    velocity, course = v.flattened(columns["velocity"], planar), heading
+    if limited.any():
+        steered, course = _steered(program, moment, limits, running, facing)
+        if not limited.all():
+            steered, course = v.where(limited, steered, velocity), v.where(limited, course, heading)
+        velocity = steered
+    velocity = body.overridden(velocity, set_velocity)
+    pull = resolver.summed(moment.proposals[aspects.ACCELERATION], count)
+    drift = resolver.summed(moment.proposals[aspects.DRIFT], count)
+    if (bearing := resolver.bearing(moment.proposals[aspects.DIRECTION], count)) is not None:
+        velocity, drift = _redirected(velocity, drift, bearing, limits, planar)
+    way = velocity if drift is None else velocity + drift
+    if pull is not None:
+        # Exact for a steady pull, so that a throw is the same parabola at any tick rate.
+        pull = v.flattened(pull, planar)
+        way, velocity = way + v.scaled(pull, dt / 2), velocity + v.scaled(pull, dt)
+    position = body.overridden(start + v.scaled(way, dt), set_position)
+    if set_position is not None:
+        travel = set_position._replace(data=v.scaled(position - start, 1 / dt))
+        velocity, way = body.overridden(velocity, travel), body.overridden(way, travel)
+    carried = np.zeros(count, bool) if drift is None else v.length(drift) > 0
+    if start is not (frozen := moment.view.world.columns["position"]):
+        carried |= (start != frozen).any(axis=1)
+        way = way + v.scaled(start - frozen, 1 / dt)
+
+    is_commanded = any(x is not None for x in (set_velocity, set_position, facing, rolling, pull))
+    if is_commanded := is_commanded or bool(carried.any() or not limited.all()):
+        course = v.unit(v.flattened(way, planar), course)
+        if rolling is not None:
+            course = body.overridden(course, rolling._replace(data=heading))
+        course = v.unit(body.overridden(course, facing), heading)
+    if is_commanded or not body.faces(heading, columns["velocity"]):
+        course = v.turned(heading, course, np.radians(limits.turn_rate) * dt)
+    columns |= dict(zip(_NEXT, (position, velocity, np.zeros(count, bool)), strict=True))
+    columns["next.heading"] = course
+    return Decision(limits, planar, v.zeros(count) if pull is None else pull, carried, rolling)
+
+
+def _steered(
+    program: Program, moment: Moment, limits: body.Limits, running: Mask, facing: Maybe | None
+) -> tuple[Vectors, Vectors]:
+    columns, dt = moment.columns, moment.dt
+    planar = is_planar(columns)
+    velocity, reaction = (
+        v.flattened(columns["velocity"], planar),
+        np.maximum(columns["reaction"], dt),
+    )
+    force = resolver.net_force(
+        moment.proposals[aspects.FORCE],
+        columns["combine"] if program.effects.sets("combine") else None,
+        limits.max_acceleration,
+        dt / reaction,
+    )
+    if not running.all():
+        braking = v.limited(v.scaled(velocity, -1 / reaction), limits.max_acceleration)
+        force = v.where(running, force, braking)
+        limits = replace(limits, min_speed=limits.min_speed * running)
+    # A body told where to face may step sideways and back, so its course is free to turn.
+    if facing is not None and facing.present is not None:
+        limits = replace(limits, turn_rate=np.where(facing.present, 1e9, limits.turn_rate))
+    velocity, course, columns[".swing"] = body.steered(
+        velocity, columns["heading"], v.flattened(force, planar), limits, columns[".swing"], dt
+    )
+    return velocity, course
+
+
+def _redirected(
+    velocity: Vectors, drift: Vectors | None, bearing: Maybe, limits: body.Limits, planar: Mask
+) -> tuple[Vectors, Vectors]:
+    """Constraints give the direction. The speed is the actor's own, or failing that its top one."""
+    assert bearing.present is not None
+    drift = 0 * velocity if drift is None else drift
+    aim, speed = v.flattened(bearing.data, planar), v.length(velocity + drift)
+    way = v.scaled(aim, np.where(speed > 1e-9, speed, limits.max_speed))
+    turned = v.scaled(v.unit(aim, v.unit(velocity)), v.length(velocity))
+    return v.where(bearing.present, turned, velocity), v.where(bearing.present, way - turned, drift)
+
+
+def apply_rules(moment: Moment) -> None:
+    """Let the hard rules that have been asked for so far correct `next`, in order."""
+    columns = moment.columns
+    while moment.rules:  # emptied, since the rules refer back to the moment
+        rule = moment.rules.pop(0)
+        allowed = rule.apply(Motion(*(take(columns[name], rule.rows) for name in _NEXT)))
+        heeded = slice(None) if rule.blocked is None else ~rule.blocked[rule.rows]
+        for name, part in zip(
+            _NEXT, (allowed.position, allowed.velocity, allowed.jumped), strict=True
+        ):
+            columns[name] = written(columns[name], rule.rows[heeded], part[heeded])
+
+
+def take_step(moment: Moment, decision: Decision, stepped: Mask, running: Mask) -> None:
+    """Make `next` the present, for the actors whose step fired. The rest stay as they are."""
+    columns, frozen = moment.columns, moment.view.world.columns
+    dt, real_dt = moment.dt, moment.view.cast.shot.timing.dt
+    position, velocity, jumped = (columns.pop(name) for name in _NEXT)
+    heading, carried = columns.pop("next.heading"), decision.carried
+    if not stepped.all():
+        position = v.where(stepped, position, columns["position"])
+        velocity = v.where(stepped, velocity, columns["velocity"])
+        heading = v.where(stepped, heading, columns["heading"])
+        jumped, carried = jumped & stepped, carried | ~stepped
+    motion, up = body.on_ground(moment.view, columns, Motion(position, velocity, jumped))
+    if columns["banking"].any():
+        acceleration = v.scaled(velocity - columns["velocity"], 1 / dt)
+        amount = columns["banking"] / (decision.limits.max_acceleration + v.TINY)
+        up = body.leaning(up, heading, acceleration, amount)
+    awake = stepped if running.all() else stepped & (running | columns["velocity"].any(axis=1))
+    shown = velocity if isinstance(dt, float) else v.scaled(velocity, dt / real_dt)
+    if (measured := (carried | (columns["ground"] >= 0)) & ~jumped).any():
+        shown = v.where(measured, (motion.position - frozen["position"]) / real_dt, shown)
+    up = body.rolled(columns[".up"], heading, up, decision.planar, dt * awake)
+    if decision.rolling is not None:
+        travel = v.scaled(
+            motion.position - frozen["position"], decision.rolling.data[:, 0] * ~jumped
+        )
+        columns[".rest"] = _rolled_on(columns[".rest"], body.attitude(heading, up), travel)
+    columns |= {
+        "position": motion.position,
+        "velocity": velocity,
+        "heading": heading,
+        ".up": up,
+        ".jumps": columns[".jumps"] + jumped,
+        ".position": motion.position,
+        ".velocity": shown,
+    }
+
+
+def _rolled_on(rest: Array, attitude: Array, radians: Vectors) -> Floats:
+    axis = v.stack(-radians[:, 1], radians[:, 0], np.zeros(len(radians)))
+    own_axis = rotations.rotate(rotations.inverse(attitude), v.unit(axis))
+    return rotations.normalized(rotations.multiply(rotations.about(own_axis, v.length(axis)), rest))

@@ -1,0 +1,85 @@
+"""What running code keeps: a task for one tick, and a thread's table from tick to tick."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..space.arrays import Array, Floats, Indices, Mask, take
+from ..vocabulary.context import Maybe
+
+# A counter at 0 is about to start. One above 0 stands at the sync that it numbers.
+IDLE, RUNNING = -1, -2
+
+# The engine's own variables. A user's are stored under their name and kind.
+CLOCK = ".clock"  # seconds since the thread started
+DEADLINE = ".deadline"  # on that clock
+BUSY = ".busy"  # whether a composition has more to do
+LAST = ".last"  # the number of the event that ended the last sync, plus 1
+ORDER = ".order"  # the key that shuffles a request list
+FIRST_SYNC = ".first"  # where a pair's row first stood
+NORMAL = "normal"
+
+
+def written(column: Array, rows: Indices, value: Array) -> Array:
+    """A copy of a column with some rows replaced. If all rows are given, they are in order."""
+    result = column.copy(order="F")
+    result[slice(None) if len(rows) == len(column) else rows] = value
+    return result
+
+
+@dataclass
+class Task:
+    """What a behavior, thread or handler has at hand for one tick.
+
+    `inputs`, `weight` and `limits` have a row for each actor, or one for all. The rest have a row
+    for each slot of the task, which is an actor, a pair or the world.
+    """
+
+    inputs: Mapping[str, Array]  # parameters and slots
+    weight: Floats
+    slots: int
+    variables: dict[str, Maybe] = field(default_factory=dict)
+    limits: dict[str, Floats] = field(default_factory=dict)
+    draws: Indices | None = None  # tells apart the times that one line runs in a tick
+    partners: Indices | None = None  # of a pair thread
+
+
+@dataclass
+class Table:
+    """One thread's rows. Those of a pair thread are sorted by their two ends."""
+
+    counter: Indices
+    variables: dict[str, Maybe] = field(default_factory=dict)
+    ends: tuple[Indices, Indices] | None = None  # an actor, and an actor or prop
+    edits: int = 0  # counts starts and stops, so that whoever runs it notices them
+
+    def copy(self) -> "Table":
+        """Only counters are changed in place; other columns are replaced."""
+        return Table(self.counter.copy(), dict(self.variables), self.ends)
+
+    @property
+    def size_in_bytes(self) -> int:
+        columns = [self.counter, *(self.ends or ()), *(x.data for x in self.variables.values())]
+        return sum(column.nbytes for column in columns)
+
+    def start(self, slots: Indices) -> None:
+        self.counter[slots[self.counter[slots] == IDLE]] = 0
+        self.edits += 1
+
+    def stop(self, slots: Indices | Mask) -> None:
+        self.counter[slots] = IDLE
+        self.edits += 1
+
+    def rearranged(self, sources: Indices, ends: tuple[Indices, Indices]) -> "Table":
+        """A pair table whose rows come from these slots. A source of -1 is a new, blank row."""
+
+        def moved(column: Array) -> Array:
+            blank = np.zeros((1, *column.shape[1:]), column.dtype)
+            return take(np.concatenate([column, blank]), sources)
+
+        variables = {
+            name: Maybe(moved(data), None if present is None else moved(present))
+            for name, (data, present) in self.variables.items()
+        }
+        return Table(moved(self.counter), variables, ends, self.edits + 1)

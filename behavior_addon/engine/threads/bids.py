@@ -1,0 +1,157 @@
+"""Compare events with what threads have bid at the syncs where they stand."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...space import chance
+from ...space.arrays import Floats, Indices, Mask, Vectors
+from ..calls import by_group
+from ..tasks import ORDER
+from . import pairs
+from .code import Stand
+from .events import EventKind, Reach, Reference, Via
+from .runs import Run
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One event for some actors or pairs. For the world, `first` is a single 0."""
+
+    event: int
+    first: Indices
+    second: Indices | None = None
+    normals: Vectors | None = None  # of contacts, from second to first
+
+    def only(self, rows: Indices | Mask) -> "Batch":
+        second = None if self.second is None else self.second[rows]
+        normals = None if self.normals is None else self.normals[rows]
+        return Batch(self.event, self.first[rows], second, normals)
+
+
+@dataclass(frozen=True)
+class Request:
+    """The event that some slots at one sync would have, if it were up to them."""
+
+    run: Run
+    stand: Stand
+    slots: Indices
+    batch: Batch
+
+
+def blocked(kind: EventKind, batch: Batch, runs: Sequence[Run]) -> Mask:
+    result = np.zeros(len(batch.first), bool)
+    for bid in kind.blockers:
+        run, via = runs[bid.thread], bid.reference.via
+        if (slots := run.standing.get(bid.sync)) is None:
+            continue
+        if via is Via.WHOLE:
+            return np.ones(len(batch.first), bool)
+        cast = run.moment.view.cast
+        if via is Via.PAIR:
+            assert batch.second is not None
+            own = pairs.code_of(cast, *_ends(run, slots))
+            result |= np.isin(pairs.code_of(cast, batch.first, batch.second), own)
+            continue
+        meant = np.zeros(cast.count + len(cast.props), bool)
+        if via is Via.GROUP:
+            for _, members in _groups(run, bid.reference, slots):
+                meant[members] = True
+        else:
+            meant[
+                _owners(run, bid.reference, slots).first if via is not Via.MY_PAIRS else slots
+            ] = True
+        result |= meant[batch.first]
+        if batch.second is not None:
+            result |= meant[batch.second]
+    return result
+
+
+def heard(run: Run, reference: Reference, slots: Indices, batch: Batch) -> Indices:
+    """For each slot, which of the batch's firings it hears, or -1."""
+    cast, via = run.moment.view.cast, reference.via
+    if via is Via.WHOLE:
+        return np.zeros(len(slots), np.intp)
+    if via is Via.GROUP:  # such an event is shared, and so fires alone
+        found = np.full(len(slots), -1)
+        for mask, members in _groups(run, reference, slots):
+            found[slice(None) if mask is None else mask] = 0 if batch.first[0] in members else -1
+        return found
+    if via is Via.PAIR:
+        assert batch.second is not None
+        fired = pairs.code_of(cast, batch.first, batch.second)
+        own, order = pairs.code_of(cast, *_ends(run, slots)), fired.argsort()
+        nearest = order.take(fired.searchsorted(own, sorter=order), mode="clip")
+        return np.where(fired[nearest] == own, nearest, -1)
+    by_thing = np.full(cast.count + len(cast.props), -1)
+    by_thing[batch.first] = np.arange(len(batch.first))
+    if batch.second is not None:
+        by_thing[batch.second] = np.arange(len(batch.first))
+    result: Indices = by_thing[
+        slots if via is Via.MY_PAIRS else _owners(run, reference, slots).first
+    ]
+    return result
+
+
+def requests(
+    run: Run, reach: Reach, kinds: Sequence[EventKind], runs: Sequence[Run]
+) -> Iterator[Request]:
+    """Each slot's first request of this reach that is not blocked."""
+    for at, slots in run.standing.items():
+        stand = run.strand.code[at]
+        if not isinstance(stand, Stand):
+            continue
+        options = [x for x in enumerate(stand.requests) if kinds[x[1].event].reach is reach]
+        if not options:
+            continue
+        batches = [_owners(run, reference, slots) for _, reference in options]
+        shut = [blocked(kinds[batch.event], batch, runs) for batch in batches]
+        # A prop has no events.
+        shut = [
+            x | (batch.first >= max(run.moment.count, 1))
+            for x, batch in zip(shut, batches, strict=True)
+        ]
+        best = None
+        if len(options) > 1:
+            places = [_place(run, stand, slots, position) for position, _ in options]
+            best = np.where(shut, np.inf, places).argmin(axis=0)
+        for index, batch in enumerate(batches):
+            wins = ~shut[index] if best is None else ~shut[index] & (best == index)
+            if wins.all():
+                yield Request(run, stand, slots, batch)
+            elif wins.any():
+                yield Request(run, stand, slots[wins], batch.only(wins))
+
+
+def _place(run: Run, stand: Stand, slots: Indices, position: int) -> Floats:
+    if stand.shuffle is None:
+        return np.full(len(slots), float(position))
+    return chance.uniform(run.table.variables[ORDER].data[slots], position)
+
+
+def _ends(run: Run, slots: Indices) -> tuple[Indices, Indices]:
+    assert run.table.ends is not None
+    return run.table.ends[0][slots], run.table.ends[1][slots]
+
+
+def _owners(run: Run, reference: Reference, slots: Indices) -> Batch:
+    """The one owner that each slot means."""
+    if reference.via is Via.WHOLE:
+        return Batch(reference.event, np.zeros(len(slots), np.intp))
+    if run.table.ends is None:
+        return Batch(reference.event, slots)
+    first, second = _ends(run, slots)
+    if reference.via is Via.PAIR:
+        return Batch(reference.event, first, second)
+    return Batch(reference.event, first if reference.via is Via.SELF else second)
+
+
+def _groups(
+    run: Run, reference: Reference, slots: Indices
+) -> Iterator[tuple[Mask | None, Indices]]:
+    assert reference.group is not None
+    me = run.select(slots)
+    groups = reference.group.run(me)
+    for mask, (group,) in by_group(me, groups.present, [groups.data]):
+        yield mask, run.moment.view.cast.groups[group].ids

@@ -1,0 +1,145 @@
+"""All of a tick's threads, and what the tick's steps ask of them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...model.statements import PAIR, WORLD
+from ...space.arrays import Floats, Indices, Mask
+from ...vocabulary.registry import WORDS
+from ..calls import by_group
+from ..compiler import Program
+from ..handlers import run_handlers
+from ..moment import Moment
+from ..reach import within_reach
+from . import pairs
+from .events import TICK
+from .runs import Run
+from .scheduler import Scheduler
+
+
+class Company:
+    def __init__(self, program: Program, moment: Moment, weights: Sequence[Floats]) -> None:
+        self._program, self._moment = program, moment
+        self.runs = [
+            Run(strand, moment, program.parts[strand.handle.part], weights[strand.handle.part])
+            for strand in program.strands
+        ]
+        self.scheduler = Scheduler(program.events, self.runs, moment)
+        self.ticked: Mask = moment.columns[".present"]
+        self._world_ticked = True
+
+    def open(self, cues: Sequence[str]) -> None:
+        """Pair up, end the waits that are over, fire the cues, and run the handlers."""
+        if not self.runs:
+            return
+        for run in (run for run in self.runs if run.owner == PAIR):
+            self._pair_up(run)
+        self.scheduler.wake_the_due()
+        self.scheduler.settle()
+        for cue in cues:
+            self.scheduler.offer_to_world(cue)
+        armed = [(x, run) for run in self.runs for x in run.strand.handlers]
+        for handler, run in sorted(armed, key=lambda each: -each[0].priority):
+            run_handlers(handler, run.actors(np.flatnonzero(run.live)), run.table)
+        self.scheduler.settle()
+
+    def partners(self, run: Run) -> Iterator[tuple[Indices, int]]:
+        """The actors that a pair thread is for, split by the group that they pair with."""
+        assert run.strand.partner is not None
+        me = run.actors(np.flatnonzero(run.eligible & self._moment.columns[".present"]))
+        if me.count:
+            groups = run.strand.partner.run(me)
+            for mask, (group,) in by_group(me, groups.present, [groups.data]):
+                yield me.only(mask).ids, group
+
+    def once_each(self, run: Run, first: Indices, second: Indices, group: int) -> Mask:
+        item = run.strand.handle.item
+        firsts = np.any([x.eligible for x in self.runs if x.strand.handle.item is item], axis=0)
+        return pairs.once_each(first, second, self._moment.view.cast.groups[group].ids, firsts)
+
+    def _pair_up(self, run: Run) -> None:
+        view, table = self._moment.view, run.table
+        found: list[tuple[Indices, Indices]] = [(np.zeros(0, np.intp), np.zeros(0, np.intp))]
+        for rows, group in self.partners(run) if run.strand.within else ():
+            origin = run.strand.handle.item.origin
+            at, second = within_reach(run.actors(rows), group, run.strand.within, origin)
+            wanted = self.once_each(run, rows[at], second, group)
+            found.append((rows[at][wanted], second[wanted]))
+        kept = pairs.under_way(table)
+        if view.present is not None and table.ends is not None:
+            kept &= view.present[table.ends[0]] & view.present[table.ends[1]]
+        first, second = (np.concatenate(ends) for ends in zip(*found, strict=True))
+        if (changed := pairs.with_rows(view.cast, table, first, second, kept)) is not None:
+            run.rearrange(changed)
+
+    def offer(self, name: str, to: Mask) -> Mask:
+        """Offer `tick`, `check` or `step` to the world, to some actors, and to their pairs."""
+        if not self.runs:
+            return to
+        if name == TICK:
+            self._world_ticked = self.scheduler.offer_to_world(name)
+        elif self._world_ticked:
+            self.scheduler.offer_to_world(name)
+        fired = to & self._moment.columns[".present"]
+        fired[fired] = self.scheduler.offer("", name, np.flatnonzero(fired))
+        if name == TICK:
+            self.ticked = fired
+        if (PAIR, name) in self._program.events.numbers:
+            tables = [(run.table.ends, self._by_slot(run, fired)) for run in self.runs]
+            ends = [(both[0][mask], both[1][mask]) for both, mask in tables if both is not None]
+            first, second = (np.concatenate(end) for end in zip(*ends, strict=True))
+            codes = pairs.code_of(self._moment.view.cast, first, second)
+            distinct = np.unique(codes, return_index=True)[1]
+            self.scheduler.offer(PAIR, name, first[distinct], second[distinct])
+        return fired
+
+    def _by_slot(self, run: Run, actors: Mask) -> Mask:
+        if run.owner == WORLD:
+            return np.array([self._world_ticked])
+        if run.table.ends is None:
+            return actors
+        things = np.append(actors, np.ones(len(self._moment.view.cast.props), bool))
+        result: Mask = things[run.table.ends[0]] & things[run.table.ends[1]]
+        return result
+
+    def run_bodies(self) -> None:
+        moment, everyone = self._moment, np.arange(self._moment.count)
+        for kind in self._program.events.kinds:
+            if kind.is_action and WORDS[kind.name].role == "primitive":
+                moment.paused[kind.name] = self.scheduler.blocked("", kind.name, everyone)
+        for run in self.scheduler.ranked:
+            run.run_bodies(self._by_slot(run, self.ticked))
+        if self.runs:
+            self.scheduler.settle()
+
+    def pass_time(self) -> None:
+        for run in self.runs:
+            run.pass_time(self._by_slot(run, self.ticked))
+
+    def void_the_blocked(self) -> None:
+        """Fire the events of actions that have run. Where one is blocked, it asks for nothing."""
+        moment = self._moment
+        actions = [kind for kind in self._program.events.kinds if kind.is_action]
+        asked: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(moment.count, bool))
+        void = {}
+        if any(kind.listeners or kind.counted for kind in actions):
+            for each in (each for rivals in moment.proposals.values() for each in rivals):
+                asked[each.word][each.rows[each.weight > 0]] = True
+            for rule in moment.rules:
+                asked[rule.word][rule.rows] = True
+        for kind in (kind for kind in actions if kind.listeners or kind.counted):
+            rows = void[kind.name] = asked[kind.name] & self.ticked
+            rows[rows] = ~self.scheduler.offer("", kind.name, np.flatnonzero(rows))
+        for kind in (kind for kind in actions if kind.name not in void):
+            void[kind.name] = self.scheduler.blocked("", kind.name, np.arange(moment.count))
+        if not (void := {name: mask for name, mask in void.items() if mask.any()}):
+            return
+        for rivals in moment.proposals.values():
+            rivals[:] = [
+                replace(x, weight=x.weight * ~void[x.word][x.rows]) if x.word in void else x
+                for x in rivals
+            ]
+        moment.rules[:] = [replace(rule, blocked=void.get(rule.word)) for rule in moment.rules]

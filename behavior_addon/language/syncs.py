@@ -1,0 +1,96 @@
+"""Read a thread's syncs: what it requests, waits for and blocks, and for how long."""
+
+from dataclasses import replace
+
+from ..model.statements import CUE, Event, Sync
+from .expressions import read_expression
+from .lines import KEYWORDS, Line
+
+SYNC_WORDS = ("request", "wait", "block", "do")
+_CLAUSES = ("request", "wait", "block", "until", "for")
+NO_EVENT = frozenset({*KEYWORDS, *_CLAUSES, "ever", "shuffled", CUE})
+_EXAMPLE = "wait for addHot, block addCold"
+
+
+def read_sync(line: Line) -> Sync:
+    """Read up to the end of the line, or to the ':' before a body."""
+    sync, is_do = Sync(), line.accept("do")
+    if is_do and not any(line.at(word) for word in _CLAUSES):
+        line.wanted("'for' or 'until'", "do for 3 s:")
+    while any(line.at(word) for word in _CLAUSES):
+        sync = _clause(line, sync)
+        if any(line.at(word, ahead=1) for word in _CLAUSES):
+            _ = line.accept(",") or line.accept("or")
+    if is_do and not line.at(":"):
+        line.wanted("':'", "do until cue alarm:")
+    if sync.forever and sync.has_an_end:
+        line.fail("This both ends and lasts for ever. Remove one of the two.")
+    if not sync.forever and not sync.has_an_end and (line.at(":") or line.peek().kind == "end"):
+        line.fail(
+            "Nothing ends this, so the thread would stand here for good. Add 'until ...' or "
+            "'for 2 s'; or, if that is what you mean, 'for ever'."
+        )
+    return sync
+
+
+def _clause(line: Line, sync: Sync) -> Sync:
+    word = line.take().text
+    if word == "request":
+        shuffled = line.accept("shuffled") or sync.shuffled
+        return replace(sync, requests=sync.requests + read_events(line), shuffled=shuffled)
+    if word == "block":
+        return replace(sync, blocks=sync.blocks + read_events(line))
+    if word == "until" and (events := _only_events(line)):
+        return replace(sync, waits=sync.waits + events)
+    if word == "until" or line.accept("until"):
+        if line.at(CUE):
+            return replace(sync, waits=sync.waits + read_events(line))
+        if sync.until is not None:
+            line.fail("This has two conditions. Join them with 'or'.")
+        return replace(sync, until=read_expression(line))
+    is_for = word == "for" or line.accept("for")
+    if is_for and line.accept("ever"):
+        return replace(sync, forever=True)
+    if word == "wait" and is_for and _at_event(line):
+        return replace(sync, waits=sync.waits + read_events(line))
+    if line.peek().kind == "end":
+        line.wanted("an event or a time", "wait for tick, or: wait 2 s")
+    if sync.duration is not None:
+        line.fail("This has two lengths of time. Remove one.")
+    return replace(sync, duration=read_expression(line))
+
+
+def _at_event(line: Line, ahead: int = 0) -> bool:
+    token = line.peek(ahead)
+    is_name = token.kind == "name" and (token.text == CUE or token.text not in NO_EVENT)
+    return is_name or token.kind == "text"
+
+
+def _only_events(line: Line) -> tuple[Event, ...]:
+    """The events after `until`. Anything more than a list of names is a condition."""
+    start = line.cursor
+    events = read_events(line) if _at_event(line) else ()
+    follower = line.peek(line.at(",") or line.at("or"))
+    if not (line.at(":") or follower.kind == "end" or follower.text in _CLAUSES):
+        line.cursor, events = start, ()
+    return events
+
+
+def read_events(line: Line, example: str = _EXAMPLE) -> tuple[Event, ...]:
+    """One event or more, with commas or `or` between them."""
+    events = [_event(line, example)]
+    while (line.at(",") or line.at("or")) and _at_event(line, ahead=1):
+        line.take()
+        events.append(_event(line, example))
+    return tuple(events)
+
+
+def _event(line: Line, example: str) -> Event:
+    owner = ""
+    if line.accept(CUE):
+        owner, example = CUE, "cue alarm"
+    elif line.peek().kind == "name" and line.at(".", ahead=1):
+        owner, _ = line.take().text, line.take()
+    if not _at_event(line) or line.at(CUE) or not line.peek().text:
+        line.wanted("an event's name", example)
+    return Event(line.take().text, owner)
