@@ -50,3 +50,21 @@ def closest(points):
     """The least distance between any two of (..., actors, 3) points."""
     gaps = norm(points[..., :, None, :] - points[..., None, :, :])
     return (gaps + np.eye(points.shape[-2]) * 1e9).min()
+
+
+def fired(simulation, *names):
+    """(frame, event) in firing order, for these events or for all."""
+    return [(x.frame, x.event) for x in simulation.events() if x.event in names or not names]
+
+
+def order(simulation):
+    return " ".join(each.event for each in simulation.events())
+
+
+def fault(text, seconds=1):
+    """The one problem that a text stops with."""
+    try:
+        positions(run(text, seconds))
+    except behavior.BehaviorError as error:
+        return error.problem
+    raise AssertionError("It ran.")

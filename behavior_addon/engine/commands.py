@@ -16,13 +16,14 @@ from .calls import by_group, living
 from .expressions import compile_as, compile_expression, compile_optional
 from .links import Handle
 from .names import Scope
-from .reach import within_reach
+from .reach import MAX_PAIRS, within_reach
 from .selection import Selection
 from .tasks import written
 from .values import Step, both, rows_of
 from .world import Firing, Mail
 
 TEXT = "text"
+FEWER = "Send to fewer actors, and do not answer every message with another."
 
 
 def _named(scope: Scope, name: str, *, script: bool) -> list[Handle]:
@@ -145,8 +146,14 @@ def send(scope: Scope, line: st.Send) -> Step:
                 found.append((at if mask is None else rows[mask][at], things))
         for at, things in found:
             at, things = at[things < me.moment.count], things[things < me.moment.count]
+            me.moment.messages += len(at)
+            if me.moment.messages > MAX_PAIRS:
+                message = f"a storm of messages: over {MAX_PAIRS:,} were sent in one tick. {FEWER}"
+                me.fail(scope.origin, rows == at[-1], message)
             copies = {
-                name: Maybe(me.full(data)[at], None if has is None else me.full(has)[at])
+                name: Maybe(
+                    me.full(data)[at], me.full(np.ones(1, bool) if has is None else has)[at]
+                )
                 for name, (data, has) in contents.items()
             }
             me.moment.outbox.append(Mail(scope.origin, me.ids[at], things, copies))

@@ -221,7 +221,10 @@ def _call(scope: Scope, call: Call) -> Compiled:
     if word.role == "maths":
 
         def function(*values: Array) -> Array:
-            result: Array = word.function(*np.broadcast_arrays(*values))
+            count = max(map(len, values))
+            result: Array = word.function(
+                *(np.broadcast_to(x, (count, *x.shape[1:])) for x in values)
+            )
             return result
 
         return pure(kind, function, list(arguments.values()), scope.origin, what)

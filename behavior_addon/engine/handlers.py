@@ -20,7 +20,7 @@ from ..vocabulary.parameters import Kind
 from . import body
 from .blocks import compile_block
 from .calls import by_group
-from .commands import TEXT
+from .commands import FEWER, TEXT
 from .expressions import MESSAGE, compile_optional, compile_priority
 from .names import Scope, stored
 from .reach import all_with
@@ -90,8 +90,7 @@ def run_handlers(handler: ArmedHandler, me: Selection, script: Table) -> None:
         turns = np.arange(len(actors)) - actors.searchsorted(actors)
         if handler.trigger == "message" and (flood := turns >= MAX_MESSAGES).any():
             message = (
-                f"a storm of messages: this line sent it over {MAX_MESSAGES:,} in one tick. "
-                "Send to fewer actors, and do not answer every message with another."
+                f"a storm of messages: this line sent it over {MAX_MESSAGES:,} in one tick. {FEWER}"
             )
             Selection(me.moment, me.task, actors[flood][:1]).fail(
                 cases.origin, flood[flood], message

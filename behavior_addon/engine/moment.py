@@ -52,6 +52,7 @@ class Moment:
             self.proposals[proposal.aspect].append(proposal)
         self.rules: list[Rule] = []
         self.outbox: list[Mail] = []
+        self.messages = 0  # in the outbox
         self.births: list[Birth] = []
         self.firings: list[Firing] = []
         self.paused: dict[str, Mask] = {}  # the actors for which each primitive is blocked

@@ -71,7 +71,6 @@ def decide(program: Program, moment: Moment, running: Mask) -> Decision:
     carried = np.zeros(count, bool) if drift is None else v.length(drift) > 0
     if start is not (frozen := moment.view.world.columns["position"]):
         carried |= (start != frozen).any(axis=1)
-        way = way + v.scaled(start - frozen, 1 / dt)
 
     is_commanded = any(x is not None for x in (set_velocity, set_position, facing, rolling, pull))
     if is_commanded := is_commanded or bool(carried.any() or not limited.all()):

@@ -16,6 +16,7 @@ CLOCK = ".clock"  # seconds since the thread started
 DEADLINE = ".deadline"  # on that clock
 BUSY = ".busy"  # whether a composition has more to do
 LAST = ".last"  # the number of the event that ended the last sync, plus 1
+WHOSE = ".whose"  # the actor whose event that was
 ORDER = ".order"  # the key that shuffles a request list
 FIRST_SYNC = ".first"  # where a pair's row first stood
 NORMAL = "normal"

@@ -20,7 +20,7 @@ from .tasks import Task
 from .threads.company import Company
 from .threads.contacts import Contacts
 from .threads.events import CHECK, STEP, TICK
-from .world import Firing, View, World, is_planar
+from .world import Firing, Mail, View, World, is_planar
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def _commit(program: Program, moment: Moment) -> World:
         moment.view.reach,
         moment.shared,
         tuple(moment.tables),
-        tuple(moment.outbox),
+        Mail.sorted(moment.outbox),
         tuple(late),
     )
     if moment.births:

@@ -1,7 +1,7 @@
 """All of a simulation's mutable state, and the view of it that actors share during one tick."""
 
 import weakref
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
@@ -50,6 +50,24 @@ class Mail:
     senders: Indices  # -1 for the world
     recipients: Indices
     values: Mapping[str, Maybe]  # by attribute, and the "text"
+
+    @staticmethod
+    def sorted(outbox: Sequence["Mail"]) -> tuple["Mail", ...]:
+        """One batch for each line, however often it ran."""
+        by_line: dict[object, list[Mail]] = {}
+        for mail in outbox:
+            by_line.setdefault((mail.origin, *mail.values), []).append(mail)
+        return tuple(Mail._joined(batches) for batches in by_line.values())
+
+    @staticmethod
+    def _joined(batches: list["Mail"]) -> "Mail":
+        values = {
+            name: Maybe(*map(np.concatenate, zip(*(x.values[name] for x in batches), strict=True)))
+            for name in batches[0].values
+        }
+        senders = np.concatenate([each.senders for each in batches])
+        recipients = np.concatenate([each.recipients for each in batches])
+        return Mail(batches[0].origin, senders, recipients, values)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
-from .expressions import Expression, Name, walk
+from .expressions import Call, Expression, Member, Name, walk
 from .problems import Origin
 from .statements import (
     CUE,
@@ -194,7 +194,7 @@ class Document(Element):
             yield from ((line.origin, inner) for root in line.operands() for inner in walk(root))
 
     def cues(self, *, marked_only: bool = False) -> list[str]:
-        """The world's events that threads wait for or block, any of which a marker can fire.
+        """The world's events that are awaited, blocked or counted, and that markers can fire.
 
         With `marked_only`, just those that are written with the word `cue`.
         """
@@ -206,6 +206,12 @@ class Document(Element):
             for event in (x for sync in syncs for x in members(sync.waits + sync.blocks, sets)):
                 if (event.owner or own) in ((CUE,) if marked_only else (WORLD, CUE)):
                     found[event.name] = None
+        for _, expression in () if marked_only else self.expressions():
+            match expression:
+                case Call("times", (Member(Name(owner), name),)) if owner == WORLD:
+                    found[name] = None
+                case Call("times", (Name(name),)) if any(x.for_world for x in self.all(Thread)):
+                    found[name] = None
         return list(found)
 
 

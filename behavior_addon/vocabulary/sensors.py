@@ -1,5 +1,7 @@
 """Sensing."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..model.expressions import Name
@@ -95,7 +97,7 @@ def direction(me: Actors, target: Target) -> Vectors:
     return v.unit(offset_to(me, target.position))
 
 
-@sensor(Kind.NUMBER, radius=SIGHT, angle=ANGLE, among=AMONG)
+@sensor(Kind.NUMBER, radius=SIGHT, angle=ANGLE, among=replace(AMONG, may_be_empty=True))
 def crowd(me: Actors, radius: Floats, angle: Floats, among: Group) -> Floats:
     """How many neighbours the actor sees."""
     return me.neighbours(among, radius, angle).size

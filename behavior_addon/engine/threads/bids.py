@@ -7,11 +7,11 @@ import numpy as np
 
 from ...space import chance
 from ...space.arrays import Floats, Indices, Mask, Vectors
-from ..calls import by_group
 from ..tasks import ORDER
 from . import pairs
 from .code import Stand
 from .events import EventKind, Reach, Reference, Via
+from .references import groups_of
 from .runs import Run
 
 
@@ -56,7 +56,7 @@ def blocked(kind: EventKind, batch: Batch, runs: Sequence[Run]) -> Mask:
             continue
         meant = np.zeros(cast.count + len(cast.props), bool)
         if via is Via.GROUP:
-            for _, members in _groups(run, bid.reference, slots):
+            for _, members in groups_of(run.select(slots), bid.reference):
                 meant[members] = True
         else:
             meant[
@@ -75,8 +75,8 @@ def heard(run: Run, reference: Reference, slots: Indices, batch: Batch) -> Indic
         return np.zeros(len(slots), np.intp)
     if via is Via.GROUP:  # such an event is shared, and so fires alone
         found = np.full(len(slots), -1)
-        for mask, members in _groups(run, reference, slots):
-            found[slice(None) if mask is None else mask] = 0 if batch.first[0] in members else -1
+        for rows, members in groups_of(run.select(slots), reference):
+            found[rows] = 0 if batch.first[0] in members else -1
         return found
     if via is Via.PAIR:
         assert batch.second is not None
@@ -145,13 +145,3 @@ def _owners(run: Run, reference: Reference, slots: Indices) -> Batch:
     if reference.via is Via.PAIR:
         return Batch(reference.event, first, second)
     return Batch(reference.event, first if reference.via is Via.SELF else second)
-
-
-def _groups(
-    run: Run, reference: Reference, slots: Indices
-) -> Iterator[tuple[Mask | None, Indices]]:
-    assert reference.group is not None
-    me = run.select(slots)
-    groups = reference.group.run(me)
-    for mask, (group,) in by_group(me, groups.present, [groups.data]):
-        yield mask, run.moment.view.cast.groups[group].ids

@@ -8,6 +8,7 @@ from ...model.document import members
 from ...model.expressions import Call, Member, Name, Text
 from ...model.problems import Problem, suggest
 from ...model.statements import CUE, OTHER, PAIR, WORLD, Event
+from ...space.arrays import Indices, Mask
 from ...vocabulary import parameters as p
 from ...vocabulary.context import Maybe
 from ...vocabulary.parameters import Kind
@@ -16,7 +17,7 @@ from ..calls import by_group
 from ..expressions import compile_as
 from ..names import Scope
 from ..selection import Selection
-from ..tasks import LAST
+from ..tasks import LAST, WHOSE
 from ..values import Compiled
 from .events import CONTACT, OFFERS, Events, Reference, Via
 
@@ -95,20 +96,48 @@ def _event_in(scope: Scope, call: Call) -> Event:
 
 
 def happened(scope: Scope, call: Call) -> Compiled:
-    """Whether an event of this name is what ended the thread's last sync."""
-    names = {event.name for event in members((_event_in(scope, call),), scope.links.sets)}
+    """Whether this event ended the thread's last sync. A bare name stands for any owner's."""
+    events = list(members((_event_in(scope, call),), scope.links.sets))
     kinds = scope.links.events.kinds
     awaited = {kind.name for kind in kinds if kind.listeners}
-    if scope.handle is None or awaited.isdisjoint(names):
-        mend = suggest(min(names), awaited, "Use it below a sync that requests or waits for it.")
-        raise scope.fail(f"No sync above ends on '{min(names)}'. {mend}")
+    if scope.handle is None or awaited.isdisjoint(event.name for event in events):
+        mend = suggest(
+            events[0].name, awaited, "Use it below a sync that requests or waits for it."
+        )
+        raise scope.fail(f"No sync above ends on '{events[0].name}'. {mend}")
+    names = {event.name for event in events if not event.owner}
+    references = [_reference(scope, event) for event in events if event.owner]
 
     def run(me: Selection) -> Maybe:
-        numbers = [at for at, kind in enumerate(kinds) if kind.name in names]
-        last = me.variable(LAST)
-        return Maybe(np.zeros(1, bool) if last is None else np.isin(last.data - 1, numbers))
+        last, whose = me.variable(LAST), me.variable(WHOSE)
+        if last is None or whose is None:
+            return Maybe(np.zeros(1, bool))
+        number = me.full(last.data) - 1
+        result = np.isin(number, [at for at, kind in enumerate(kinds) if kind.name in names])
+        for each in references:
+            result |= (number == each.event) & _means(me, each, me.full(whose.data))
+        return Maybe(result)
 
     return Compiled(Kind.TRUTH, run)
+
+
+def _means(me: Selection, reference: Reference, owners: Indices) -> Mask:
+    if reference.via is Via.SELF:
+        return np.asarray(owners == me.ids)
+    if reference.via is Via.OTHER and me.task.partners is not None:
+        return np.asarray(owners == me.task.partners[me.slots])
+    result = np.full(me.count, reference.group is None)
+    for rows, ids in groups_of(me, reference):
+        result[rows] = np.isin(owners[rows], ids)
+    return result
+
+
+def groups_of(me: Selection, reference: Reference) -> Iterator[tuple[Mask | slice, Indices]]:
+    """Parts of the selection, each with the actors whose event it means, present or not."""
+    if reference.group is not None:
+        groups = reference.group.run(me)
+        for mask, (group,) in by_group(me, groups.present, [groups.data]):
+            yield slice(None) if mask is None else mask, me.moment.view.cast.groups[group].ids
 
 
 def times(scope: Scope, call: Call) -> Compiled:
@@ -132,10 +161,8 @@ def times(scope: Scope, call: Call) -> Compiled:
             elif each.group is None:
                 total += me[tally]
             else:
-                groups = each.group.run(me)
-                for mask, (group,) in by_group(me, groups.present, [groups.data]):
-                    whole = view.things(tally)[view.cast.groups[group].ids].sum()
-                    total[slice(None) if mask is None else mask] += whole
+                for rows, ids in groups_of(me, each):
+                    total[rows] += view.things(tally)[ids].sum()
         return Maybe(total)
 
     return Compiled(Kind.NUMBER, run)

@@ -6,14 +6,26 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...model.statements import OTHER, PAIR, WORLD
-from ...space.arrays import Floats, Indices, Mask
+from ...space.arrays import Array, Floats, Indices, Mask
 from ...vocabulary.context import Maybe
 from ...vocabulary.parameters import Kind
 from ..moment import Moment
 from ..names import stored
 from ..parts import Part
 from ..selection import Selection, WorldSelection
-from ..tasks import BUSY, CLOCK, DEADLINE, FIRST_SYNC, IDLE, LAST, ORDER, RUNNING, Table, Task
+from ..tasks import (
+    BUSY,
+    CLOCK,
+    DEADLINE,
+    FIRST_SYNC,
+    IDLE,
+    LAST,
+    ORDER,
+    RUNNING,
+    WHOSE,
+    Table,
+    Task,
+)
 from ..values import Step, holds
 from . import pairs
 from .code import Act, Again, Begin, Goto, Halt, Lap, Stand, Test
@@ -77,6 +89,12 @@ class Run:
             used = np.flatnonzero(np.bincount(places - RUNNING)[-RUNNING:]).tolist()
             self._standing = self.table.edits, {at: np.flatnonzero(places == at) for at in used}
         return self._standing[1]
+
+    def turn_of(self, slots: Indices) -> Array:
+        """Among equals, the slot with the least goes first."""
+        if self.table.ends is None:
+            return slots
+        return pairs.lot_of(self.moment, *(end[slots] for end in self.table.ends))
 
     def _turns(self, slots: Indices, *, writes: bool) -> Iterator[Selection]:
         """Pairs that may write take turns, so that no actor is in two at once."""
@@ -177,10 +195,12 @@ class Run:
         for age in stand.ages:
             me.keep(age, _ZERO)
 
-    def note(self, slots: Indices, event: int | None) -> None:
+    def note(self, slots: Indices, event: int | None, whose: Indices | None = None) -> None:
         """Remember what ended a sync."""
         if "happened" in self.strand.mentions:
-            self.select(slots).keep(LAST, Maybe(np.array([0 if event is None else event + 1])))
+            me = self.select(slots)
+            me.keep(LAST, Maybe(np.array([0 if event is None else event + 1])))
+            me.keep(WHOSE, Maybe(np.full(1, -1) if whose is None else whose))
 
     def due(self) -> list[tuple[int, Indices]]:
         """The slots whose time is up, whose condition holds, or whose composition is over."""

@@ -34,8 +34,8 @@ class Scheduler:
 
     Every actor fires its best local event, all together, until none can. Then the pairs that are
     the best at both of their ends fire theirs, and it goes back to local events. Only when no pair
-    can does one shared event fire. That is a sequential run in which local events outrank pair
-    events, and those outrank shared ones.
+    can does one shared event fire. Events that fire together cannot affect each other, so this
+    is also a valid run of one event at a time.
 
     Within each of the three, the best is that of the thread with the highest priority, then of the
     thread declared first, then of the first actor (for pairs, of a seeded lot), and then the first
@@ -153,9 +153,11 @@ class Scheduler:
     def _shared(self, offer: _Offer | None) -> list[Batch]:
         for run in self.ranked:
             if found := self._requests(run, Reach.SHARED):
-                request = min(found, key=lambda each: int(each.slots[0]))
-                self._grant(request, request.slots[:1])
-                return [request.batch.only(_THE_WORLD)]
+                turns = [run.turn_of(request.slots) for request in found]
+                request, turn = min(zip(found, turns, strict=True), key=lambda x: int(x[1].min()))
+                first = np.array([turn.argmin()])
+                self._grant(request, request.slots[first])
+                return [request.batch.only(first)]
         if offer is None or not len(rows := self._open(offer, Reach.SHARED)):
             return []
         offer.pending[rows[0]] = False
@@ -210,7 +212,7 @@ def _tell(
     run: Run, reference: Reference, slots: Indices, batch: Batch, which: Indices, kind: EventKind
 ) -> None:
     """Give woken slots the event, and the `other` and `normal` that came with it."""
-    run.note(slots, batch.event)
+    run.note(slots, batch.event, batch.first[which])
     if (
         reference.via is Via.SELF
         or kind.owner == WORLD
