@@ -1,5 +1,6 @@
 """Choose events and fire them."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -92,18 +93,17 @@ class Scheduler:
             self._fire(batches)
 
     def _start_the_ready(self) -> None:
-        for _ in range(MAX_EVENTS):
-            if not (ready := [run for run in self.ranked if 0 in run.standing]):
-                return
-            for run in ready:
-                run.resume(0, run.standing.get(0, _THE_WORLD[:0]))
-        if looping := [run for run in self.ranked if 0 in run.standing]:
-            message = (
-                f"this was started {MAX_EVENTS:,} times in one tick, without waiting. "
-                "Put a command or 'wait for tick' before the 'jump' or 'start'."
-            )
-            me = looping[0].select(looping[0].standing[0])
-            me.fail(looping[0].strand.handle.item.origin, np.ones(1, bool), message)
+        starts = Counter[Run]()
+        while run := next((run for run in self.ranked if 0 in run.standing), None):
+            starts[run] += 1
+            if starts[run] > MAX_EVENTS:
+                message = (
+                    f"this was started {MAX_EVENTS:,} times in one tick, without waiting. "
+                    "Put a command or 'wait for tick' before the 'jump' or 'start'."
+                )
+                me = run.select(run.standing[0])
+                me.fail(run.strand.handle.item.origin, np.ones(1, bool), message)
+            run.resume(0, run.standing[0])
 
     def _requests(self, run: Run, reach: Reach) -> list[Request]:
         return list(bids.requests(run, reach, self._kinds, self.runs)) if self._has_news else []
