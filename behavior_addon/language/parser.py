@@ -11,7 +11,7 @@ from ..model.problems import BehaviorError, Origin, suggest
 from .expressions import read_expression, refuse_decimal_comma
 from .lines import Line, Token, read_lines, split_lines
 from .statements import end, placed, read_block, read_handler, starts_with
-from .syncs import read_events
+from .syncs import SYNC_WORDS, read_events
 
 
 def parse(text: str, source: str = "text") -> Document:
@@ -32,16 +32,31 @@ def parse(text: str, source: str = "text") -> Document:
 
 def parse_value(text: str, source: str) -> Expression:
     """Read a lone expression, such as the value given to `--set`."""
+    line = _lone_line(text, source, "Give one value, such as 2.5, true or (1, 0, 0).")
+    value = read_expression(line)
+    end(line)
+    return value
+
+
+def parse_events(text: str, source: str) -> tuple[st.Event, ...]:
+    """Read an event or a list of them, as a sync has it."""
+    example = 'hot, world.go, cue "all clear"'
+    line = _lone_line(text, source, f"Give events on one line, such as: {example}")
+    events = read_events(line, example)
+    if line.peek().kind != "end":
+        line.wanted("',' and an event", example)
+    return events
+
+
+def _lone_line(text: str, source: str, mend: str) -> Line:
     try:
         lines, _ = read_lines(text, source)
     except BehaviorError as error:
         raise BehaviorError(Origin(source), error.problem.message) from None
     if len(lines) != 1:
-        raise BehaviorError(Origin(source), "Give one value, such as 2.5, true or (1, 0, 0).")
+        raise BehaviorError(Origin(source), mend)
     lines[0].origin = Origin(source)
-    value = read_expression(lines[0])
-    end(lines[0])
-    return value
+    return lines[0]
 
 
 def _refuse_newer_format(text: str, source: str) -> None:
@@ -65,6 +80,9 @@ def _item(line: Line) -> model.Item:
         mend = f"Start it with one of: {', '.join(_ITEMS)}."
         if line.at("(") or line.at("="):
             mend = "Indent it under a line such as 'behavior Moving:' or 'actor:'."
+        if word.text in (*SYNC_WORDS, "loop", "on", "constraints"):
+            header = "script" if word.text in ("on", "constraints") else "thread"
+            mend = f"Indent it under a line such as '{header} Moving:'."
         line.fail(
             f"A line cannot start with '{word.text}' here. {suggest(word.text, _ITEMS, mend)}"
         )
@@ -189,6 +207,8 @@ def _thread(line: Line) -> model.Thread:
         if not item.for_world and line.accept("and"):
             item = replace(item, partner=read_expression(line))
             item = replace(item, within=read_expression(line) if line.accept("within") else None)
+    if any(each.text in ("and", "within") for each in (line.peek(), line.peek(line.at(",")))):
+        example = "thread Meet for Bird and Hawk within 3 m:"
     while line.accept(","):
         if line.accept("priority"):
             item = replace(item, priority=read_expression(line))

@@ -1,7 +1,7 @@
 """Write a document as text that reads back as the same document."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from typing import assert_never
 
@@ -12,10 +12,11 @@ from ..model.expressions import Expression
 from ..model.units import UNITS
 from .expression_text import expression_text, quoted
 from .lines import split_lines
-from .statements import PREPOSITIONS
-from .syncs import NO_EVENT
+from .statements import AFTER_CLASS, NO_CALL, PREPOSITIONS
+from .syncs import NO_EVENT, NO_TIME
 
 _INDENT = "    "
+_LIKE_EVENTS = re.compile(r'(\w+(\.\w+)?|"([^"\\]|\\.)*")( or |$)')
 
 
 def to_text(document: model.Document) -> str:
@@ -108,8 +109,14 @@ def _for(owner: str) -> str:
 
 def _counted(count: Expression, class_name: str) -> str:
     # Without brackets, a class called `m` would be read as the count's unit.
-    floor = tree.ATOM_BINDING + 1 if class_name in UNITS else 0
+    floor = tree.ATOM_BINDING + 1 if class_name in (*UNITS, *AFTER_CLASS) else 0
     return f"{expression_text(count, floor)} {class_name}"
+
+
+def _apart_from(words: Container[str], expression: Expression) -> str:
+    """In brackets, if it starts with a name that would be read as a word of the language."""
+    text = expression_text(expression)
+    return f"({text})" if re.split(r"\W", text)[0] in words else text
 
 
 def _block(block: tuple[st.Statement | st.Element, ...], depth: int) -> Iterator[str]:
@@ -129,7 +136,7 @@ def _block(block: tuple[st.Statement | st.Element, ...], depth: int) -> Iterator
 def _line(line: st.Element) -> str:
     match line:
         case st.Do(call):
-            return expression_text(call)
+            return _apart_from(NO_CALL, call)
         case st.Let(name, value) | st.Assign(name, value):
             return f"{'let ' * isinstance(line, st.Let)}{name} = {expression_text(value)}"
         case st.Sync():
@@ -153,7 +160,7 @@ def _line(line: st.Element) -> str:
             return text + _with(values)
         case st.Handler(trigger, _, group, within, wanted, priority):
             text = f"on {trigger}" + (f" {expression_text(wanted)}" if wanted else "")
-            text += f" {PREPOSITIONS[trigger]} {expression_text(group) if group else 'any'}"
+            text += f" {PREPOSITIONS[trigger]} {_apart_from(['any'], group) if group else 'any'}"
             return f"{text}{_phrases(within=within)}{_clauses(priority=priority)}:"
     return type(line).__name__.lower() + ":" * hasattr(line, "body")
 
@@ -186,12 +193,11 @@ def _sync(sync: st.Sync) -> str:
         clauses.append(f"block {_events(sync.blocks)}")
     text = ", ".join(clauses) or ("do" if sync.body else "wait")
     if sync.duration is not None:
-        text += f" {'for ' * (text != 'wait')}{expression_text(sync.duration)}"
+        text += f" {'for ' * (text != 'wait')}{_apart_from(NO_TIME, sync.duration)}"
     if sync.waits and is_holding:
         text += f" until {_events(sync.waits)}"
     if sync.until is not None:
-        condition = expression_text(sync.until)
-        # Bare names would be read back as events.
-        bare = text != "wait" and re.fullmatch(r"[\w.]+( or [\w.]+)*", condition)
+        condition = _apart_from([st.CUE], sync.until)
+        bare = text != "wait" and _LIKE_EVENTS.match(condition)
         text += f" until ({condition})" if bare else f" until {condition}"
     return text + " for ever" * sync.forever

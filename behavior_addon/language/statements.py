@@ -13,6 +13,23 @@ from .lines import Line
 from .syncs import SYNC_WORDS, read_sync
 
 PREPOSITIONS = dict(zip(st.TRIGGERS, ("of", "with", "of", "from"), strict=True))
+# A line that starts with one of these is never an action, even if a bracket follows.
+NO_CALL = (*SYNC_WORDS, "while", "repeat", "send", "create", "on", "constraints")
+AFTER_CLASS = ("like", "at", "with", ",")  # in a `create`
+_HANDLERS = {
+    "collision": "on collision with Wall, priority 2:",
+    "presence": "on presence of Spark, priority 2:",
+    "message": 'on message "hello" from Bird, priority 2:',
+}
+_LOOPS = "Write 'loop:', 'repeat 3 times:', 'while speed > 0:' or 'do for 3 s:'."
+_MENDS = {  # for the words of other languages, and for items that are indented by mistake
+    **dict.fromkeys(("forever", "for"), _LOOPS),
+    **dict.fromkeys(("go", "goto"), "To change script, write: jump to Fleeing"),
+    **dict.fromkeys(("thread", "script", "behavior"), "Move it out to the left margin."),
+    "return": "To end the thread, write 'stop'.",
+    "pass": "Remove it; a block may be empty.",
+    "sleep": "Write it like: wait 2 s",
+}
 _Element = TypeVar("_Element", bound=st.Element)
 _Single = (
     st.Assign | st.Let | st.Do | st.Sync | st.Together | st.Loop | st.Send | st.Create | st.Control
@@ -69,6 +86,7 @@ def read_handler(line: Line) -> st.Handler:
     if line.peek().text not in st.TRIGGERS:
         line.wanted(" or ".join(st.TRIGGERS), example)
     handler = st.Handler(line.take().text)
+    example = _HANDLERS.get(handler.trigger, example)
     if handler.trigger == "message" and line.peek().kind == "text":
         handler = replace(handler, text=read_expression(line))
     if any(map(line.accept, ("to", *PREPOSITIONS.values()))) and not line.accept("any"):
@@ -80,7 +98,6 @@ def read_handler(line: Line) -> st.Handler:
         refuse_decimal_comma(line, line.cursor - 1)
         line.expect("priority", example)
         handler = replace(handler, priority=read_expression(line))
-    example = 'on message "hello" from Bird:' if handler.trigger == "message" else example
     return placed(replace(handler, body=read_block(line, example)), line)
 
 
@@ -104,7 +121,7 @@ def _statement(line: Line) -> _Single:
     if word in SYNC_WORDS:
         sync = read_sync(line)
         return replace(sync, body=read_block(line, "do for 3 s:")) if line.at(":") else sync
-    is_call = line.at("(", ahead=1) and word not in ("while", "repeat", "send", "create")
+    is_call = line.at("(", ahead=1) and word not in NO_CALL
     if word in _WORDS and not is_call:
         line.take()
         return _WORDS[word](line)
@@ -115,9 +132,8 @@ def _statement(line: Line) -> _Single:
         line.fail("Only an attribute or a part of one can be set. Write it like: tint.z = 1")
     if not isinstance(expression, Call):
         mend = "Write an action such as wander(), or: name = value"
-        if word in ("forever", "for"):
-            mend = "Write 'loop:', 'repeat 3 times:' or 'do for 3 s:'."
-        line.fail(f"This line does nothing. {suggest(word, (*SYNC_WORDS, *_WORDS), mend)}")
+        mend = _MENDS.get(word) or suggest(word, (*SYNC_WORDS, *_WORDS), mend)
+        line.fail(f"This line does nothing. {mend}")
     return st.Do(expression)
 
 
@@ -140,12 +156,20 @@ def _let(line: Line) -> st.Let:
     return st.Let(name, read_expression(line))
 
 
+def _loop(line: Line) -> st.Loop:
+    if line.peek().kind != "end" and not line.at(":"):
+        line.fail(f"Nothing comes between 'loop' and ':'. {_LOOPS}")
+    return st.Loop(read_block(line, "loop:"))
+
+
 def _while(line: Line) -> st.Loop:
     condition = read_expression(line)
     return st.Loop(read_block(line, "while speed > 0:"), condition=condition)
 
 
 def _repeat(line: Line) -> st.Loop:
+    if line.at(":"):
+        line.fail(f"This does not say how often. {_LOOPS}")
     count = read_expression(line)
     line.accept("times")
     return st.Loop(read_block(line, "repeat 3 times:"), count=count)
@@ -167,8 +191,9 @@ def _send(line: Line) -> st.Send:
 
 def _create(line: Line) -> st.Create:
     example = "create 20 Spark at position with velocity = (0, 0, 5)"
-    alone = line.peek(1).kind == "end" or line.peek(1).text in ("like", "at", "with", ",")
-    count = None if alone else read_expression(line)
+    is_last = line.peek(1).kind == "end" or any(line.at(word, ahead=1) for word in AFTER_CLASS)
+    is_class = is_last and line.peek().kind != "sign" and not line.at("not")
+    count = None if is_class else read_expression(line)
     class_name = line.name(example)
     like = line.name("create Bullet like shell") if line.accept("like") else ""
     place = (("position", read_expression(line)),) if line.accept("at") else ()
@@ -184,12 +209,14 @@ def _values(line: Line, example: str) -> st.Values:
         refuse_decimal_comma(line, line.cursor - 1)
         name = line.name(example)
         values.append((name, read_expression(line) if line.accept("=") else Name(name)))
+    if values and any(map(line.at, ("at", "like", "within"))):
+        line.fail(f"'{line.peek().text}' comes before 'with'. Write it like: {example}")
     return tuple(values)
 
 
 _WORDS: dict[str, Callable[[Line], _Single]] = {
     "let": _let,
-    "loop": lambda line: st.Loop(read_block(line, "loop:")),
+    "loop": _loop,
     "while": _while,
     "repeat": _repeat,
     "break": lambda _: st.Break(),

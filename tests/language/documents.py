@@ -26,10 +26,24 @@ def few(elements, most=3):
     return st.lists(elements, max_size=most).map(tuple)
 
 
+def _boxed(strategy):
+    """The same with a short repr, since Hypothesis warns of one that grows very long."""
+
+    @st.composite
+    def boxed(draw):
+        return draw(strategy)
+
+    return boxed()
+
+
 # Units and the words of clauses are not reserved, so they make the most awkward names.
-names = st.sampled_from(
-    ["Bird", "x", "_a1", "größe", "鳥", "m", "s", "Hz", "e5", "min", "for", "at", "set", "format"]
-)
+_PLAIN = ["Bird", "x", "_a1", "größe", "鳥", "m", "s", "Hz", "e5", "min", "at", "set", "format"]
+_WORDS = """
+    for request wait block do until ever shuffled cue loop while repeat times break together start
+    stop jump to send within with create like eliminate on of from any constraints priority every
+    idle muted world self other pair tick
+""".split()  # noqa: SIM905
+names = st.sampled_from(_PLAIN) | st.sampled_from(_WORDS)
 texts = st.text("a #\"'\\\n\r\t()nr:é“”\u2028", max_size=6)
 _remarks = st.text("a #\"'\\\t():é\u2028\f", max_size=6).map(str.rstrip)
 _comments = st.builds(code.Comment, few(_remarks, 2), _remarks)
@@ -63,7 +77,7 @@ def _around(inner):
 
 
 expressions = st.recursive(_leaves, _around, max_leaves=12)
-_values = _leaves | _around(_leaves)
+_values = _boxed(_leaves | _around(_leaves))
 _optional = st.none() | _values
 _maybe_named = st.just("") | names
 
@@ -84,6 +98,79 @@ def _branches(inner):
 _assignments = _line(code.Assign, names, _values)
 _simple = _assignments | _line(code.Let, names, _values) | _line(code.Do, _calls(_leaves))
 _blocks = few(_simple | _branches(_simple | _branches(_simple)))
+
+events = st.builds(code.Event, names | texts.filter(bool), _maybe_named)
+_events = st.lists(events, min_size=1, max_size=2).map(tuple)
+_maybe_events = st.just(()) | _events
+_named_values = few(st.tuples(names | st.just("position"), _values), 2)
+
+
+def _whole_sync(sync):
+    shuffled = sync.shuffled and bool(sync.requests)
+    return replace(sync, shuffled=shuffled, forever=not sync.has_an_end)
+
+
+def syncs(body):
+    bids = _maybe_events, _maybe_events, _maybe_events
+    parts = _line(code.Sync, *bids, st.booleans(), _optional, _optional, st.just(False), body)
+    return parts.map(_whole_sync)
+
+
+def _around_commands(inner):
+    body = few(inner, 2)
+    return st.one_of(
+        syncs(body),
+        _branches(inner),
+        _line(code.Together, body),
+        _line(code.Loop, body, _optional, st.none()),
+        _line(code.Loop, body, st.none(), _values),
+    )
+
+
+_commands = st.one_of(
+    _simple,
+    syncs(st.just(())),
+    _line(code.Break),
+    _line(code.Eliminate),
+    _line(code.Start, names),
+    _line(code.Stop, _maybe_named),
+    _line(code.Jump, names),
+    _line(code.Send, _values, _values, _optional, _named_values),
+    _line(code.Create, names, _optional, _maybe_named, _named_values),
+)
+commands = _boxed(st.recursive(_commands, _around_commands, max_leaves=3))
+_bodies = few(commands, 2)
+
+
+def _handlers(trigger):
+    within = _values if trigger == "proximity" else st.none()
+    text = st.none() | st.builds(tree.Text, texts) if trigger == "message" else st.none()
+    return _line(code.Handler, st.just(trigger), _bodies, _optional, within, text, _optional)
+
+
+def _threads(class_name, for_world, partner, within):
+    options = _optional, _optional, _optional, st.booleans(), st.booleans()
+    owner = st.just(for_world), partner, within
+    return _line(model.Thread, names, class_name, _bodies, *owner, *options)
+
+
+# After a thread's 'for', these two are not classes.
+_classes = _maybe_named.filter(lambda name: name not in ("world", "self"))
+threads = st.one_of(
+    _threads(_classes, False, st.none(), st.none()),
+    _threads(_classes, False, _values, _optional),
+    _threads(st.just(""), True, st.none(), st.none()),
+)
+scripts = _line(
+    model.Script,
+    names,
+    _maybe_named,
+    _bodies,
+    few(_line(code.Constraints, _blocks), 2),
+    few(st.one_of(*map(_handlers, code.TRIGGERS)), 2),
+    _optional,
+    st.booleans(),
+)
 _unplaced = st.builds(
     model.Populate,
     _values,
@@ -103,6 +190,10 @@ _items = st.one_of(
     st.builds(replace, _unplaced, placement=st.sampled_from(model.PLACEMENTS), place=_values),
     _line(model.Behavior, names, _maybe_named, _blocks),
     _line(model.Set, _blocks),
+    _line(model.WorldAttributes, few(_assignments)),
+    _line(model.EventSet, names, _events),
+    threads,
+    scripts,
 )
 documents = st.builds(
     model.Document, few(_items, 4), closing_comment=few(_remarks, 2), comment=_comments
