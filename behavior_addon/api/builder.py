@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from ..language.parser import parse_events
 from ..model import document as model
 from ..model import statements as st
 from ..model.document import Document
@@ -47,6 +48,8 @@ def block_of(lines: Sequence[Line]) -> st.Block:
     for line in lines:
         if isinstance(line, Term) and isinstance(line.expression, Call):
             line = st.Do(line.expression)
+        if isinstance(line, st.Handler):
+            raise BehaviorError(Origin("on"), "Give this to a script, in its list of handlers.")
         if not isinstance(line, st.Statement):
             message = "This does nothing. Give an action, or a statement such as assign(...)."
             raise BehaviorError(Origin(repr(line)), message)
@@ -55,13 +58,8 @@ def block_of(lines: Sequence[Line]) -> st.Block:
 
 
 def events_of(events: str | Sequence[str]) -> tuple[st.Event, ...]:
-    def event(text: str) -> st.Event:
-        if text.startswith(f"{st.CUE} "):
-            return st.Event(text.removeprefix(st.CUE).strip(), st.CUE)
-        owner, _, name = text.rpartition(".")
-        return st.Event(name, owner)
-
-    return tuple(map(event, [events] if isinstance(events, str) else events))
+    texts = [events] if isinstance(events, str) else events
+    return tuple(event for text in texts for event in parse_events(text, repr(text)))
 
 
 def optional(value: "Value | None") -> Expression | None:
@@ -140,6 +138,8 @@ class Builder:
         return Term(Name(st.WORLD))
 
     def events(self, name: str, *events: str) -> str:
+        if not events:
+            raise BehaviorError(Origin(name), "This set is empty. Give it an event or more.")
         self._items.append(model.EventSet(name, events_of(events)))
         return name
 
@@ -181,6 +181,8 @@ class Builder:
         priority: "Value | None" = None,
         muted: bool = False,
     ) -> None:
+        if not all(isinstance(each, st.Handler) for each in handlers):
+            raise BehaviorError(Origin(name), "This is not a handler. Give what on() returned.")
         sections = (st.Constraints(block_of(constraints)),) if constraints else ()
         parts = block_of(lines), sections, tuple(handlers)
         self._items.append(model.Script(name, name_of(actor), *parts, optional(priority), muted))

@@ -92,9 +92,11 @@ def create(
     count: "Value | None" = None,
     *,
     like: Term | None = None,
+    at: "Value | None" = None,
     values: Mapping[str, Value] | None = None,
 ) -> st.Create:
-    return st.Create(name_of(actor), optional(count), name_of(like), _values(values))
+    place = _values(None if at is None else {"position": at})
+    return st.Create(name_of(actor), optional(count), name_of(like), place + _values(values))
 
 
 def eliminate() -> st.Eliminate:
