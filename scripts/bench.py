@@ -1,174 +1,25 @@
 """Compare our speed with a peer's, side by side in one run.
 
-Run it with `python3 scripts/dev.py bench [flock] [bake] [length]`. The exit status is 1 if a
-target is missed.
+Run it with `python3 scripts/dev.py bench [flock] [bake] [length] [harel] [tap]`. The exit status
+is 1 if a target is missed.
 """
 
 import argparse
 import os
-import statistics
 import sys
-import time
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import bpy
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import behavior_addon as behavior
-from behavior_addon.space.neighbours import pairs_within
-
-DENSITY = 0.5  # actors per cubic metre
-SIGHT = 1.9  # metres, which at that density holds about 15 neighbours
-RULES = f"""format 1
-actor Bird:
-    max_speed = 5
-    banking = 1
-    velocity = heading * 2
-behavior Flocking:
-    separate(radius=1, weight=2)
-    align(radius={SIGHT})
-    cohere(radius={SIGHT})
-"""
-SCENE = f"""param count = 1000
-populate count Bird inside Sky
-set:
-    Sky = box(size=(count / {DENSITY}) ** (1 / 3))
-"""
-
-
-@dataclass(frozen=True)
-class Comparison:
-    what: str
-    ours: float
-    peer_name: str
-    peer: float
-    target: float | None = None
-
-    @property
-    def missed(self) -> bool:
-        return self.target is not None and self.peer / self.ours < self.target
-
-    def __str__(self) -> str:
-        verdict = f" (target {self.target}: {'MISSED' if self.missed else 'met'})"
-        return (
-            f"{self.what}: {self.ours * 1000:,.1f} ms; "
-            f"{self.peer_name}: {self.peer * 1000:,.1f} ms; "
-            f"ratio {self.peer / self.ours:.2f}{verdict if self.target else ''}"
-        )
-
-
-def timed(work: Callable[..., object], *arguments: object) -> float:
-    began = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - began
-
-
-def empty_scene(frames: int) -> Any:
-    bpy.ops.wm.read_homefile(use_empty=True)
-    scene: Any = bpy.context.scene
-    scene.frame_end = frames
-    return scene
-
-
-def boids(count: int) -> Any:
-    """A scene with Blender's Boids particles in the same cube, with its two default rules."""
-    scene = empty_scene(250)
-    bpy.ops.mesh.primitive_cube_add(size=(count / DENSITY) ** (1 / 3))
-    emitter: Any = bpy.context.object
-    particles = emitter.modifiers.new("Boids", "PARTICLE_SYSTEM").particle_system.settings
-    particles.count, particles.frame_start, particles.frame_end = count, 1, 1
-    particles.lifetime, particles.emit_from, particles.distribution = 1000, "VOLUME", "RAND"
-    particles.physics_type = "BOIDS"
-    assert [rule.type for rule in particles.boids.states[0].rules] == ["SEPARATE", "FLOCK"]
-    scene.frame_set(1)
-    return scene
-
-
-def flock() -> list[Comparison]:
-    """The median step of each, in alternation, so that a busy machine slows both alike."""
-    results = []
-    document = behavior.parse(RULES + SCENE)
-    for count, target in ((1_000, None), (10_000, 4.0)):
-        scene, ours = boids(count), behavior.simulate(document, params={"count": count})
-        steps = [(timed(ours.positions, x), timed(scene.frame_set, x)) for x in range(2, 32)]
-        seen = statistics.mean(
-            2 * len(pairs_within(ours.positions(x), SIGHT).first) / count for x in range(2, 32)
-        )
-        mine, theirs = (statistics.median(each) for each in zip(*steps, strict=True))
-        what = f"Flock tick, {count:,} actors, {seen:.1f} neighbours"
-        results.append(Comparison(what, mine, "Boids", theirs, target))
-    return results
-
-
-def population(count: int, frames: int, preset: str | None = None) -> None:
-    """Real objects, with a preset or else with the rules and density of the flock benchmark."""
-    empty_scene(frames)
-    side = (count / DENSITY) ** (1 / 3)
-    bpy.ops.object.empty_add(type="CUBE", radius=side / 2)
-    room: Any = bpy.context.object
-    bpy.ops.mesh.primitive_cone_add(radius1=0.3, depth=1)
-    cone: Any = bpy.context.object
-    behavior.scene.add(cone, preset or behavior.parse(RULES))
-    behavior.scene.populate(cone, count, inside=room)
-
-
-def bake() -> list[Comparison]:
-    """A whole bake from a cold start, against only the writing of its keys one by one."""
-    count, frames = 1000, 250
-    runs: dict[str | None, list[float]] = {None: [], "flock": []}
-
-    def bake_each() -> None:
-        for preset, times in 2 * list(runs.items()):
-            population(count, frames, preset)
-            times.append(timed(behavior.scene.bake))
-
-    bake_each()
-    motion = behavior.scene.simulate()
-    tracks = [motion.positions(frame).tolist() for frame in motion.frames]
-    scene = empty_scene(frames)
-    behavior.unregister()
-    objects = [bpy.data.objects.new("plain", None) for _ in range(count)]
-    for obj in objects:
-        scene.collection.objects.link(obj)
-
-    def insert() -> None:
-        for frame, positions in enumerate(tracks, start=1):
-            for obj, position in zip(objects, positions, strict=True):
-                obj.location = obj.rotation_euler = position
-                obj.keyframe_insert("location", frame=frame)
-                obj.keyframe_insert("rotation_euler", frame=frame)
-
-    peer = timed(insert)
-    behavior.register()
-    bake_each()  # before and after, since a machine's speed drifts
-    what = f"Simulate and bake {count:,} objects x {frames} frames"
-    plain, preset = map(statistics.median, runs.values())
-    return [
-        Comparison(f"{what}, three rules", plain, "keyframe_insert", peer, 10),
-        Comparison(f"{what}, Flock preset", preset, "keyframe_insert", peer),
-    ]
-
-
-def length() -> list[Comparison]:
-    """Four times the frames should take no more than about four times as long."""
-    runs: dict[int, list[float]] = {500: [], 2000: []}
-    for frames, each in 3 * list(runs.items()):
-        population(100, frames)
-        each.append(timed(behavior.scene.bake))
-    times = [statistics.median(each) for each in runs.values()]
-    return [
-        Comparison(
-            "Bake of 100 actors x 2,000 frames", times[1], "4 x 500 frames", 4 * times[0], 0.8
-        )
-    ]
+from bench_blender import bake, flock, length
+from bench_threads import harel, tap
 
 
 def main() -> int:
-    benchmarks = {each.__name__: each for each in (flock, bake, length)}
+    benchmarks = {each.__name__: each for each in (flock, bake, length, harel, tap)}
     parser = argparse.ArgumentParser(description="Compare our speed with a peer's.")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(benchmarks)}")
     names = parser.parse_args().names or list(benchmarks)

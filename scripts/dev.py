@@ -5,7 +5,7 @@
   test [--bpy X.Y] [ARGS]   Run pytest, on bpy 4.2, 4.5 or 5.2
   lint                      Check style, formatting, types and the import rules
   build                     Write the extension's zip into dist
-  bench [ARGS]              Measure speed
+  bench [NAMES]             Measure speed: flock, bake, length, harel, tap; or all
   docs                      Write the reference pages
 
 Needs Python 3.11 or 3.13. Each command installs what else it needs, once, into a .venv folder.
@@ -60,17 +60,17 @@ def build(arguments: list[str]) -> int:
 
 
 def bench(arguments: list[str]) -> int:
-    return _run_with_bpy(ROOT / "scripts/bench.py", *arguments)
+    return _run_with_bpy(ROOT / "scripts/bench.py", *arguments, extras=("test",))
 
 
 def docs(arguments: list[str]) -> int:
     return _run_with_bpy(ROOT / "scripts/reference.py", *arguments)
 
 
-def _run_with_bpy(*arguments: str | Path) -> int:
+def _run_with_bpy(*arguments: str | Path, extras: tuple[str, ...] = ()) -> int:
     """Run Python on the checkout's package, in the caller's folder so that their paths hold."""
     variables = {**os.environ, "PYTHONPATH": str(ROOT)}
-    return subprocess.call([environments.with_bpy(), *arguments], env=variables)
+    return subprocess.call([environments.with_bpy(*extras), *arguments], env=variables)
 
 
 _COMMANDS: dict[str, Callable[[list[str]], int]] = {
