@@ -7,7 +7,8 @@ import numpy as np
 from bpy.types import Material, Mesh, Scene
 
 from ..space.arrays import Floats
-from ..stage.creatures import CREATURES
+from ..stage.figures import IVORY
+from ..stage.looks import body_of
 from ..stage.pieces import Look
 from ..stage.shapes import Shape
 from . import versions
@@ -18,7 +19,11 @@ _STROKE_KEYS = 8
 
 
 def material(kind: str) -> Material:
-    """ "Painted" shows vertex colours, "Glow" shows them unlit, and "Plain" the object's colour."""
+    """One of the shared materials.
+
+    "Painted" shows vertex colours, and "Glow" shows them unlit. "Plain" shows the object's colour,
+    and "Light" shows it unlit. "Marking" is ivory.
+    """
     name = f"Behavior {kind}"
     if name in bpy.data.materials:
         return bpy.data.materials[name]
@@ -26,15 +31,21 @@ def material(kind: str) -> Material:
     made.roughness, made.specular_intensity = 0.8, 0.2
     tree = versions.use_nodes(made)
     tree.nodes.clear()
-    source = tree.nodes.new("ShaderNodeObjectInfo" if kind == "Plain" else "ShaderNodeVertexColor")
-    shader = tree.nodes.new("ShaderNodeEmission" if kind == "Glow" else "ShaderNodeBsdfDiffuse")
+    is_unlit = kind in ("Glow", "Light")
+    shader = tree.nodes.new("ShaderNodeEmission" if is_unlit else "ShaderNodeBsdfDiffuse")
     output = tree.nodes.new("ShaderNodeOutputMaterial")
-    if kind == "Glow":
+    if is_unlit:
         shader.inputs["Strength"].default_value = 0.5
         if cycles := getattr(made, "cycles", None):
-            cycles.emission_sampling = "NONE"  # a backdrop is no lamp, and sampling it is slow
-    source.location.x, output.location.x = -220, 220
-    tree.links.new(source.outputs["Color"], shader.inputs["Color"])
+            cycles.emission_sampling = "NONE"  # as lamps, a backdrop or many sparks are slow
+    if kind == "Marking":
+        made.diffuse_color = shader.inputs["Color"].default_value = (*IVORY, 1)
+    else:
+        by_object = kind in ("Plain", "Light")
+        source = tree.nodes.new("ShaderNodeObjectInfo" if by_object else "ShaderNodeVertexColor")
+        source.location.x = -220
+        tree.links.new(source.outputs["Color"], shader.inputs["Color"])
+    output.location.x = 220
     tree.links.new(shader.outputs[0], output.inputs["Surface"])
     return made
 
@@ -58,6 +69,9 @@ def mesh_of(name: str, shape: Shape, kind: str = "Painted") -> Mesh:
         colors.data.foreach_set("color", opaque.astype(np.float32).ravel())
         mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = _COLORS
     mesh.materials.append(material("Plain" if shape.colors is None else kind))
+    if shape.marked is not None:
+        mesh.materials.append(material("Marking"))
+        mesh.polygons.foreach_set("material_index", shape.marked.astype(np.int32))
     result: Mesh = mesh
     return result
 
@@ -77,12 +91,12 @@ class Wardrobe:
         return self._made[gait]
 
     def _make(self, gait: int) -> Mesh:
-        creature = CREATURES[self._look.creature](
-            np.array(self._look.color) if self._painted else None
-        )
+        creature = body_of(self._look, painted=self._painted)
         if not creature.strokes and self._made:
             return next(iter(self._made.values()))
         mesh = mesh_of(self._look.creature.title(), creature.shape)
+        if creature.glows:
+            mesh.materials[0] = material("Light")
         if not creature.strokes:
             return mesh
         holder = bpy.data.objects.new("holder", mesh)

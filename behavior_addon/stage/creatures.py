@@ -24,8 +24,9 @@ class Creature:
     """A shape and how it moves: its two strokes are added by the sine and cosine of the beat."""
 
     shape: Shape
-    strokes: tuple[Vectors, ...]  # none, or two (n, 3) displacements of the vertices
-    beat: float  # beats a second
+    strokes: tuple[Vectors, ...] = ()  # none, or two (n, 3) displacements of the vertices
+    beat: float = 0.0  # beats a second
+    glows: bool = False
 
 
 def bird(color: Floats | None) -> Creature:
@@ -220,7 +221,7 @@ def dart(color: Floats | None) -> Creature:
     tail = [(0.0, 0.22, 0.15), (0.34, 0.5, -0.03), (0.0, 0.22, -0.11), (-0.34, 0.5, -0.03)]
     shape = loft(np.array([[(0.0, -0.5, 0.0)] * 4, tail]))
     colors = blend(main, main * 0.62, centers(shape)[:, 0] < 0)
-    return Creature(_finished(painted(shape, colors), color), (), 0.0)
+    return Creature(_finished(painted(shape, colors), color))
 
 
 CREATURES: dict[str, Callable[[Floats | None], Creature]] = {

@@ -44,6 +44,7 @@ class Look:
     creature: str = "dart"
     size: float = 1.0
     color: tuple[float, ...] = (0.9, 0.25, 0.05)
+    proportions: tuple[float, ...] | None = None  # of `size`, along each axis; None keeps its own
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from ..space import vectors as v
 from ..space.arrays import Array, Floats, Quaternions, Vectors
 from ..vocabulary import parameters as p
 from ..vocabulary.parameters import Parameter
-from .creatures import CREATURES
+from .looks import body_of
 from .pieces import Look, Stage
 from .sets import build_stage
 
@@ -160,7 +160,7 @@ def _starts(
 
 def _population(line: Populate, starts: scatter.Starts, look: Look, layer: Layer) -> Population:
     name, count = line.name or line.class_name, len(starts.scale)
-    vertices = CREATURES[look.creature](None).shape.vertices
+    vertices = body_of(look).shape.vertices
     size, sides = look.size * starts.scale, np.sort(np.ptp(vertices, axis=0))
     foot = -vertices[:, 2].min() * size
     position = starts.position + v.scaled(v.UP, foot * (line.placement == "on"))

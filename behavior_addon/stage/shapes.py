@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..space.arrays import Floats, Indices, Mask, Vectors
-from ..space.vectors import cross, dot, stack, unit
+from ..space.vectors import UP, cross, dot, left_of, stack, unit
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Shape:
     triangles: Indices  # (t, 3), anticlockwise seen from outside
     colors: Floats | None = None  # (n, 3) linear RGB
     smooth: bool = False
+    marked: Mask | None = None  # (t,) triangles that stay pale whatever the object's colour
 
 
 def box() -> Shape:
@@ -73,6 +74,15 @@ def lathe(profile: Sequence[tuple[float, float]], sides: int, turn: float = 0.0)
     angles = turn + np.arange(sides) * 2 * np.pi / sides
     x, y = np.cos(angles), np.sin(angles)
     return loft(np.array([stack(r * x, r * y, np.full(sides, z)) for r, z in profile]))
+
+
+def wall(line: Vectors, sides: tuple[float, float], height: float, *, closed: bool) -> Shape:
+    """A solid that stands on a polyline, between two distances to its left."""
+    padded = np.pad(line, ((1, 1), (0, 0)), "wrap" if closed else "edge")
+    left = left_of(unit(padded[2:] - padded[:-2]))
+    near, far = (line + side * left for side in sides)
+    rings = np.stack([near, far, far + height * UP, near + height * UP], axis=1)
+    return loft(np.concatenate([rings, rings[:1]]) if closed else rings)
 
 
 def join(*shapes: Shape) -> Shape:

@@ -16,12 +16,13 @@ from ..space.surfaces import Joined, Mesh
 from ..vocabulary import parameters as p
 from ..vocabulary.parameters import Kind, Parameter
 from . import landscape, shapes
-from .creatures import CREATURES
+from .looks import LOOKS
 from .pieces import Camera, Label, Look, Piece, Sky, Stage
 from .shapes import Shape
 
 _Function = Callable[..., list[Piece] | None]
 MAX_SCATTERED = 5000
+_SMALLEST_LOOK = 1e-4
 
 
 class SetError(Exception):
@@ -189,6 +190,24 @@ def _spline(points: Vectors, *, closed: bool) -> Vectors:
     return np.concatenate([spans.reshape(-1, 3), points[:0] if closed else points[-1:]])
 
 
+@_word(
+    along=p.group("A curve, which its foot follows."),
+    offset=p.number("How far to the curve's left it stands; below 0 is to the right.", 0, "m"),
+    height=p.number("How tall.", 1, "m", low=1e-4),
+    thickness=p.number("How thick.", 0.2, "m", low=1e-4),
+    color=_COLOR,
+)
+def wall(
+    _: Stage, along: list[Piece], offset: float, height: float, thickness: float, color: Floats
+) -> list[Piece]:
+    """A mesh that stands along a curve, or beside it."""
+    if not along or along[0].line is None:
+        raise SetError("The along of 'wall' is not a curve. Give the name of a curve(...).")
+    sides = (offset - thickness / 2, offset + thickness / 2)
+    shape = shapes.wall(along[0].line, sides, height, closed=along[0].closed)
+    return [Piece("Wall", along[0].position[:1].copy(), color, shape)]
+
+
 @_word(p.group("The pieces."))
 def group(_: Stage, items: list[list[Piece]]) -> list[Piece]:
     """Several pieces under one name: a collection."""
@@ -228,13 +247,17 @@ def _seconds(stage: Stage) -> Floats:
 
 @_word(
     actor=Parameter(Kind.TEXT, "The class. Its subclasses share the look unless they have one."),
-    creature=p.choice("Its shape.", *sorted(CREATURES, key=lambda name: name != "dart")),
-    size=p.number("Its largest dimension.", 1, "m", low=1e-4),
+    creature=p.choice("Its shape.", *sorted(LOOKS, key=lambda name: name != "dart")),
+    size=p.amount("In metres: its largest dimension, or its width, length and height.", 1),
     color=p.vector("Its main colour, unless the class sets `color`.", (0.9, 0.25, 0.05)),
 )
-def look(stage: Stage, actor: str, creature: str, size: float, color: Floats) -> None:
+def look(stage: Stage, actor: str, creature: str, size: Any, color: Floats) -> None:
     """Say how a class is drawn."""
-    stage.looks[actor] = Look(creature, size, tuple(color))
+    if np.min(size) < _SMALLEST_LOOK:
+        raise SetError(f"The size of 'look' is too small. Give {_SMALLEST_LOOK:g} m or more.")
+    largest = float(np.max(size))
+    proportions = tuple((size / largest).tolist()) if np.ndim(size) else None
+    stage.looks[actor] = Look(creature, largest, tuple(color), proportions)
 
 
 @_word(
