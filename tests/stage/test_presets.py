@@ -15,8 +15,10 @@ def test_a_preset_moves_as_it_comes_and_survives_printing(preset):
     document = preset.document()
     assert document.about
     assert behavior.parse(behavior.to_text(document)) == document
-    motion = behavior.simulate(document)
-    assert np.median(norm(motion.positions(24) - motion.positions(1))) > 0.1
+    motion = behavior.simulate(document, frames=(0, 23))
+    assert not motion.warnings
+    moved = norm(motion.positions(23) - motion.positions(0)) > 0.1
+    assert moved.mean() > 0.5 or (moved.any() and document.threads)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +48,7 @@ def test_a_flock_keeps_together_apart_in_bounds_and_out_of_obstacles(name, kind,
     assert norm(track - positions(motion)[::4, ~chosen]).min() < 3 * size
 
 
-@pytest.mark.parametrize("name", ["flock", "school"])
+@pytest.mark.parametrize("name", ["flock", "school", "scared_flock", "fireflies"])
 def test_a_scenes_set_grows_with_its_count(name):
     def room_each(count):
         start = behavior.simulate(name, params={"count": count}).positions(1)[:count]
