@@ -7,7 +7,7 @@ is in `behavior_addon.scene`.
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from .api import statements, words
+from .api import machines, statements, words
 from .api.builder import Builder, assign, call, let, name, when
 from .api.history import FiredEvent
 from .api.simulation import Simulation, simulate
@@ -33,6 +33,7 @@ __all__ = [
     "call",
     "let",
     "load",
+    "machines",
     "name",
     "parse",
     "quantity",

@@ -1,5 +1,6 @@
 """Write the vocabulary's reference page and type stub from its declarations."""
 
+import keyword
 import math
 import sys
 from collections.abc import Iterator, Mapping
@@ -83,7 +84,10 @@ def stub() -> str:
             for x, each in word.parameters.items()
         ]
         ranking = ["*", *(f"{x}: Value = ..." for x in RANKING)] if word.role == "action" else []
-        lines += [f"def {name}({', '.join(own + ranking)}) -> Term:", f'    """{word.doc}"""']
+        lines += [
+            f"def {name}{'_' * keyword.iskeyword(name)}({', '.join(own + ranking)}) -> Term:",
+            f'    """{word.doc}"""',
+        ]
     return "\n".join(lines) + "\n"
 
 

@@ -8,10 +8,12 @@ from ..model import document as model
 from ..model import statements as st
 from ..model.document import Document
 from ..model.expressions import Call, Expression, Name
+from ..model.machines import Lines, Machine, Signals
 from ..model.problems import BehaviorError, Origin
 from .terms import Term, Value, expression_of
 
 Line = Term | st.Statement
+Member = Line | st.Element  # of a state, or of a block of signals
 
 
 def name(text: str) -> Term:
@@ -55,6 +57,10 @@ def block_of(lines: Sequence[Line]) -> st.Block:
             raise BehaviorError(Origin(repr(line)), message)
         block.append(line)
     return tuple(block)
+
+
+def members_of(lines: Sequence[Member]) -> Lines:
+    return tuple(line if isinstance(line, st.Element) else block_of([line])[0] for line in lines)
 
 
 def events_of(events: str | Sequence[str]) -> tuple[st.Event, ...]:
@@ -186,6 +192,30 @@ class Builder:
         sections = (st.Constraints(block_of(constraints)),) if constraints else ()
         parts = block_of(lines), sections, tuple(handlers)
         self._items.append(model.Script(name, name_of(actor), *parts, optional(priority), muted))
+
+    def machine(
+        self,
+        name: str,
+        *lines: Member,
+        actor: Term | None = None,
+        world: bool = False,
+        parallel: bool = False,
+        scxml: bool = False,
+        every: "Value | None" = None,
+        while_: "Value | None" = None,
+        idle: bool = False,
+        muted: bool = False,
+    ) -> Term:
+        if world and actor is not None:
+            raise BehaviorError(
+                Origin(name), "The world's machine has no actor. Remove one of them."
+            )
+        options = parallel, scxml, optional(every), optional(while_), idle, muted
+        self._items.append(Machine(name, name_of(actor), members_of(lines), world, *options))
+        return Term(Name(name))
+
+    def signals(self, *lines: Member, actor: Term | None = None) -> None:
+        self._items.append(Signals(name_of(actor), members_of(lines)))
 
     def set(self, *lines: Line) -> None:
         self._items.append(model.Set(block_of(lines)))

@@ -1,6 +1,7 @@
 """What happened on a frame, by name."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -38,8 +39,19 @@ def events_on(timeline: Timeline, frame: int) -> Iterator[FiredEvent]:
 
 
 def states_of(timeline: Timeline, poses: Poses) -> list[str]:
-    """The name of each actor's script, or ""."""
-    if poses.script is None:
-        return [""] * len(poses.present)
-    names = [*(strand.handle.item.name for strand in timeline.program.strands), ""]
-    return [names[index] for index in poses.script.tolist()]
+    """Each actor's innermost active states and its script, with a + between them."""
+    program, columns, names = timeline.program, [], []
+    for machine, active in zip(program.roll.machines, poses.states, strict=True):
+        leaves = [x for x in machine.chart.nodes if not x.children and not machine.item.for_world]
+        columns += [active[:, leaf.index] for leaf in leaves]
+        names += [leaf.name for leaf in leaves]
+    if poses.script is not None:
+        columns += [poses.script == strand.handle.index for strand in program.strands]
+        names += [strand.handle.item.name for strand in program.strands]
+    if not columns or not program.cast.count:
+        return [""] * program.cast.count
+    distinct, which = np.unique(
+        np.array(columns).T & poses.present[:, None], axis=0, return_inverse=True
+    )
+    texts = ["+".join(compress(names, row)) for row in distinct]
+    return [texts[at] for at in which.ravel().tolist()]

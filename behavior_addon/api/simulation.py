@@ -6,6 +6,7 @@ import numpy as np
 
 from ..engine.compiler import Program
 from ..engine.timeline import Timeline
+from ..engine.values import blank
 from ..model.problems import BehaviorError, Origin, Problem, suggest
 from ..space.arrays import Array
 from .history import FiredEvent, events_on, states_of
@@ -48,8 +49,24 @@ class Simulation:
         return self._timeline.poses(frame).present.copy()
 
     def states(self, frame: int) -> tuple[str, ...]:
-        """The name of each actor's script, or ""."""
+        """Each actor's innermost active states and its script, with a + between them."""
         return tuple(states_of(self._timeline, self._timeline.poses(frame)))
+
+    def signal(self, name: str, frame: int) -> Array:
+        """A signal as the frame's last tick works it out. It is masked where it is absent."""
+        timeline = self._timeline
+        cells = {
+            x: cell for each in timeline.program.networks.values() for x, cell in each.cells.items()
+        }
+        if name not in cells:
+            mend = suggest(name, cells, f"These can: {', '.join(cells) or 'none'}.")
+            raise BehaviorError(Origin(), f"The signal '{name}' cannot be read. {mend}")
+        data = blank(cells[name].type.kind, len(self.actors))
+        result: Array = np.ma.masked_array(data, mask=True)  # type: ignore[no-untyped-call]
+        for each in timeline.poses(frame + 1).signals if frame < timeline.timing.end else ():
+            if name in each:
+                result[each[name].present] = each[name].data[each[name].present]
+        return result
 
     def positions(self, frame: int) -> Array:
         return np.array(self._timeline.poses(frame).position, order="C")

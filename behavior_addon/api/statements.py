@@ -19,6 +19,7 @@ __all__ = [
     "jump",
     "loop",
     "on",
+    "raise_",
     "send",
     "start",
     "stop",
@@ -75,6 +76,13 @@ def stop(thread: str = "") -> st.Stop:
 
 def jump(script: str) -> st.Jump:
     return st.Jump(script)
+
+
+def raise_(event: str) -> st.Raise:
+    found, *more = events_of(event)
+    if more:
+        raise BehaviorError(Origin(repr(event)), "A line raises one event. Give each its own.")
+    return st.Raise(found)
 
 
 def send(

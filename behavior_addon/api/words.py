@@ -13,6 +13,7 @@ from .terms import Term
 
 
 def __getattr__(name: str) -> Callable[..., Term]:
+    name = name.removesuffix("_")  # `in` is a keyword of Python
     if name not in WORDS:
         raise AttributeError(f"There is no word '{name}'. {suggest(name, WORDS)}".strip())
     function = partial(call, name)

@@ -21,6 +21,8 @@ def avoid_collisions(among: Value = ..., radius: Value = ..., ahead: Value = ...
     """Predict the nearest approach to each neighbour, and steer away from the first collision."""
 def brake(*, weight: Value = ..., priority: Value = ...) -> Term:
     """Come to a stop."""
+def cell(value: Value, clock: Value = ..., init: Value = ...) -> Term:
+    """A signal's latest value, wherever that signal is present or another occurs."""
 def centre(group: Value) -> Term:
     """The mean position of a whole group."""
 def circular(radius: Value = ..., rate: Value = ..., turns: Value = ..., axis: Value = ..., direction: Value = ...) -> Term:
@@ -29,18 +31,28 @@ def clamp(value: Value, low: Value = ..., high: Value = ...) -> Term:
     """The value, kept between two bounds."""
 def clock() -> Term:
     """Seconds on the actor's own clock, since the shot began or it was created."""
+def close(interval: Value) -> Term:
+    """The event that closes an interval, which is itself inside it."""
 def cohere(radius: Value = ..., angle: Value = ..., among: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Steer towards the centre of neighbours."""
+def complement(interval: Value) -> Term:
+    """The interval that is outside another."""
 def contain(region: Value, margin: Value = ..., ahead: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Stay inside a region, by seeking an inside point when about to leave."""
 def cos(angle: Value) -> Term:
     """The cosine of an angle in degrees."""
 def count(group: Value) -> Term:
     """How many members a group has now."""
+def counter(value: Value) -> Term:
+    """How often a signal has occurred, at each occurrence."""
 def cross(vector: Value, other: Value) -> Term:
     """The cross product."""
 def crowd(radius: Value = ..., angle: Value = ..., among: Value = ...) -> Term:
     """How many neighbours the actor sees."""
+def default(value: Value, other: Value) -> Term:
+    """The signal where it is present, and elsewhere another of its kind."""
+def delay(value: Value, init: Value = ..., steps: Value = ...) -> Term:
+    """The value that a signal had at an earlier one of its own instants."""
 def direction(target: Value) -> Term:
     """The unit vector towards a target."""
 def distance(target: Value) -> Term:
@@ -55,6 +67,8 @@ def elapsed() -> Term:
     """Seconds on this thread's or script's own clock, since it started."""
 def evade(threat: Value, within: Value = ..., foresight: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Head away from where a moving threat will be."""
+def event(value: Value) -> Term:
+    """True where the signal occurs, and absent elsewhere. A truth occurs only where it is true."""
 def everyone() -> Term:
     """All actors."""
 def face(target: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
@@ -79,10 +93,16 @@ def head_for(group: Value, *, weight: Value = ..., priority: Value = ...) -> Ter
     """Cohen's seek: go towards all of a group, which is to say their centre."""
 def hide(threat: Value, cover: Value, gap: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Put the nearest cover between the actor and a threat."""
+def in_(value: Value, interval: Value) -> Term:
+    """The signal inside an interval."""
 def inside(region: Value, point: Value = ...) -> Term:
     """Whether a point is inside a region."""
 def interpose(first: Value, second: Value, share: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Get between two others, and stay there as they move."""
+def intersection(interval: Value, other: Value) -> Term:
+    """The interval that is inside both of two."""
+def interval(begin: Value, end: Value, inside: Value = ...) -> Term:
+    """True from just after `begin` occurs, up to and with the next occurrence of `end`."""
 def keep_away(group: Value, distance: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
     """Cohen's avoid approaching: go away from a group's members, without bound as a gap closes."""
 def keep_out(obstacles: Value) -> Term:
@@ -113,6 +133,10 @@ def noise(rate: Value = ..., stream: Value = ...) -> Term:
     """A value that drifts smoothly between -1 and 1, in its own way for each actor."""
 def offset_pursue(target: Value, offset: Value = ..., foresight: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Head for a point to the side of where a target will be, and keep pace there."""
+def open(interval: Value) -> Term:
+    """The event that opens an interval, which is itself outside it."""
+def out(value: Value, interval: Value) -> Term:
+    """The signal outside an interval."""
 def place(at: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
     """Set the position outright. This beats `move` and steering."""
 def present(value: Value) -> Term:
@@ -161,11 +185,17 @@ def time() -> Term:
     """Seconds since the shot's first frame."""
 def uniform(speed: Value = ..., duration: Value = ..., direction: Value = ...) -> Term:
     """Go straight at one speed."""
+def union(interval: Value, other: Value) -> Term:
+    """The interval that is inside either of two."""
 def unit(vector: Value) -> Term:
     """A vector's direction, at length 1. Zero stays zero."""
 def varied(speed: Value = ..., acceleration: Value = ..., duration: Value = ..., direction: Value = ...) -> Term:
     """Go straight, with a speed that changes uniformly."""
 def wander(turning: Value = ..., rate: Value = ..., speed: Value = ..., stream: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Roam at random, by seeking a point ahead that drifts smoothly from side to side."""
+def when(value: Value, condition: Value) -> Term:
+    """The signal where a condition holds, and absent elsewhere."""
+def window(value: Value, size: Value, of: Value = ...) -> Term:
+    """A summary of a signal's latest values, or of as many as it has had."""
 def wrap(region: Value) -> Term:
     """Come back in at the opposite side on leaving a box, with no motion blur on the way."""

@@ -13,6 +13,7 @@ from ..vocabulary.attributes import ATTRIBUTES, MOTION, READ_ONLY
 from ..vocabulary.context import Maybe
 from ..vocabulary.parameters import Kind, Parameter, number
 from . import operators
+from .cells import Cell
 from .expressions import AXES, NEXT, compile_as
 from .names import Scope, stored
 from .selection import Selection
@@ -38,6 +39,13 @@ def compile_assign(scope: Scope, line: st.Assign) -> Step:
     )
     if len(path) == 1 and path[0] in scope.variables:
         return _to_variable(scope, path[0], axis, line.value)
+    cell = (
+        scope.cells.get(path[0])
+        if len(path) == 1
+        else scope.cell_of_state(".".join(path[:-1]), path[-1])
+    )
+    if cell is not None:
+        return _to_cell(scope, path[-1], cell, axis, line.value)
     owner = path.pop(0) if len(path) > 1 and path[0] in (st.WORLD, st.OTHER, "self") else ""
     ahead = len(path) > 1 and path[0] == NEXT and path[1] in MOTION
     if len(path) > 1 + ahead:
@@ -56,7 +64,7 @@ def compile_assign(scope: Scope, line: st.Assign) -> Step:
             )
         target = Target(name, scope.shared_kind(name), st.WORLD, axis=axis)
     else:
-        kind = _settable(scope, name)
+        kind = settable(scope, name)
         scope.need_a_body(f"'{name}'")
         target = Target(name, kind, owner.replace("self", ""), ahead, axis)
     return compile_assignment(scope, target, line.value)
@@ -64,10 +72,12 @@ def compile_assign(scope: Scope, line: st.Assign) -> Step:
 
 def _is_vector(scope: Scope, name: str) -> bool:
     kinds = scope.variables.get(name), scope.attribute_kind(name), scope.shared.get(name)
-    return Kind.VECTOR in kinds
+    return Kind.VECTOR in kinds or (
+        name in scope.cells and scope.cells[name].type.kind is Kind.VECTOR
+    )
 
 
-def _settable(scope: Scope, name: str) -> Kind:
+def settable(scope: Scope, name: str) -> Kind:
     if name in READ_ONLY:
         raise scope.fail(f"'{name}' cannot be set here. {READ_ONLY[name]}")
     if (kind := scope.attribute_kind(name)) is None:
@@ -99,7 +109,7 @@ def compile_values(scope: Scope, values: st.Values) -> dict[str, Compiled]:
         if name not in READ_ONLY and scope.attribute_kind(name) is None:
             mend = suggest(name, [*scope.attributes, *ATTRIBUTES], "Declare it under an 'actor'.")
             raise scope.fail(f"No actor has an attribute '{name}'. {mend}")
-        compiled[name] = _value_for(scope, Target(name, _settable(scope, name)), expression)
+        compiled[name] = _value_for(scope, Target(name, settable(scope, name)), expression)
     return compiled
 
 
@@ -148,13 +158,37 @@ def _to_variable(scope: Scope, name: str, axis: int | None, expression: Expressi
         return compile_let(scope, name, value)
     old = scope.lookup(name)
     assert old is not None
+    return compile_let(scope, name, _with_part(old, axis, value))
 
+
+def _with_part(old: Compiled, axis: int, value: Compiled) -> Compiled:
     def changed(me: Selection) -> Maybe:
         whole, part = old.run(me), value.run(me)
         data = _with(me.full(whole.data), np.arange(me.count), part.data, axis)
         return Maybe(data, both(whole.present, part.present))
 
-    return compile_let(scope, name, Compiled(kind, changed))
+    return Compiled(Kind.VECTOR, changed)
+
+
+def _to_cell(scope: Scope, name: str, cell: Cell, axis: int | None, expression: Expression) -> Step:
+    if cell.read_only:
+        raise scope.fail(f"'{name}' cannot be set here. {cell.read_only}")
+    if cell.of_world and scope.owner != st.WORLD:
+        raise scope.fail(f"Only the world can set its '{name}'. Raise an event for it here.")
+    value = compile_as(
+        scope.within(name), f"'{name}'", cell.type if axis is None else number(""), expression
+    )
+    if axis is not None:
+        value = _with_part(cell.value, axis, value)
+
+    def run(me: Selection) -> None:
+        data, present = value.run(me)
+        if present is None or cell.type.kind in (Kind.THING, Kind.GROUP):
+            cell.write(me, Maybe(data, present))
+        elif present.any():
+            cell.write(me.only(present), Maybe(rows_of(data, me.full(present))))
+
+    return run
 
 
 def compile_let(scope: Scope, name: str, value: Compiled) -> Step:

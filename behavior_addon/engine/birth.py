@@ -16,9 +16,9 @@ from .classes import Definition
 from .compiler import Program
 from .creation import BORN
 from .moment import Birth, Moment
+from .roll import first_tables
 from .selection import Selection, WorldSelection
-from .tasks import Task
-from .threads.strands import first_table
+from .tasks import Table, Task
 from .values import blank, rows_of
 from .world import View, World, is_planar
 
@@ -30,7 +30,10 @@ def first_world(program: Program) -> World:
     forward = rotations.rotate(rotation, cast.column("forward", v.zeros(0)))
     up = rotations.rotate(rotation, cast.column("up", v.zeros(0)))
     columns["heading"] = forward
-    tables = tuple(first_table(x.handle, program.parts[x.handle.part]) for x in program.strands)
+    tables = (
+        *first_tables(program.parts, program.roll),
+        *(Table(np.zeros(cast.count, np.int8)) for _ in program.networks),
+    )
     with np.errstate(all="ignore"):
         world = World(0, _shown(columns), tables=tables)
         world = replace(world, shared=_first_shared(program, world))
@@ -145,6 +148,9 @@ def _given_columns(program: Program) -> dict[str, Array]:
     columns["position"] = columns["home"] = program.own.position(0)
     tallies = [kind.tally for kind in program.events.kinds if kind.counted]
     columns |= dict.fromkeys((".swing", ".clock", *tallies), np.zeros(cast.count))
+    if program.effects.blends:
+        columns |= dict.fromkeys((".blend time", ".blend left"), np.zeros(cast.count))
+        columns |= dict.fromkeys((".blend way", ".blend velocity"), v.zeros(cast.count))
     columns[".present"], columns[".born"] = ~cast.created, np.full(cast.count, -1)
     columns[".jumps"] = np.zeros(cast.count, np.intp)
     columns[".everyone"] = np.full(cast.count, cast.everyone)

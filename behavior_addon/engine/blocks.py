@@ -51,6 +51,8 @@ def compile_statement(scope: Scope, statement: st.Statement) -> Step:
             return commands.stop(scope, statement)
         case st.Jump():
             return commands.jump(scope, statement)
+        case st.Raise():
+            return commands.raise_(scope, statement)
         case st.Send():
             return commands.send(scope, statement)
         case st.Eliminate():

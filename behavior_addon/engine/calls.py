@@ -209,8 +209,9 @@ class BoundCall:
         return gathered(kind, me.count, parts)
 
     def _group(self, me: Selection, name: str, group: int) -> object:
-        props = me.moment.view.cast.groups[group].props
-        if self.word.inputs[name].needs_curve and all(each.prop.line is None for each in props):
+        cast = me.moment.view.cast
+        needs_curve = self.word.inputs[name].needs_curve and group != cast.nobody
+        if needs_curve and all(each.prop.line is None for each in cast.groups[group].props):
             message = (
                 f"the {name} of '{self.word.name}' is not a curve. Point it at a curve object."
             )

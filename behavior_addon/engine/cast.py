@@ -5,6 +5,7 @@ Thing ids number the actors first and the props after them. Group id -1 is the e
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from ..space.arrays import Array, Floats, Indices, Mask
 from ..space.surfaces import Mesh
 from .props import PropShape
 from .shot import MAX_ACTORS, Shot, Things, side_by_side
+
+if TYPE_CHECKING:
+    from .roads import Atlas
 
 _WALKABLE = np.cos(np.radians(40))
 _MOTION = ("position", ".centre", "velocity", "heading")
@@ -54,6 +58,7 @@ class Cast:
             self.prop_tracks[name] = np.array([[getattr(prop, name) for prop in self.props]])
 
         self.groups: list[Members] = []
+        self.atlas: Atlas | None = None  # made when a word for vehicles first asks
         self._group_ids: dict[bytes, int] = {}
         self._still_meshes: dict[tuple[int, bool], Mesh] = {}
         self.everyone = self.group_of_ids(np.arange(self.count))

@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 import numpy as np
 
 from ..model.document import ActorClass, Conduct, Document, EventSet, Param, Populate, Slot
+from ..model.machines import Signals
 from ..model.problems import BehaviorError, Origin, suggest
 from ..model.statements import Create
 from ..space.arrays import Mask
@@ -17,7 +18,9 @@ def ancestries(document: Document) -> dict[str, tuple[str, ...]]:
     """Each class with its ancestors, the eldest first. Also checks that names are sound."""
     taken: dict[tuple[bool, str], Origin] = {}
     for item in document.items:
-        if isinstance(item, Param | Slot | ActorClass | EventSet | Conduct):
+        if isinstance(item, Param | Slot | ActorClass | EventSet | Conduct) and not isinstance(
+            item, Signals
+        ):
             key = isinstance(item, Conduct), item.name
             if key in taken:
                 raise BehaviorError(

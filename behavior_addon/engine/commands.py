@@ -1,4 +1,4 @@
-"""Statements that start and end threads, scripts and actors, and that send messages."""
+"""Statements that start and end threads, scripts and actors, and that send events and messages."""
 
 from collections.abc import Callable
 
@@ -15,12 +15,15 @@ from .assignments import compile_values
 from .calls import by_group, living
 from .expressions import compile_as, compile_expression, compile_optional
 from .links import Handle
+from .moment import Raised
 from .names import Scope
 from .reach import MAX_PAIRS, within_reach
 from .selection import Selection
-from .tasks import written
+from .tasks import Firing, written
+from .threads import references
+from .threads.events import Via
 from .values import Step, both, rows_of
-from .world import Firing, Mail
+from .world import Mail
 
 TEXT = "text"
 FEWER = "Send to fewer actors, and do not answer every message with another."
@@ -116,6 +119,22 @@ def eliminate(scope: Scope, _: st.Eliminate) -> Step:
                 table.stop(me.ids)
             else:
                 table.stop(np.isin(table.ends[0], me.ids) | np.isin(table.ends[1], me.ids))
+
+    return run
+
+
+def raise_(scope: Scope, line: st.Raise) -> Step:
+    events = references.requests(scope, (line.event,))
+
+    def run(me: Selection) -> None:
+        partners = None if me.task.partners is None else me.task.partners[me.slots]
+        for each in events:
+            first, second = me.ids, partners if each.via is Via.PAIR else None
+            if each.via is Via.WHOLE:
+                first = np.zeros(1, np.intp)
+            elif each.via is Via.OTHER and partners is not None:
+                first = np.sort(partners[partners < me.moment.count])
+            me.moment.raised.append(Raised(each.event, first, second, scope.origin))
 
     return run
 

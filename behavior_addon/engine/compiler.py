@@ -2,12 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ..model.document import (
     ActorClass,
     Behavior,
+    Document,
     EventSet,
     Populate,
     Script,
@@ -15,27 +17,33 @@ from ..model.document import (
     Thread,
     WorldAttributes,
 )
-from ..model.expressions import Name
+from ..model.expressions import dotted
+from ..model.machines import Signals
 from ..model.problems import BehaviorError, Origin, suggest
 from ..model.statements import WORLD, Create, lines_of
 from ..space.arrays import Indices, Mask
-from ..vocabulary.attributes import ATTRIBUTES, READ_ONLY
+from ..vocabulary.attributes import ATTRIBUTES, DRIVEN, READ_ONLY
 from ..vocabulary.parameters import Kind
 from ..vocabulary.registry import WORDS
 from .assignments import Target, compile_assignment
 from .blocks import compile_block
 from .cast import Cast
+from .cells import StateView
 from .classes import Definition, following_keys, in_order
 from .creation import nurseries
 from .effects import Effects
 from .expressions import compile_expression
-from .links import Links
+from .links import Handle, Links
+from .machines import status
+from .machines.tree import Node, find, names_in
 from .names import Scope, group_value
 from .own_animation import OwnAnimation
 from .parts import Part, parts_of
+from .roll import call_roll, events_of
 from .shot import Shot
+from .signals import Network
 from .threads import references
-from .threads.strands import compile_strand, events_of, handles_of
+from .threads.strands import compile_strand
 from .values import Compiled, Step
 
 LOOKS = ("scale", "color", "visible")
@@ -65,8 +73,9 @@ class Program:
         self.world_definitions: list[tuple[int, Step]] = []  # each with its part
         self.effects = Effects(cast)
         self._owners: dict[str, Mask] = {}  # by thing id
-        self._handles = tuple(handles_of(self.parts))
-        self.events = events_of(self.parts, self._handles)
+        self.roll = call_roll(self.parts)
+        self.events = events_of(self.parts, self.roll)
+        self.networks: dict[int, Network] = {}  # by part; their tables come after the machines'
 
         scopes = [self._scope(part) for part in self.parts]
         for index, scope in enumerate(scopes):
@@ -80,10 +89,10 @@ class Program:
             )
             # Where two layers give an attribute its first value, the upper one's is the stronger.
             definitions = self._classes(index, scope) + definitions
-            self._behaviors(index, scope)
-        self.strands = [compile_strand(scopes[handle.part], handle) for handle in self._handles]
-        for part in self.parts:
-            self._note_effects(part)
+            scopes[index] = self._signals_and_machines(index, scope)
+            self._behaviors(index, scopes[index])
+        self.strands = [compile_strand(self._scope_of(x, scopes), x) for x in self.roll.threads]
+        self._note_effects()
         for kind in self.events.kinds:
             kind.classify()
         self.definitions = in_order(self._defaults() + definitions)
@@ -96,7 +105,8 @@ class Program:
     @property
     def outputs(self) -> dict[str, Mask]:
         """The attributes to show and bake besides motion, each with the actors that have it."""
-        names = [*LOOKS, *(name for name, kind in self.kinds.items() if kind in _BAKED_KINDS)]
+        declared = [name for name, kind in self.kinds.items() if kind in _BAKED_KINDS]
+        names = [*LOOKS, "lamp", *DRIVEN, *declared]
         return {name: actors for name in names if (actors := self.effects.having(name)).any()}
 
     @property
@@ -140,10 +150,10 @@ class Program:
         links = Links(
             self.events,
             {each.name: each.events for each in document.all(EventSet)},
-            tuple(x for x in self._handles if self.parts[x.part].document is document),
-            self._handles,
+            tuple(x for x in self.roll.handles if self.parts[x.part].document is document),
+            self.roll.handles,
             nurseries(self.shot.populations, document),
-            references.FORMS,
+            references.FORMS | status.FORMS,
         )
         scope = Scope(document.origin, self.cast, fixed, varying, self.kinds, self._owners)
         return replace(scope, shared=self.shared_kinds, links=links)
@@ -215,22 +225,69 @@ class Program:
             run = compile_block(here, behavior.body)
             self.routines.append(Routine(index, np.flatnonzero(members), run))
 
-    def _note_effects(self, part: Part) -> None:
-        document = part.document
-        for item in document.conduct:
-            sections = (*item.constraints, *item.handlers) if isinstance(item, Script) else ()
-            partners = np.ones(self.cast.count, bool)
+    def _signals_and_machines(self, index: int, scope: Scope) -> Scope:
+        """Gives the scope in which the part's other lines can read them."""
+        part = self.parts[index]
+        # The world's machines are compiled in a document's first part, for all of its parts.
+        machines = [
+            each
+            for each in self.roll.machines
+            if each.handle.part == index
+            or (each.item.for_world and self.parts[each.handle.part].document is part.document)
+        ]
+        roots = {each.chart.root: each for each in machines}
+
+        def find_from(start: Node | None, origin: Origin, path: str) -> StateView | None:
+            node = find(path, start, list(roots), origin)
+            if node is None or node.history is not None:
+                return None
+            return roots[[node, *node.ancestors][-1]].view(node)
+
+        links = replace(scope.links, state_names=tuple(names_in(list(roots))))
+        scope = replace(scope, links=links, find_state=partial(find_from, None))
+        if blocks := part.document.all(Signals):
+            table = len(self.roll.handles) + len(self.networks)
+            network = self.networks[index] = Network(scope, blocks, table, part.members)
+            scope = replace(scope, cells=network.cells)
+            self.routines.append(Routine(index, np.flatnonzero(part.actors), network.act))
+        own = [each for each in machines if each.handle.part == index]
+        for machine in own:
+            machine.declare(scope, find_from, part.members)
+        for machine in own:
+            machine.compile()
+        return scope
+
+    def _scope_of(self, thread: Handle, scopes: list[Scope]) -> Scope:
+        if thread not in self.roll.holders:
+            return scopes[thread.part]
+        machine, node = self.roll.holders[thread]
+        scope = machine.scopes[node]
+        return replace(scope, cells={x: cell for x, cell in scope.cells.items() if x != "elapsed"})
+
+    def _note_effects(self) -> None:
+        everyone = np.ones(self.cast.count, bool)
+        for part in self.parts:
+            _check_likes(part.document)
+            for item in (x for x in part.document.items if isinstance(x, Behavior | Signals)):
+                self.effects.note(lines_of(item.body), part.members(item.class_name), everyone)
+        for machine in self.roll.machines:
+            self.effects.note(machine.chart.root.lines(), machine.handle.members, everyone)
+        for handle in (each for each in self.roll.threads if each not in self.roll.holders):
+            part, thread, partners = self.parts[handle.part], handle.item, everyone
             if (
-                isinstance(item, Thread)
-                and isinstance(item.partner, Name)
-                and item.partner.name in part.ancestries
+                isinstance(thread, Thread)
+                and (name := thread.partner and dotted(thread.partner))
+                and name in part.ancestries
             ):
-                partners = self._members(part, item.partner.name)
-            lines = list(lines_of((item, *sections)))
-            self.effects.note(lines, part.members(item.class_name), partners)
-            slots = [slot.name for slot in document.all(Slot)]
-            for line in (x for x in lines if isinstance(x, Create) and x.like not in ("", *slots)):
-                mend = suggest(line.like, slots, f"Declare it with: slot {line.like}: object")
-                raise BehaviorError(
-                    line.origin, f"'like' takes a slot, and '{line.like}' is none. {mend}"
-                )
+                partners = self._members(part, str(name))
+            sections = (*thread.constraints, *thread.handlers) if isinstance(thread, Script) else ()
+            self.effects.note(lines_of((thread, *sections)), handle.members, partners)
+
+
+def _check_likes(document: Document) -> None:
+    slots = [slot.name for slot in document.all(Slot)]
+    for line in document.lines():
+        if isinstance(line, Create) and line.like not in ("", *slots):
+            mend = suggest(line.like, slots, f"Declare it with: slot {line.like}: object")
+            message = f"'like' takes a slot, and '{line.like}' is none. {mend}"
+            raise BehaviorError(line.origin, message)

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..model import statements as st
+from ..model.machines import Transition
 from ..space.arrays import Mask
-from ..vocabulary.aspects import FORCE, LIMITS
-from ..vocabulary.attributes import ATTRIBUTES
+from ..vocabulary.aspects import FORCE, LIMITS, WHEELS
+from ..vocabulary.attributes import ATTRIBUTES, DRIVEN
 from ..vocabulary.body import TELEPORTING
 from ..vocabulary.registry import WORDS
 from .cast import Cast
@@ -21,6 +22,7 @@ class Effects:
         self._created = cast.created
         self.defined: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(cast.count, bool))
         self.assigned: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(cast.count, bool))
+        self.blends = False
         self.teleports = cast.created.copy()  # appearing is a cut too
         self.mortal = cast.created.copy()  # absent on some frames
         self.limited = np.zeros(cast.count, bool)  # by speed and force, since it steers or says so
@@ -34,6 +36,10 @@ class Effects:
             if isinstance(line, st.Do):
                 self.teleports |= actors & (line.call.name in TELEPORTING)
                 self.limited |= actors & (WORDS[line.call.name].aspect in (FORCE, LIMITS))
+                for name in DRIVEN if WORDS[line.call.name].aspect is WHEELS else ():
+                    self._assign(name, actors)
+            elif isinstance(line, Transition):
+                self.blends |= line.blend is not None
             elif isinstance(line, st.Eliminate):
                 self.mortal |= actors
             elif isinstance(line, st.Assign):

@@ -17,6 +17,7 @@ from ..vocabulary.parameters import Kind, Parameter, number
 from ..vocabulary.registry import WORDS, Word
 from . import operators
 from .calls import BoundCall, conform, living, match, nearest_of
+from .cells import Cell
 from .names import OBJECT, Scope
 from .selection import Selection
 from .values import NOT_A_NUMBER, Compiled, blank, both, checked, constant, pure, reference, unsound
@@ -108,6 +109,14 @@ def compile_priority(scope: Scope, expression: Expression | None) -> float:
     return float(value.constant[0])
 
 
+def compile_period(scope: Scope, expression: Expression) -> int:
+    """The time after an `every`, in whole ticks."""
+    value = compile_as(scope, "The time after 'every'", number("", unit="s", low=0), expression)
+    if value.constant is None or scope.cast is None:
+        raise scope.fail("This time must be the same for all, throughout. Give a plain number.")
+    return max(round(float(value.constant[0]) / scope.cast.shot.timing.dt), 1)
+
+
 def _stack(*parts: Array) -> Array:
     return v.stack(*np.broadcast_arrays(*parts))
 
@@ -124,6 +133,8 @@ def _name(scope: Scope, name: str) -> Compiled:
 
 def _dotted(scope: Scope, owner: Expression, name: str) -> Compiled | None:
     """`world.NAME`, `message.NAME`, `self.NAME`, `next.NAME` and `other.next.NAME`."""
+    if (path := tree.dotted(owner)) and (cell := scope.cell_of_state(path, name)):
+        return cell.value
     if owner == tree.Member(tree.Name(OTHER), NEXT) and scope.owner == PAIR:
         return _ahead(scope, name, _member(scope, _name(scope, OTHER), name))
     if not isinstance(owner, tree.Name) or scope.is_taken(owner.name) or scope.cast is None:
@@ -170,6 +181,8 @@ def _member(scope: Scope, owner: Compiled, name: str) -> Compiled:
     if name == "speed" and name not in scope.attributes:
         return pure(Kind.NUMBER, v.length, [_member(scope, owner, "velocity")], scope.origin, name)
     kind = scope.attribute_kind(name)
+    if kind is None and name in scope.cells and not scope.cells[name].of_world:
+        return _others_cell(nearest_of(owner), scope.cells[name])
     if kind is None:
         mend = suggest(name, [*scope.attributes, *ATTRIBUTES, "speed"], "Declare it in a class.")
         raise scope.fail(f"No actor has an attribute '{name}'. {mend}")
@@ -192,6 +205,38 @@ def _member(scope: Scope, owner: Compiled, name: str) -> Compiled:
     return Compiled(kind, run)
 
 
+def _others_cell(thing: Compiled, cell: Cell) -> Compiled:
+    """Another actor's signal or variable, as it was when the tick started."""
+
+    def run(me: Selection) -> Maybe:
+        ids, present = thing.run(me)
+        stored = me.moment.view.world.tables[cell.table].variables.get(cell.key)
+        if stored is None or stored.present is None:
+            return Maybe(blank(cell.type.kind, 1), np.zeros(1, bool))
+        rows = np.minimum(ids, me.moment.count - 1)
+        return Maybe(stored.data[rows], both(present, stored.present[rows] & (ids == rows)))
+
+    return Compiled(cell.type.kind, run)
+
+
+def _on_absence(scope: Scope, word: Word, arguments: Mapping[str, Compiled]) -> Compiled:
+    assert word.result is not None
+    kinds = [x.kind for name, x in arguments.items() if word.parameters[name].kind is Kind.ANYTHING]
+    if len(set(kinds)) > 1:
+        listed = " and ".join(kind.value for kind in kinds)
+        raise scope.fail(f"'{word.name}' cannot join {listed}. Give two values of one kind.")
+    operands = [living(argument) for argument in arguments.values()]
+
+    def run(me: Selection) -> Maybe:
+        values = (operand.run(me) for operand in operands)
+        result: Maybe = word.function(
+            *(Maybe(me.full(data), None if has is None else me.full(has)) for data, has in values)
+        )
+        return result
+
+    return Compiled(kinds[0] if word.result is Kind.ANYTHING else word.result, run)
+
+
 def _call(scope: Scope, call: Call) -> Compiled:
     if call.name == OBJECT:
         match call:
@@ -207,7 +252,14 @@ def _call(scope: Scope, call: Call) -> Compiled:
         raise scope.fail(f"'{word.name}' is an action and has no value. Put it on its own line.")
     if word.role == "sensor" and scope.cast is None:
         raise scope.fail(f"'{word.name}' has no fixed value. Use it in an actor or a behavior.")
+    if word.role == "signal":
+        raise scope.fail(
+            f"'{word.name}' belongs in a signal's equation. "
+            f"Give it a name under 'signals:', and use that here."
+        )
     arguments = compile_arguments(scope, call, word.parameters)
+    if word.role == "presence":
+        return _on_absence(scope, word, arguments)
     kind, what = word.result, f"the result of '{word.name}'"
     if any(parameter.kind is Kind.ANYTHING for parameter in word.parameters.values()):
         arguments = {name: _presence(living(value)) for name, value in arguments.items()}

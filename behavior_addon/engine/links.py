@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..model.document import Script, Thread
 from ..model.expressions import Call
+from ..model.machines import Machine
 from ..model.statements import PAIR, WORLD, Event
 from ..space.arrays import Indices, Mask
 from .threads.events import Events
@@ -17,10 +18,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Handle:
-    """A thread or script in one part. Its `index` is that of its table."""
+    """A thread, script or machine in one part. Its `index` is that of its table."""
 
     index: int
-    item: Thread | Script
+    item: Thread | Script | Machine
     part: int
     members: Mask  # the actors of its class
     runs_for: Mask  # by slot, or by first end: where it is not muted
@@ -30,7 +31,9 @@ class Handle:
         """`WORLD`, `PAIR`, or "" for an actor."""
         if isinstance(self.item, Script):
             return ""
-        return WORLD if self.item.for_world else "" if self.item.partner is None else PAIR
+        if self.item.for_world:
+            return WORLD
+        return PAIR if isinstance(self.item, Thread) and self.item.partner is not None else ""
 
 
 @dataclass(frozen=True)
@@ -41,3 +44,4 @@ class Links:
     all_handles: tuple[Handle, ...] = ()
     nurseries: Mapping[str, Indices] = field(default_factory=dict)  # see `creation.nurseries`
     forms: Mapping[str, Callable[["Scope", Call], Compiled]] = field(default_factory=dict)
+    state_names: tuple[str, ...] = ()

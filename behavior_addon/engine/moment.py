@@ -1,16 +1,19 @@
 """A tick in progress."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..model.problems import Origin
 from ..space.arrays import Array, Floats, Indices, Mask
 from ..vocabulary.aspects import Aspect
 from ..vocabulary.context import Maybe, Motion
 from .resolver import Proposal
-from .world import Firing, Mail, View
+from .roads import Streets
+from .tasks import Firing
+from .world import Mail, View
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,16 @@ class Birth:
     rows: Indices
     creators: Indices  # -1 for the world
     values: Mapping[str, Maybe]
+
+
+@dataclass(frozen=True)
+class Raised:
+    """An event to offer as soon as the running block is over."""
+
+    event: int
+    first: Indices
+    second: Indices | None
+    origin: Origin
 
 
 class Moment:
@@ -55,6 +68,9 @@ class Moment:
         self.messages = 0  # in the outbox
         self.births: list[Birth] = []
         self.firings: list[Firing] = []
+        self.overheard: list[Firing] = []  # those that some machine listens for
+        self.raised: deque[Raised] = deque()
+        self.streets: Streets | None = None  # surveyed when a word first asks
         self.paused: dict[str, Mask] = {}  # the actors for which each primitive is blocked
         self.dt: Floats | float = view.cast.shot.timing.dt  # on each actor's own clock
 

@@ -10,7 +10,7 @@ from ..space.arrays import Array, Floats, Mask, Vectors, take
 from ..vocabulary import aspects
 from ..vocabulary.aspects import LIMIT_NAMES
 from ..vocabulary.context import Maybe, Motion
-from . import body, resolver
+from . import body, resolver, vehicle
 from .compiler import Program
 from .moment import Moment
 from .tasks import written
@@ -69,6 +69,9 @@ def decide(program: Program, moment: Moment, running: Mask) -> Decision:
         travel = set_position._replace(data=v.scaled(position - start, 1 / dt))
         velocity, way = body.overridden(velocity, travel), body.overridden(way, travel)
     carried = np.zeros(count, bool) if drift is None else v.length(drift) > 0
+    if program.effects.blends and (easing := columns[".blend left"] > 0).any():
+        way, velocity = _eased(moment, way, velocity)
+        position, carried = v.where(easing, start + v.scaled(way, dt), position), carried | easing
     if start is not (frozen := moment.view.world.columns["position"]):
         carried |= (start != frozen).any(axis=1)
 
@@ -82,6 +85,8 @@ def decide(program: Program, moment: Moment, running: Mask) -> Decision:
         course = v.turned(heading, course, np.radians(limits.turn_rate) * dt)
     columns |= dict(zip(_NEXT, (position, velocity, np.zeros(count, bool)), strict=True))
     columns["next.heading"] = course
+    if (wheels := resolver.blend(moment.proposals[aspects.WHEELS], count)) is not None:
+        vehicle.drive(columns, wheels, limits.max_speed, dt)
     return Decision(limits, planar, v.zeros(count) if pull is None else pull, carried, rolling)
 
 
@@ -111,6 +116,17 @@ def _steered(
         velocity, columns["heading"], v.flattened(force, planar), limits, columns[".swing"], dt
     )
     return velocity, course
+
+
+def _eased(moment: Moment, way: Vectors, velocity: Vectors) -> tuple[Vectors, Vectors]:
+    """After a transition with a blend, go over from the motion that the actor had."""
+    columns = moment.columns
+    left = columns[".blend left"] = np.maximum(columns[".blend left"] - moment.dt, 0)
+    share = 1 - left / np.maximum(columns[".blend time"], v.TINY)
+    share = share * share * (3 - 2 * share)
+    return v.mix(columns[".blend way"], way, share), v.mix(
+        columns[".blend velocity"], velocity, share
+    )
 
 
 def _redirected(

@@ -5,15 +5,16 @@ scene's objects), so that a word added to the vocabulary later never changes a s
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..model.document import ActorClass, Document, EventSet, Param, Populate, Set, Slot
+from ..model.document import ActorClass, Document, EventSet, Param, Populate, Set, Slot, heeded
 from ..model.expressions import Call, Name, Text
+from ..model.machines import ControlParameter, History, Input, Machine, Output, State, Variable
 from ..model.problems import BehaviorError, Origin, suggest
-from ..model.statements import WORLD, Assign, Let, Sync
+from ..model.statements import WORLD, Assign, Let
 from ..space import chance
 from ..space.arrays import Mask
 from ..vocabulary.attributes import ATTRIBUTES
@@ -21,10 +22,23 @@ from ..vocabulary.context import Maybe
 from ..vocabulary.parameters import Kind
 from ..vocabulary.registry import WORDS
 from .cast import Cast
+from .cells import Cell, StateView
 from .links import Handle, Links
 from .values import Compiled, blank, reference
 
 OBJECT = "object"  # object("Goal.001") names an object whose name is not a plain word
+_NAMING = (
+    Let
+    | Assign
+    | EventSet
+    | Machine
+    | State
+    | History
+    | Input
+    | ControlParameter
+    | Output
+    | Variable
+)
 
 
 @dataclass
@@ -47,6 +61,8 @@ class Scope:
     owner: str = ""  # what the line runs for: an actor, a `PAIR` or the `WORLD`
     provided: frozenset[str] = frozenset()  # variables that the engine sets, such as `other`
     ages: list[str] | None = None  # collects primitives' variables, where primitives can run
+    cells: dict[str, Cell] = field(default_factory=dict)  # signals, and what states declare
+    find_state: Callable[[Origin, str], StateView | None] | None = None
 
     def fail(self, message: str) -> BehaviorError:
         return BehaviorError(self.origin, message)
@@ -60,7 +76,7 @@ class Scope:
 
     def providing(self, variables: Mapping[str, Kind]) -> "Scope":
         """With the engine's variables, except those whose names the user has taken."""
-        taken = {*self.inputs, *self.fixed, *self.attributes}
+        taken = {*self.cells, *self.inputs, *self.fixed, *self.attributes}
         free = {name: kind for name, kind in variables.items() if name not in taken}
         return replace(self, variables=self.variables | free, provided=frozenset(free))
 
@@ -82,9 +98,30 @@ class Scope:
             return Compiled(kind, lambda me: reference(me.moment.shared[name]))
         return Compiled(kind, lambda me: Maybe(me.moment.shared[name]))
 
+    def state(self, path: str) -> StateView | None:
+        state = self.find_state(self.origin, path) if self.find_state else None
+        if state is not None and not state.of_world:
+            self.need_a_body(f"'{path}'")
+        return state
+
+    def cell_of_state(self, path: str, name: str) -> Cell | None:
+        """`Walking.pace`. None if there is no such state, or if the name means something else."""
+        head = path.partition(".")[0]
+        if self.is_taken(head) or (state := self.state(path)) is None:
+            return None
+        if name not in state.cells and self.cast is not None and head not in self.cast.shot.names:
+            if self.state(f"{path}.{name}") is not None:
+                raise self.fail(f"'{path}.{name}' is a state. Ask about it with active(...).")
+            mend = suggest(name, state.cells, "Declare it with 'output', 'control' or 'var'.")
+            raise self.fail(f"The state '{path}' has no '{name}'. {mend}")
+        return state.cells.get(name)
+
     def is_taken(self, name: str) -> bool:
         """Whether the user has given this name a meaning."""
-        return any(name in x for x in (self.variables, self.inputs, self.fixed, self.attributes))
+        return any(
+            name in x
+            for x in (self.variables, self.cells, self.inputs, self.fixed, self.attributes)
+        )
 
     def site(self, word: str) -> int:
         """An id for a call that survives edits: it is named after what the call is for."""
@@ -98,6 +135,8 @@ class Scope:
         """The value of a name, unless it is a sensor or unknown."""
         if name in self.variables:
             return _variable(name, self.variables[name])
+        if name in self.cells:
+            return self.cells[name].value
         if name in self.inputs:
             self.reads.add(f"input {name}")
             if self.inputs[name] is Kind.GROUP:
@@ -131,7 +170,12 @@ class Scope:
         return group_value(self.cast.group_of(self.cast.shot.names[name]))
 
     def unknown(self, name: str) -> BehaviorError:
-        known = [*self.variables, *self.inputs, *self.fixed]
+        known = [
+            *self.variables,
+            *(x for x in self.cells if " " not in x),
+            *self.inputs,
+            *self.fixed,
+        ]
         if self.cast is None:
             mend = suggest(name, known, "Only numbers and the parameters above can be used here.")
             return self.fail(f"'{name}' has no fixed value. {mend}")
@@ -168,10 +212,11 @@ def scene_names(document: Document) -> Iterator[tuple[Origin, str]]:
     own = {item.name for item in document.items if isinstance(item, Param | Slot | Populate)}
     for actor in document.all(ActorClass):
         own |= {actor.name, *(line.name for line in actor.attributes)}
-    own |= {line.name for line in document.lines() if isinstance(line, Let | Assign | EventSet)}
+    own |= {line.name for line in document.lines() if isinstance(line, _NAMING)}
     events = [(each.origin, event) for each in document.all(EventSet) for event in each.events]
-    for sync in (line for line in document.lines() if isinstance(line, Sync)):
-        events += [(sync.origin, event) for event in (*sync.requests, *sync.waits, *sync.blocks)]
+    for line in document.lines():
+        events += [(line.origin, x) for x in (*heeded(line), *getattr(line, "requests", ()))]
+        own.add(getattr(line, "alias", ""))
     own |= {event.name for _, event in events}
     lines = [line for each in document.all(Set) for line in each.body]
     pieces = {line.name for line in lines if isinstance(line, Assign)}

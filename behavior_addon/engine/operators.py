@@ -64,6 +64,10 @@ def binary(scope: Scope, sign: str, left: Compiled, right: Compiled) -> Compiled
     if sign in _ORDER and kinds == {Kind.NUMBER}:
         return pure(Kind.TRUTH, _ORDER[sign], [left, right], scope.origin, what)
     if sign in ("==", "!=") and len(kinds) == 1:
+        for one, other in ((left, right), (right, left)):
+            if one.choices and other.constant is not None and other.constant[0] not in one.choices:
+                listed = ", ".join(f'"{choice}"' for choice in one.choices)
+                raise scope.fail(f'This is never "{other.constant[0]}". Use one of {listed}.')
 
         def compare(a: Array, b: Array) -> Array:
             same: Array = (a == b).all(axis=1) if left.kind is Kind.VECTOR else a == b

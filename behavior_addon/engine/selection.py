@@ -12,7 +12,8 @@ from ..space.arrays import Array, Floats, Indices, Mask, Vectors, spread, take
 from ..space.neighbours import Pairs, pairs_between
 from ..vocabulary.context import Group, Maybe, Neighbourhood, Side
 from .moment import Moment
-from .tasks import CLOCK, Task, written
+from .roads import RoadSense
+from .tasks import CLOCK, Task, store, written
 from .world import GroupView, is_planar
 
 
@@ -86,17 +87,7 @@ class Selection:
         return Maybe(self.in_slots(data), None if present is None else self.in_slots(present))
 
     def keep(self, key: str, value: Maybe) -> None:
-        """Set a variable. It is absent in the slots for which it has never been set."""
-        data, present = value
-        variables, count = self.task.variables, self.task.slots
-        if key not in variables:
-            dtype = object if data.dtype.kind == "U" else data.dtype
-            blank = np.zeros((count, *data.shape[1:]), dtype, order="F")
-            variables[key] = Maybe(blank, np.zeros(count, bool))
-        old, had = variables[key]
-        has = np.ones(1, bool) if present is None else present
-        had = np.ones(count, bool) if had is None else had
-        variables[key] = Maybe(written(old, self.slots, data), written(had, self.slots, has))
+        store(self.task.variables, key, self.task.slots, self.slots, value)
 
     def name_of(self, at: int) -> str:
         cast = self.moment.view.cast
@@ -116,7 +107,7 @@ class Selection:
     @property
     def dt(self) -> Floats | float:
         dt = self.moment.dt
-        return dt if isinstance(dt, float) else self.full(self.gather(dt))
+        return (dt if isinstance(dt, float) else self.full(self.gather(dt))) * self.task.period
 
     @property
     def elapsed(self) -> Floats:
@@ -142,6 +133,10 @@ class Selection:
     @property
     def planar(self) -> Mask:
         return is_planar(self)
+
+    @property
+    def road(self) -> RoadSense:
+        return RoadSense(self)
 
     def seen(self, attribute: str, ids: Indices | None = None) -> Array:
         column = self.moment.view.things(attribute)
@@ -269,7 +264,7 @@ class WorldSelection(Selection):
 
     @property
     def dt(self) -> float:
-        return self.moment.view.cast.shot.timing.dt
+        return self.moment.view.cast.shot.timing.dt * self.task.period
 
     @property
     def identities(self) -> Array:

@@ -60,6 +60,11 @@ class Prop:
     line: Vectors | None = None  # a curve's points
     closed: bool = False
     round: bool = False  # as a region, an ellipsoid and not a box
+    more_lines: tuple[tuple[Vectors, bool], ...] = ()  # a curve's other splines, and if closed
+
+    @property
+    def splines(self) -> tuple[tuple[Vectors, bool], ...]:
+        return () if self.line is None else ((self.line, self.closed), *self.more_lines)
 
 
 @dataclass(frozen=True)
@@ -111,6 +116,7 @@ class Population:
     bounds: Floats | None = (
         None  # (n, 2, 3): the corners of its own box; None is a ball of `radius`
     )
+    axles: Floats | None = None  # (n, 2): front and rear, ahead of the origin; NaN if unknown
     family: int = 0
     created: bool = False
 

@@ -1,12 +1,13 @@
 """What running code keeps: a task for one tick, and a thread's table from tick to tick."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..space.arrays import Array, Floats, Indices, Mask, take
 from ..vocabulary.context import Maybe
+from .resolver import Proposal
 
 # A counter at 0 is about to start. One above 0 stands at the sync that it numbers.
 IDLE, RUNNING = -1, -2
@@ -29,6 +30,37 @@ def written(column: Array, rows: Indices, value: Array) -> Array:
     return result
 
 
+def store(variables: dict[str, Maybe], key: str, size: int, slots: Indices, value: Maybe) -> None:
+    """Set a variable in some slots. It is absent in those for which it has never been set."""
+    data, present = value
+    if key not in variables:
+        dtype = object if data.dtype.kind == "U" else data.dtype
+        blank = np.zeros((size, *data.shape[1:]), dtype, order="F")
+        variables[key] = Maybe(blank, np.zeros(size, bool))
+    old, had = variables[key]
+    has = np.ones(1, bool) if present is None else present
+    had = np.ones(size, bool) if had is None else had
+    variables[key] = Maybe(written(old, slots, data), written(had, slots, has))
+
+
+@dataclass(frozen=True)
+class Firing:
+    """One event, fired for some actors or pairs in this order, or for the world if for none."""
+
+    event: str
+    first: Indices | None = None
+    second: Indices | None = None
+    number: int = -1
+
+
+@dataclass(frozen=True)
+class Held:
+    """What a slow machine asked for and remembered when it last ran."""
+
+    proposals: tuple[Proposal, ...] = ()
+    memory: Mapping[int, Array] = field(default_factory=dict)
+
+
 @dataclass
 class Task:
     """What a behavior, thread or handler has at hand for one tick.
@@ -44,6 +76,7 @@ class Task:
     limits: dict[str, Floats] = field(default_factory=dict)
     draws: Indices | None = None  # tells apart the times that one line runs in a tick
     partners: Indices | None = None  # of a pair thread
+    period: int = 1  # the ticks that one run stands for
 
 
 @dataclass
@@ -54,10 +87,12 @@ class Table:
     variables: dict[str, Maybe] = field(default_factory=dict)
     ends: tuple[Indices, Indices] | None = None  # an actor, and an actor or prop
     edits: int = 0  # counts starts and stops, so that whoever runs it notices them
+    unheard: tuple[Firing, ...] = ()  # events for a machine's next step
+    held: Held = field(default_factory=Held)
 
     def copy(self) -> "Table":
         """Only counters are changed in place; other columns are replaced."""
-        return Table(self.counter.copy(), dict(self.variables), self.ends)
+        return replace(self, counter=self.counter.copy(), variables=dict(self.variables))
 
     @property
     def size_in_bytes(self) -> int:

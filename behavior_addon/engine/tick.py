@@ -16,11 +16,11 @@ from .compiler import Program
 from .moment import Moment
 from .resolver import Proposal
 from .selection import Selection
-from .tasks import Task
+from .tasks import Firing, Task
 from .threads.company import Company
 from .threads.contacts import Contacts
 from .threads.events import CHECK, STEP, TICK
-from .world import Firing, Mail, View, World, is_planar
+from .world import Mail, View, World, is_planar
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ def tick(program: Program, world: World) -> Record:
     # Every value is checked where it is made, and the message names its line.
     with np.errstate(all="ignore"):
         moment, weights = _freeze(program, world), _layer_weights(program, world)
+        _sense(program, moment, weights)
         threads = Company(program, moment, weights)
         threads.open(_cues(program, world))
         threads.offer(TICK, moment.columns[".present"])
@@ -51,6 +52,7 @@ def tick(program: Program, world: World) -> Record:
         decision = motion.decide(program, moment, running)
         stepped = _look_ahead(program, moment, threads, decision)
         motion.take_step(moment, decision, stepped, running)
+        threads.close()
         return Record(_commit(program, moment), proposals, tuple(moment.firings))
 
 
@@ -79,6 +81,13 @@ def _layer_weights(program: Program, world: World) -> list[Floats]:
         return weights
     # The claim already fades the motion in, so a lone layer steers at full strength.
     return [weight / np.maximum(claim, v.TINY) for weight in weights]
+
+
+def _sense(program: Program, moment: Moment, weights: list[Floats]) -> None:
+    for part, network in program.networks.items():
+        if len(rows := np.flatnonzero(moment.columns[".present"] & (weights[part] > 0))):
+            task = Task(program.parts[part].inputs(moment.view.index), weights[part], moment.count)
+            network.run(Selection(moment, task, rows))
 
 
 def _cues(program: Program, world: World) -> list[str]:

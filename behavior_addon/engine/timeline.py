@@ -14,12 +14,14 @@ from ..model.problems import BehaviorError, Origin
 from ..space import rotations
 from ..space import vectors as v
 from ..space.arrays import Array, Indices, Mask, Quaternions, Vectors
+from ..vocabulary.context import Maybe
 from . import body
 from .birth import first_world
 from .compiler import Program
-from .tasks import IDLE
+from .machines.status import BITS
+from .tasks import IDLE, Firing
 from .tick import blend_with_own_animation, claims, tick
-from .world import Firing, World
+from .world import World
 
 DEFAULT_BUDGET = 512 * 2**20
 _FIRST_INTERVAL = 16
@@ -37,11 +39,14 @@ class Poses:
     attributes: Mapping[str, Array]
     present: Mask
     script: Indices | None  # the table of each actor's script, or -1
+    states: tuple[Mask, ...]  # for each machine, (rows, states): which are active
+    signals: tuple[Mapping[str, Maybe], ...]  # for each network, as of the tick before
     firings: tuple[Firing, ...] = ()  # of the ticks that started during the frame before
 
     @property
     def size_in_bytes(self) -> int:
         arrays = [self.position, self.rotation, self.velocity, self.jumps, self.present]
+        arrays += [*self.states, *(x.data for each in self.signals for x in each.values())]
         arrays += [x.first for x in self.firings if x.first is not None]
         return sum(array.nbytes + 200 for array in (*arrays, *self.attributes.values()))
 
@@ -169,7 +174,7 @@ class Timeline:
         goal = v.where(first.jumps == second.jumps, second.position, coasted)
 
         def between(a: Array, b: Array) -> Array:
-            result: Array = a if a.dtype == bool else a + (b - a) * share
+            result: Array = a if a.dtype.kind != "f" else a + (b - a) * share
             return result
 
         return replace(
@@ -200,4 +205,9 @@ class Timeline:
                 running = world.tables[strand.handle.index].counter != IDLE
                 script = np.where(running, strand.handle.index, -1 if script is None else script)
         motion = columns[".position"], rotation, columns[".velocity"], columns[".jumps"]
-        return Poses(*motion, attributes, columns[".present"], script)
+        states = tuple(
+            world.tables[x.handle.index].variables[BITS].data[:, x.chart.layout.active].copy()
+            for x in self.program.roll.machines
+        )
+        signals = tuple(network.values(world) for network in self.program.networks.values())
+        return Poses(*motion, attributes, columns[".present"], script, states, signals)

@@ -30,6 +30,7 @@ class Compiled:
     kind: Kind
     run: Callable[[Selection], Maybe]
     constant: Array | None = None  # its one row, if it is known without running
+    choices: tuple[str, ...] = ()  # all the texts that it can be, if they are known
 
 
 def constant(kind: Kind, value: object) -> Compiled:

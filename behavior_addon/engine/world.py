@@ -34,15 +34,6 @@ def is_planar(columns: _Columns) -> Mask:
 
 
 @dataclass(frozen=True)
-class Firing:
-    """One event, fired for some actors or pairs in this order, or for the world if for none."""
-
-    event: str
-    first: Indices | None = None
-    second: Indices | None = None
-
-
-@dataclass(frozen=True)
 class Mail:
     """What one `send` line sent. Arrays have a row for each copy that is to be delivered."""
 
@@ -137,7 +128,7 @@ class GroupView:
     def __init__(self, view: View, group: int) -> None:
         # Weak, since a cycle would keep each tick's searches in memory until the next collection.
         self._view: View = weakref.proxy(view)
-        self._id = group
+        self.id = group
         self._props = view.cast.groups[group].props
         self.members = view.cast.groups[group].ids
         if view.present is not None:
@@ -151,11 +142,11 @@ class GroupView:
 
     @cached_property
     def surface(self) -> Surface:
-        return self._with_movers(self._view.cast.still_mesh(self._id, walls_only=False))
+        return self._with_movers(self._view.cast.still_mesh(self.id, walls_only=False))
 
     @cached_property
     def walls(self) -> Surface:
-        return self._with_movers(self._view.cast.still_mesh(self._id, walls_only=True))
+        return self._with_movers(self._view.cast.still_mesh(self.id, walls_only=True))
 
     def _with_movers(self, still: Surface) -> Surface:
         view = self._view
@@ -183,9 +174,9 @@ class GroupView:
 
     def pairs(self, radius: float) -> Pairs:
         """Members closer than a radius, by their position in `members`."""
-        self._view.reach[self._id] = max(self._view.reach.get(self._id, 0.0), radius)
+        self._view.reach[self.id] = max(self._view.reach.get(self.id, 0.0), radius)
         # The widest radius of the last tick will most likely be asked for again in this one.
-        wide = max(radius, self._view.world.reach.get(self._id, 0.0))
+        wide = max(radius, self._view.world.reach.get(self.id, 0.0))
         if wide not in self._searches:
             self._searches[wide] = pairs_within(self.positions, wide)
         if radius not in self._searches:

@@ -22,8 +22,21 @@ _NUMBER = re.compile(
 _SIGN = re.compile(r"\*\*|//|[<>=!]=|[-+*/%<>=(),.:]")
 _CLOSING_QUOTES = {'"': '"', "'": "'", "\u201c": "\u201d", "\u2018": "\u2019"}
 _OPENERS = (
-    *("actor", "world", "behavior", "thread", "script", "set", "if", "elif", "else"),
-    *("loop", "while", "repeat", "together", "do", "on", "constraints"),
+    *(
+        "actor",
+        "world",
+        "behavior",
+        "thread",
+        "script",
+        "machine",
+        "signals",
+        "state",
+        "set",
+        "if",
+        "elif",
+        "else",
+    ),
+    *("loop", "while", "repeat", "together", "do", "on", "then", "each", "every", "constraints"),
 )
 _ESCAPES = {"n": "\n", "r": "\r"}
 _SIGN_MENDS = {

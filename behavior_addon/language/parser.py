@@ -10,8 +10,10 @@ from ..model.expressions import Expression
 from ..model.problems import BehaviorError, Origin, suggest
 from .expressions import read_expression, refuse_decimal_comma
 from .lines import Line, Token, read_lines, split_lines
-from .statements import end, placed, read_block, read_handler, starts_with
+from .machines import read_machine, read_signals
+from .statements import end, placed, read_block
 from .syncs import SYNC_WORDS, read_events
+from .threads import read_script, read_thread
 
 
 def parse(text: str, source: str = "text") -> Document:
@@ -80,6 +82,8 @@ def _item(line: Line) -> model.Item:
         mend = f"Start it with one of: {', '.join(_ITEMS)}."
         if line.at("(") or line.at("="):
             mend = "Indent it under a line such as 'behavior Moving:' or 'actor:'."
+        if word.text in ("state", "go"):
+            mend = "Indent it under a line such as 'machine Day:'."
         if word.text in (*SYNC_WORDS, "loop", "on", "constraints"):
             header = "script" if word.text in ("on", "constraints") else "thread"
             mend = f"Indent it under a line such as '{header} Moving:'."
@@ -197,59 +201,6 @@ def _events(line: Line) -> model.EventSet:
     return model.EventSet(name, read_events(line, example))
 
 
-def _thread(line: Line) -> model.Thread:
-    example = "thread Bounce for Ball, priority 2:"
-    item = model.Thread(line.name(example))
-    if line.accept("for"):
-        name = line.name(example)
-        item = replace(item, for_world=name == st.WORLD)
-        item = replace(item, class_name="" if name in (st.WORLD, "self") else name)
-        if not item.for_world and line.accept("and"):
-            item = replace(item, partner=read_expression(line))
-            item = replace(item, within=read_expression(line) if line.accept("within") else None)
-    if any(each.text in ("and", "within") for each in (line.peek(), line.peek(line.at(",")))):
-        example = "thread Meet for Bird and Hawk within 3 m:"
-    while line.accept(","):
-        if line.accept("priority"):
-            item = replace(item, priority=read_expression(line))
-        elif line.accept("every"):
-            item = replace(item, every=read_expression(line))
-        elif line.accept("while"):
-            item = replace(item, guard=read_expression(line))
-        elif line.accept("idle"):
-            item = replace(item, idle=True)
-        elif line.accept("muted"):
-            item = replace(item, muted=True)
-        else:
-            refuse_decimal_comma(line, line.cursor - 1)
-            line.wanted("priority, every, while, idle or muted", example)
-    return replace(item, body=read_block(line, example))
-
-
-def _script(line: Line) -> model.Script:
-    example = "script Patrol for Guard:"
-    item = model.Script(line.name(example), line.name(example) if line.accept("for") else "")
-    while line.accept(","):
-        if line.accept("priority"):
-            item = replace(item, priority=read_expression(line))
-        elif line.accept("muted"):
-            item = replace(item, muted=True)
-        else:
-            line.wanted("priority or muted", example)
-    commands = []
-    for child in line.children:
-        if starts_with(child, "on"):
-            item = replace(item, handlers=(*item.handlers, read_handler(child)))
-        elif starts_with(child, "constraints"):
-            child.take()
-            section = placed(st.Constraints(read_block(child, "constraints:")), child)
-            item = replace(item, constraints=(*item.constraints, section))
-        else:
-            commands.append(child)
-    line.children = commands
-    return replace(item, body=read_block(line, example))
-
-
 def _set(line: Line) -> model.Set:
     return model.Set(read_block(line, "set:"))
 
@@ -263,7 +214,9 @@ _ITEMS: dict[str, Callable[[Line], model.Item]] = {
     "world": _world,
     "events": _events,
     "behavior": _behavior,
-    "thread": _thread,
-    "script": _script,
+    "thread": read_thread,
+    "script": read_script,
+    "machine": read_machine,
+    "signals": read_signals,
     "set": _set,
 }

@@ -7,10 +7,11 @@ from typing import TypeVar
 
 from ..model import statements as st
 from ..model.expressions import Binary, Call, Expression, Member, Name
+from ..model.machines import Lines
 from ..model.problems import suggest
 from .expressions import read_expression, refuse_decimal_comma, refuse_unknown_unit
 from .lines import Line
-from .syncs import SYNC_WORDS, read_sync
+from .syncs import SYNC_WORDS, read_events, read_sync
 
 PREPOSITIONS = dict(zip(st.TRIGGERS, ("of", "with", "of", "from"), strict=True))
 # A line that starts with one of these is never an action, even if a bracket follows.
@@ -24,7 +25,13 @@ _HANDLERS = {
 _LOOPS = "Write 'loop:', 'repeat 3 times:', 'while speed > 0:' or 'do for 3 s:'."
 _MENDS = {  # for the words of other languages, and for items that are indented by mistake
     **dict.fromkeys(("forever", "for"), _LOOPS),
-    **dict.fromkeys(("go", "goto"), "To change script, write: jump to Fleeing"),
+    **dict.fromkeys(
+        ("go", "goto"),
+        "To change script, write: jump to Fleeing. A 'go to' stands directly under a state.",
+    ),
+    **dict.fromkeys(
+        ("state", "var", "run", "history"), "Put it directly under a machine or a state."
+    ),
     **dict.fromkeys(("thread", "script", "behavior"), "Move it out to the left margin."),
     "return": "To end the thread, write 'stop'.",
     "pass": "Remove it; a block may be empty.",
@@ -53,6 +60,14 @@ def starts_with(line: Line, word: str) -> bool:
 
 
 def read_block(header: Line, example: str) -> st.Block:
+    lines = read_lines_under(header, example, lambda _: None)
+    return tuple(line for line in lines if isinstance(line, st.Statement))
+
+
+def read_lines_under(
+    header: Line, example: str, special: Callable[[Line], st.Element | None]
+) -> Lines:
+    """Statements, and whatever else `special` knows how to read."""
     if header.at("="):
         header.fail("A single '=' sets a value. To compare, write '=='.")
     refuse_decimal_comma(header, header.cursor)
@@ -60,7 +75,7 @@ def read_block(header: Line, example: str) -> st.Block:
     header.expect(":", example)
     if header.peek().kind != "end":
         header.fail("Nothing may follow ':'. Put it on the next line, indented.")
-    block: list[st.Statement] = []
+    block: list[st.Element | st.Branch] = []
     for line in header.children:
         if line.accept("if"):
             block.append(st.Branch((_arm(line, read_expression(line)),)))
@@ -74,7 +89,7 @@ def read_block(header: Line, example: str) -> st.Block:
             condition = read_expression(line) if word == "elif" else None
             block[-1] = st.Branch((*branch.arms, _arm(line, condition)))
         else:
-            statement = _statement(line)
+            statement = special(line) or _statement(line)
             end(line)
             block.append(placed(statement, line))
     return tuple(block)
@@ -126,7 +141,8 @@ def _statement(line: Line) -> _Single:
         line.take()
         return _WORDS[word](line)
     if word in ("on", "constraints"):
-        line.fail(f"'{word}' belongs directly under a 'script'. Move it there.")
+        holder = "a 'script' or a state" if word == "on" else "a 'script'"
+        line.fail(f"'{word}' belongs directly under {holder}. Move it there.")
     expression = read_expression(line)
     if line.at("="):
         line.fail("Only an attribute or a part of one can be set. Write it like: tint.z = 1")
@@ -180,6 +196,13 @@ def _jump(line: Line) -> st.Jump:
     return st.Jump(line.name("jump to Fleeing"))
 
 
+def _raise(line: Line) -> st.Raise:
+    event, *more = read_events(line, "raise alarm")
+    if more:
+        line.fail("A line raises one event. Give each its own line.")
+    return st.Raise(event)
+
+
 def _send(line: Line) -> st.Send:
     example = 'send "alarm" to Bird within 5 m with color = color'
     text = read_expression(line)
@@ -224,6 +247,7 @@ _WORDS: dict[str, Callable[[Line], _Single]] = {
     "start": lambda line: st.Start(line.name("start Fleeing")),
     "stop": lambda line: st.Stop("" if line.peek().kind == "end" else line.name("stop Fleeing")),
     "jump": _jump,
+    "raise": _raise,
     "send": _send,
     "create": _create,
     "eliminate": lambda _: st.Eliminate(),

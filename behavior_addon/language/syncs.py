@@ -112,10 +112,10 @@ def _only_events(line: Line) -> tuple[Event, ...]:
     return events
 
 
-def read_events(line: Line, example: str = _EXAMPLE) -> tuple[Event, ...]:
+def read_events(line: Line, example: str = _EXAMPLE, *, commas: bool = True) -> tuple[Event, ...]:
     """One event or more, with commas or `or` between them."""
     events = [_event(line, example)]
-    while (line.at(",") or line.at("or")) and _at_event(line, ahead=1):
+    while ((commas and line.at(",")) or line.at("or")) and _at_event(line, ahead=1):
         line.take()
         events.append(_event(line, example))
     return tuple(events)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from .expressions import Call, Expression, Member, Name, walk
+from .machines import Machine, Signals, Transition
 from .problems import Origin
 from .statements import (
     CUE,
@@ -139,7 +140,7 @@ class Set(Element):
     body: Block = ()
 
 
-Conduct = Behavior | Thread | Script
+Conduct = Behavior | Thread | Script | Machine | Signals
 Item = About | Param | Slot | ActorClass | WorldAttributes | EventSet | Populate | Conduct | Set
 _Item = TypeVar("_Item", bound=Item)
 
@@ -161,9 +162,9 @@ class Document(Element):
         return tuple(item for item in self.items if isinstance(item, Conduct))
 
     @property
-    def threads(self) -> tuple[Thread | Script, ...]:
-        """Threads and scripts."""
-        return tuple(item for item in self.items if isinstance(item, Thread | Script))
+    def threads(self) -> tuple[Thread | Script | Machine, ...]:
+        """What can be started, stopped and muted: threads, scripts and machines."""
+        return tuple(item for item in self.items if isinstance(item, Thread | Script | Machine))
 
     @property
     def about(self) -> str:
@@ -201,18 +202,24 @@ class Document(Element):
         sets = {each.name: each.events for each in self.all(EventSet)}
         found: dict[str, None] = {}
         for item in self.threads:
-            own = WORLD if isinstance(item, Thread) and item.for_world else ""
-            syncs = [line for line in lines_of(item.body) if isinstance(line, Sync)]
-            for event in (x for sync in syncs for x in members(sync.waits + sync.blocks, sets)):
+            own = WORLD if not isinstance(item, Script) and item.for_world else ""
+            for event in (x for line in lines_of(item.body) for x in members(heeded(line), sets)):
                 if (event.owner or own) in ((CUE,) if marked_only else (WORLD, CUE)):
                     found[event.name] = None
         for _, expression in () if marked_only else self.expressions():
             match expression:
-                case Call("times", (Member(Name(owner), name),)) if owner == WORLD:
+                case Call("times" | "happened", (Member(Name(owner), name),)) if owner == WORLD:
                     found[name] = None
                 case Call("times", (Name(name),)) if any(x.for_world for x in self.all(Thread)):
                     found[name] = None
         return list(found)
+
+
+def heeded(line: Element) -> tuple[Event, ...]:
+    """The events that a line waits for or blocks."""
+    if isinstance(line, Sync):
+        return line.waits + line.blocks
+    return line.events if isinstance(line, Transition) else ()
 
 
 def members(events: tuple[Event, ...], sets: Mapping[str, tuple[Event, ...]]) -> Iterator[Event]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from .units import UNITS
@@ -125,3 +125,27 @@ def written_unit(expression: Expression) -> str:
     if isinstance(expression, Number) and expression.unit:
         return UNITS[expression.unit].base
     return ""
+
+
+def mapped(expression: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    """An expression with each of its children changed."""
+    match expression:
+        case Vector() | Choice():
+            return type(expression)(*map(change, children(expression)))
+        case Member(owner, name):
+            return Member(change(owner), name)
+        case Unary(operator, operand):
+            return Unary(operator, change(operand))
+        case Binary(operator, left, right):
+            return Binary(operator, change(left), change(right))
+        case Call(name, arguments, keywords):
+            named = tuple((keyword, change(value)) for keyword, value in keywords)
+            return Call(name, tuple(map(change, arguments)), named)
+    return expression
+
+
+def dotted(expression: Expression) -> str:
+    """`a.b.c` as a text, or "" for anything else."""
+    if isinstance(expression, Member) and (owner := dotted(expression.owner)):
+        return f"{owner}.{expression.name}"
+    return expression.name if isinstance(expression, Name) else ""

@@ -154,6 +154,13 @@ class Jump(Element):
 
 
 @dataclass(frozen=True)
+class Raise(Element):
+    """Fire an event as soon as the block is over, unless it is blocked. Nothing waits for it."""
+
+    event: Event
+
+
+@dataclass(frozen=True)
 class Send(Element):
     """Send a text and some attributes, which arrive on the next tick."""
 
@@ -197,7 +204,7 @@ class Constraints(Element):
     body: Block = ()
 
 
-Control = Break | Start | Stop | Jump | Eliminate
+Control = Break | Start | Stop | Jump | Raise | Eliminate
 Statement = Assign | Let | Do | Branch | Sync | Together | Loop | Send | Create | Control
 Block = tuple[Statement, ...]
 

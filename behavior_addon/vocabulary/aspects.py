@@ -26,5 +26,8 @@ DRIFT = Aspect("drift", Policy.SUM)  # (n, 3) m/s, for this tick only
 DIRECTION = Aspect("direction", Policy.SUM)  # (n, 3); here priorities are weights, as Cohen has it
 ROLL = Aspect("roll", Policy.BLEND)  # (n, 1) radians a metre
 LIMITS = Aspect("limits", Policy.BLEND)  # (n, 4), in the order of LIMIT_NAMES
+# (n, 5): m/s2; the curvature wanted and the most, in 1/m; the front and rear axle, in m ahead
+WHEELS = Aspect("wheels", Policy.BLEND)
+ROUTE = Aspect("route", Policy.BLEND)  # its words act at once, and leave nothing to settle
 
 LIMIT_NAMES = ("max_speed", "min_speed", "max_acceleration", "turn_rate")

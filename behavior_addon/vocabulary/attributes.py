@@ -4,6 +4,9 @@ from ..model.expressions import Binary, Expression, Name, Number
 from .aspects import Policy
 from .parameters import Kind, Parameter, choice, metres, number, own, seconds, speed, truth, vector
 
+LAMPS = ("off", "red", "amber", "green")
+DRIVEN = ("steering_angle", "odometer")  # what `drive` sets
+
 
 def _sizes(times: float) -> Expression:
     return Binary("*", Number(times), Name("size"))
@@ -31,6 +34,9 @@ ATTRIBUTES = {
     "scale": vector("A factor on the object's own scale.", (1, 1, 1)),
     "color": vector("The object's colour."),
     "visible": truth("Whether it is drawn. A hidden actor still acts and is seen.", default=True),
+    "lamp": choice("Which of a traffic light's lamps is lit.", *LAMPS),
+    "steering_angle": number("How far `drive` has turned its wheels to the left.", 0, "deg"),
+    "odometer": metres("How far `drive` has rolled its rear axle.", 0),
     "position": vector("Where it is."),
     "velocity": vector("How it moves.", (0, 0, 0)),
     "heading": vector("The unit direction that it faces."),
@@ -45,4 +51,6 @@ READ_ONLY = {
     "size": "Scale the object or its look, or set 'scale'.",
     "home": "Declare an attribute of your own.",
     "serial": "Declare an attribute of your own.",
+    "steering_angle": "Steer with 'drive'.",
+    "odometer": "Declare an attribute of your own.",
 }

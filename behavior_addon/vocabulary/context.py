@@ -1,5 +1,6 @@
 """What a word's function is given. The engine provides these; all arrays have a row per actor."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -7,10 +8,12 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ..space.arrays import Array, Floats, Indices, Mask, Vectors
+from ..space.footprints import Footprints
 from ..space.neighbours import Pairs, total
 from ..space.paths import Path
 from ..space.regions import Region
 from ..space.surfaces import Surface
+from ..space.traffic import Traffic
 from ..space.vectors import scaled, stack
 
 
@@ -116,6 +119,27 @@ class Group(Protocol):
         """The inside of each member that is not an actor."""
 
 
+class Road(Protocol):
+    """What the words for vehicles know about some actors."""
+
+    @property
+    def bodies(self) -> Footprints:
+        """Every thing's box, by thing id."""
+
+    @property
+    def axles(self) -> Floats:
+        """(n, 2): how far ahead of each actor's origin its front and rear axles are."""
+
+    def maps(self) -> Iterator[tuple[Mask | None, "Actors", Traffic, Indices]]:
+        """For each map: which actors are on it (None is all), those, its traffic, their rows."""
+
+    def join(self, roads: Group, lanes: Group, width: Floats) -> None:
+        """Put the actors on the map of these curves. A width below 0 keeps left."""
+
+    def note(self, **values: Array | float) -> None:
+        """Set fields of the actors' places. All see them from the next tick."""
+
+
 class Actors(Protocol):
     """The actors that a word runs for. Never write to the arrays."""
 
@@ -141,6 +165,8 @@ class Actors(Protocol):
     def speed(self) -> Floats: ...
     @property
     def planar(self) -> Mask: ...
+    @property
+    def road(self) -> Road: ...
 
     def __getitem__(self, attribute: str) -> Array:
         """A built-in attribute."""

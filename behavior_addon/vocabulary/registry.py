@@ -10,7 +10,7 @@ from .aspects import DRIFT, Aspect
 from .parameters import Kind, Parameter, number
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-Role = Literal["action", "primitive", "constraint", "sensor", "maths"]
+Role = Literal["action", "primitive", "constraint", "sensor", "maths", "presence", "signal"]
 
 RANKING = {
     "weight": number("Its share among proposals of one priority.", 1, low=0),
@@ -84,3 +84,15 @@ def sensor(result: Kind, /, **parameters: Parameter) -> Callable[[_Function], _F
 def maths(result: Kind, /, **parameters: Parameter) -> Callable[[_Function], _Function]:
     """Declare a value that depends on its arguments alone."""
     return _declare("maths", parameters, result)
+
+
+def presence(
+    result: Kind = Kind.ANYTHING, /, **parameters: Parameter
+) -> Callable[[_Function], _Function]:
+    """Declare a value that works on absence too. It takes `Maybe`s, and by default keeps a kind."""
+    return _declare("presence", parameters, result)
+
+
+def signal(result: Kind, /, **parameters: Parameter) -> Callable[[_Function], _Function]:
+    """Declare an operator on signals. Given `Equations` and expressions, it writes one."""
+    return _declare("signal", parameters, result)

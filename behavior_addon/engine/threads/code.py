@@ -241,7 +241,7 @@ def _as_value(scope: Scope, event: st.Event) -> Expression | None:
     if (references.owner_kind(scope.owner, event), event.name) in scope.links.events.requested:
         return None
     known = {
-        "": (*scope.variables, *scope.inputs, *scope.fixed, *scope.attributes),
+        "": (*scope.variables, *scope.cells, *scope.inputs, *scope.fixed, *scope.attributes),
         st.WORLD: (*scope.shared,),
         st.OTHER: (*scope.attributes,),
     }.get(event.owner, ())

@@ -1,4 +1,4 @@
-"""All of a tick's threads, and what the tick's steps ask of them."""
+"""All of a tick's threads and machines, and what the tick's steps ask of them."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,8 @@ from ...vocabulary.registry import WORDS
 from ..calls import by_group
 from ..compiler import Program
 from ..handlers import run_handlers
+from ..machines.running import run_states
+from ..machines.steps import Stepper
 from ..moment import Moment
 from ..reach import within_reach
 from . import pairs
@@ -23,17 +25,25 @@ from .scheduler import Scheduler
 class Company:
     def __init__(self, program: Program, moment: Moment, weights: Sequence[Floats]) -> None:
         self._program, self._moment = program, moment
+        self._steppers = [
+            Stepper(each, moment, program.parts[each.handle.part], weights[each.handle.part])
+            for each in program.roll.machines
+        ]
         self.runs = [
             Run(strand, moment, program.parts[strand.handle.part], weights[strand.handle.part])
             for strand in program.strands
         ]
+        for handle, (machine, node) in program.roll.holders.items():
+            stepper = self._steppers[program.roll.machines.index(machine)]
+            self.runs[handle.index].hold(stepper.holding(machine.states[node.index]))
+        self._is_quiet = not (self.runs or self._steppers or program.events.kinds)
         self.scheduler = Scheduler(program.events, self.runs, moment)
         self.ticked: Mask = moment.columns[".present"]
         self._world_ticked = True
 
     def open(self, cues: Sequence[str]) -> None:
-        """Pair up, end the waits that are over, fire the cues, and run the handlers."""
-        if not self.runs:
+        """Pair up, end the waits that are over, fire the cues, run handlers and step machines."""
+        if self._is_quiet:
             return
         for run in (run for run in self.runs if run.owner == PAIR):
             self._pair_up(run)
@@ -45,6 +55,12 @@ class Company:
         for handler, run in sorted(armed, key=lambda each: -each[0].priority):
             run_handlers(handler, run.actors(np.flatnonzero(run.live)), run.table)
         self.scheduler.settle()
+        for stepper in self._steppers:
+            stepper.step(self.scheduler)
+
+    def close(self) -> None:
+        for stepper in self._steppers:
+            stepper.keep_the_unheard()
 
     def partners(self, run: Run) -> Iterator[tuple[Indices, int]]:
         """The actors that a pair thread is for, split by the group that they pair with."""
@@ -77,7 +93,7 @@ class Company:
 
     def offer(self, name: str, to: Mask) -> Mask:
         """Offer `tick`, `check` or `step` to the world, to some actors, and to their pairs."""
-        if not self.runs:
+        if self._is_quiet:
             return to
         if name == TICK:
             self._world_ticked = self.scheduler.offer_to_world(name)
@@ -110,9 +126,11 @@ class Company:
         for kind in self._program.events.kinds:
             if kind.is_action and WORDS[kind.name].role == "primitive":
                 moment.paused[kind.name] = self.scheduler.blocked("", kind.name, everyone)
+        for stepper in self._steppers:
+            run_states(stepper, np.array([self._world_ticked]) if stepper.is_world else self.ticked)
         for run in self.scheduler.ranked:
             run.run_bodies(self._by_slot(run, self.ticked))
-        if self.runs:
+        if not self._is_quiet:
             self.scheduler.settle()
 
     def pass_time(self) -> None:
@@ -125,12 +143,12 @@ class Company:
         actions = [kind for kind in self._program.events.kinds if kind.is_action]
         asked: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(moment.count, bool))
         void = {}
-        if any(kind.listeners or kind.counted for kind in actions):
+        if any(kind.is_heard for kind in actions):
             for each in (each for rivals in moment.proposals.values() for each in rivals):
                 asked[each.word][each.rows[each.weight > 0]] = True
             for rule in moment.rules:
                 asked[rule.word][rule.rows] = True
-        for kind in (kind for kind in actions if kind.listeners or kind.counted):
+        for kind in (kind for kind in actions if kind.is_heard):
             rows = void[kind.name] = asked[kind.name] & self.ticked
             rows[rows] = ~self.scheduler.offer("", kind.name, np.flatnonzero(rows))
         for kind in (kind for kind in actions if kind.name not in void):

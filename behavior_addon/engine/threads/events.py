@@ -58,8 +58,13 @@ class EventKind:
     is_action: bool
     listeners: list[Bid] = field(default_factory=list)  # requests and waits
     blockers: list[Bid] = field(default_factory=list)
+    overheard: list[Origin] = field(default_factory=list)  # by transitions
     counted: bool = False
     reach: Reach = Reach.SHARED
+
+    @property
+    def is_heard(self) -> bool:
+        return bool(self.listeners or self.overheard or self.counted)
 
     @property
     def is_logged(self) -> bool:

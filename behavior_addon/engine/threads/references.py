@@ -189,12 +189,10 @@ def _never_requested(events: Events, owner: str, name: str) -> str:
 def warnings(events: Events, cues: set[str], actors: int) -> Iterator[Problem]:
     """Not errors, since a text that is switched off for now may be what requests an event."""
     for kind in events.kinds:
-        bids = (*kind.listeners, *kind.blockers)
+        places = [*(bid.origin for bid in (*kind.listeners, *kind.blockers)), *kind.overheard]
         is_cue = kind.owner == WORLD and kind.name in cues
-        if bids and not is_cue and not _can_fire(events, kind.owner, kind.name):
-            yield Problem(
-                bids[0].origin, _never_requested(events, kind.owner, kind.name), "warning"
-            )
+        if places and not is_cue and not _can_fire(events, kind.owner, kind.name):
+            yield Problem(places[0], _never_requested(events, kind.owner, kind.name), "warning")
         watchers = [bid for bid in kind.listeners if bid.reference.via is Via.GROUP]
         if watchers and actors > _MANY_ACTORS:
             message = (

@@ -43,9 +43,10 @@ class Run:
         self._inputs = part.world_inputs(index) if self.owner == WORLD else part.inputs(index)
         self._weight = weight
         # A thread is suspended wherever its layer is off.
-        self.eligible: Mask = strand.handle.runs_for & (
+        self._runs_for: Mask = strand.handle.runs_for & (
             part.is_on(index) if self.owner == WORLD else (weight > 0) & moment.columns[".present"]
         )
+        self.eligible = self._runs_for
         self._bind()
 
     def _bind(self) -> None:
@@ -55,6 +56,16 @@ class Run:
         self.task.draws = self._draws = np.zeros(size, np.intp)
         self.granted = np.zeros(size, np.intp)  # requests, on this tick
         self._passed: defaultdict[int, Mask] = defaultdict(lambda: np.zeros(size, bool))
+        self._activate()
+
+    def hold(self, holding: Mask) -> None:
+        """Suspend a state's thread wherever that state is not active."""
+        self.eligible = self._runs_for & holding
+        self._activate()
+        self.table.edits += 1
+
+    def _activate(self) -> None:
+        table, size = self.table, len(self.table.counter)
         self._standing: tuple[int, dict[int, Indices]] = (-1, {})
         self.active = self.eligible
         if table.ends is not None:

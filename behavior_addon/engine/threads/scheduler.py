@@ -5,15 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...model.problems import Origin
 from ...model.statements import OTHER, PAIR, WORLD
 from ...space import vectors as v
 from ...space.arrays import Indices, Mask, Vectors
 from ...vocabulary.context import Maybe
 from ...vocabulary.parameters import Kind
-from ..moment import Moment
+from ..moment import Moment, Raised
 from ..names import stored
-from ..tasks import NORMAL
-from ..world import Firing
+from ..selection import Selection, WorldSelection
+from ..tasks import NORMAL, Firing, Task
 from . import bids, pairs
 from .bids import Batch, Request
 from .events import EventKind, Events, Reach, Reference, Via
@@ -79,7 +80,37 @@ class Scheduler:
         self.settle(offer)
         return ~offer.pending
 
+    def can_block(self, owner: str, name: str) -> bool:
+        number = self._events.numbers.get((owner, name))
+        return number is not None and bool(self._kinds[number].blockers)
+
+    def announce(self, owner: str, name: str, slots: Indices, origin: Origin) -> None:
+        """Raise an entered state's event. If nobody names it, it is only logged."""
+        if (number := self._events.numbers.get((owner, name))) is None:
+            self._moment.firings.append(Firing(name, None if owner == WORLD else slots))
+        else:
+            self._moment.raised.append(Raised(number, slots, None, origin))
+
     def settle(self, offer: _Offer | None = None) -> None:
+        """Run until nothing can fire, and then likewise for each event that has been raised."""
+        self._exhaust(offer)
+        moment, repeats = self._moment, Counter[Origin]()
+        while moment.raised:
+            raised = moment.raised.popleft()
+            kind = self._kinds[raised.event]
+            repeats[raised.origin] += 1
+            if repeats[raised.origin] > MAX_EVENTS + 4 * moment.count:
+                task = Task({}, np.ones(1), 1)
+                me = (
+                    WorldSelection.of(moment, task)
+                    if kind.owner == WORLD
+                    else Selection(moment, task, raised.first)
+                )
+                message = f"an event storm: '{kind.name}' is raised without end. Wait in between."
+                me.fail(raised.origin, np.ones(1, bool), message)
+            self._exhaust(_Offer(Batch(raised.event, raised.first, raised.second)))
+
+    def _exhaust(self, offer: _Offer | None) -> None:
         while True:
             self._start_the_ready()
             edits = sum(run.table.edits for run in self.runs)
@@ -197,9 +228,12 @@ class Scheduler:
 
     def _record(self, kind: EventKind, batch: Batch) -> None:
         moment = self._moment
+        actors = None if kind.owner == WORLD else batch.first
+        firing = Firing(kind.name, actors, batch.second, batch.event)
         if kind.is_logged:
-            actors = None if kind.owner == WORLD else batch.first
-            moment.firings.append(Firing(kind.name, actors, batch.second))
+            moment.firings.append(firing)
+        if kind.overheard:
+            moment.overheard.append(firing)
         if kind.counted:
             moment.shared[kind.tally] = moment.shared[kind.tally] + len(batch.first)
             ends = [] if kind.owner == WORLD else [batch.first, batch.second]

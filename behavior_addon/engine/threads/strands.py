@@ -1,13 +1,10 @@
 """Compile a shot's threads and scripts."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from ...model import statements as st
-from ...model.document import EventSet, Script, Thread, members
+from ...model.document import Script, Thread
 from ...model.expressions import Call, Name, walk
 from ...vocabulary import parameters as p
 from ...vocabulary.parameters import Kind
@@ -16,12 +13,10 @@ from ..expressions import compile_as, compile_optional, compile_priority
 from ..handlers import ArmedHandler, compile_handler
 from ..links import Handle
 from ..names import Scope
-from ..parts import Part
-from ..tasks import IDLE, NORMAL, Table
+from ..tasks import NORMAL
 from ..values import Compiled, Step
 from .code import Instruction, Stand, flatten, may_write
-from .events import CONTACT, Events
-from .references import owner_kind
+from .events import CONTACT
 
 
 @dataclass(frozen=True)
@@ -46,44 +41,9 @@ class Strand:
         return timed or "elapsed" in self.mentions
 
 
-def handles_of(parts: Sequence[Part]) -> list[Handle]:
-    """In the order of declaration. A document has one of each world thread, however it is used."""
-    handles: list[Handle] = []
-    for index, part in enumerate(parts):
-        siblings = [other for other in parts if other.document is part.document]
-        for item in part.document.threads:
-            chosen = part.members(item.class_name)
-            runs_for = chosen & part.unmuted(item.name)
-            if isinstance(item, Thread) and item.for_world:
-                if part is not siblings[0]:
-                    continue
-                runs_for = np.array([not part.mutes_for_all(item.name)])
-            handles.append(Handle(len(handles), item, index, chosen, runs_for & (not item.muted)))
-    return handles
-
-
-def events_of(parts: Sequence[Part], handles: Sequence[Handle]) -> Events:
-    requested = set()
-    for handle in handles:
-        sets = {each.name: each.events for each in parts[handle.part].document.all(EventSet)}
-        for line in (x for x in st.lines_of(handle.item.body) if isinstance(x, st.Sync)):
-            requested |= {
-                (owner_kind(handle.owner, x), x.name) for x in members(line.requests, sets)
-            }
-    return Events(frozenset(requested))
-
-
-def first_table(handle: Handle, part: Part) -> Table:
-    item = handle.item
-    if handle.owner == st.PAIR:
-        nobody = np.zeros(0, np.intp)
-        return Table(nobody, ends=(nobody, nobody))
-    starts = part.first_script_is(item.name) if isinstance(item, Script) else not item.idle
-    return Table(np.where(handle.runs_for & starts, 0, IDLE))
-
-
 def compile_strand(scope: Scope, handle: Handle) -> Strand:
     item = handle.item
+    assert isinstance(item, Thread | Script)
     scope = replace(scope, origin=item.origin, sites=Counter(), owner=handle.owner, handle=handle)
     scope = scope.within(item.name)
     priority = compile_priority(scope, item.priority)

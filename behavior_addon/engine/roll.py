@@ -1,0 +1,123 @@
+"""Number a shot's threads, scripts and machines, and give each its first table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..model import statements as st
+from ..model.document import EventSet, Script, Thread, members
+from ..model.machines import Machine
+from ..space.arrays import Mask
+from ..vocabulary.context import Maybe
+from .links import Handle
+from .machines.states import CompiledMachine
+from .machines.status import BITS
+from .machines.tree import Node, parts_named, trees_of
+from .parts import Part
+from .tasks import IDLE, Table
+from .threads.events import Events
+from .threads.references import owner_kind
+
+
+@dataclass(frozen=True)
+class Roll:
+    """Tables are numbered so: threads and scripts in the order of declaration, then machines."""
+
+    threads: tuple[Handle, ...]
+    machines: tuple[CompiledMachine, ...]
+    holders: dict[Handle, tuple[CompiledMachine, Node]]  # of the threads that states hold
+
+    @property
+    def handles(self) -> tuple[Handle, ...]:
+        return (*self.threads, *(machine.handle for machine in self.machines))
+
+
+def call_roll(parts: Sequence[Part]) -> Roll:
+    """A document has one of each of the world's threads and machines, however it is used."""
+    threads: list[Handle] = []
+    found: list[tuple[Handle, Node, dict[Node, list[Handle]]]] = []
+    for index, part in enumerate(parts):
+        is_first = part is next(other for other in parts if other.document is part.document)
+        trees, used = trees_of(part.document), parts_named(part.document)
+        for item in part.document.threads:
+            is_worlds = isinstance(item, Thread | Machine) and item.for_world
+            if (is_worlds and not is_first) or item.name in used:
+                continue
+            handle = _handle(len(threads), item, index, part, None)
+            if not isinstance(item, Machine):
+                threads.append(handle)
+                continue
+            held: dict[Node, list[Handle]] = {node: [] for node in trees[item].below()}
+            for node, own in held.items():
+                for thread in node.threads:
+                    own.append(_handle(len(threads), thread, index, part, handle.runs_for))
+                    threads.append(own[-1])
+            found.append((handle, trees[item], held))
+    machines: list[CompiledMachine] = []
+    holders: dict[Handle, tuple[CompiledMachine, Node]] = {}
+    for handle, root, held in found:
+        machines.append(
+            CompiledMachine(replace(handle, index=len(threads) + len(machines)), root, held)
+        )
+        holders |= {thread: (machines[-1], node) for node, own in held.items() for thread in own}
+    return Roll(tuple(threads), tuple(machines), holders)
+
+
+def _handle(
+    table: int, item: Thread | Script | Machine, index: int, part: Part, holder: Mask | None
+) -> Handle:
+    chosen = part.members(item.class_name)
+    runs_for = chosen & part.unmuted(item.name)
+    if isinstance(item, Thread | Machine) and item.for_world:
+        runs_for = np.array([not part.mutes_for_all(item.name)])
+    return Handle(
+        table,
+        item,
+        index,
+        chosen,
+        runs_for & (not item.muted) & (True if holder is None else holder),
+    )
+
+
+def events_of(parts: Sequence[Part], roll: Roll) -> Events:
+    """What is requested or raised anywhere has to be known before any line is compiled."""
+    found: list[tuple[Part, str, list[st.Element]]] = []
+    requested = set()
+    for part in parts:
+        plain = (x for x in part.document.conduct if not isinstance(x, Thread | Machine | Script))
+        found.append((part, "", list(st.lines_of(tuple(plain)))))
+    for handle in roll.threads:
+        item = handle.item
+        sections = (*item.constraints, *item.handlers) if isinstance(item, Script) else ()
+        found.append((parts[handle.part], handle.owner, list(st.lines_of((item, *sections)))))
+    for machine in roll.machines:
+        owner, root = machine.handle.owner, machine.chart.root
+        found.append((parts[machine.handle.part], owner, list(root.lines(with_threads=False))))
+        requested |= {(owner, node.name) for node in root.below() if node is not root}
+    for part, owner, lines in found:
+        sets = {each.name: each.events for each in part.document.all(EventSet)}
+        for line in (line for line in lines if isinstance(line, st.Sync | st.Raise)):
+            events = line.requests if isinstance(line, st.Sync) else (line.event,)
+            requested |= {(owner_kind(owner, x), x.name) for x in members(events, sets)}
+    return Events(frozenset(requested))
+
+
+def first_tables(parts: Sequence[Part], roll: Roll) -> list[Table]:
+    tables = []
+    for handle in roll.handles:
+        item = handle.item
+        if handle.owner == st.PAIR:
+            nobody = np.zeros(0, np.intp)
+            tables.append(Table(nobody, ends=(nobody, nobody)))
+        elif isinstance(item, Script):
+            starts = parts[handle.part].first_script_is(item.name)
+            tables.append(Table(np.where(handle.runs_for & starts, 0, IDLE)))
+        else:
+            starts_itself = not item.idle and handle not in roll.holders
+            tables.append(Table(np.where(handle.runs_for & starts_itself, 0, IDLE)))
+    for machine in roll.machines:
+        table = tables[machine.handle.index]
+        size = len(table.counter), machine.chart.layout.paused + 1
+        table.variables[BITS] = Maybe(np.zeros(size, bool, order="F"))
+    return tables
