@@ -13,11 +13,13 @@ from bpy.types import Action, Object, Scene
 from ..engine.timeline import Poses
 from ..model.problems import BehaviorError, Origin
 from ..space.arrays import Array
-from . import animation, keys, sampling, versions
+from . import animation, created, keys, sampling, versions
 from .baked_state import baked_objects, edited_objects, stamp, take_off
+from .bodies import Family
 from .channels import Take
 from .keys import KeyMaker, Keys, Tolerance
 from .properties import settings, shot_frames, without_reactions
+from .roster import call_roll
 from .sampling import Work, finish, own_frame_changes
 from .session import Setup, session_of
 
@@ -32,6 +34,7 @@ class BakeOptions:
     tolerance: float = 0.0  # metres; 0 keeps a key on every frame
     angle_tolerance: float = 0.5  # degrees
     replace_edited: bool = False
+    with_created: bool = True  # those that `objects` create, which are hidden and hard to select
 
 
 @dataclass(frozen=True)
@@ -49,13 +52,14 @@ def bake(scene: Scene, options: BakeOptions) -> Generator[float, None, int]:
 
     The new actions go on only at the very end, so closing this early changes nothing.
     """
-    preparing = session_of(scene).prepare(scene)
-    for _ in preparing:
+    for _ in session_of(scene).prepare(scene):
         yield 0.0
-    setup = session_of(scene).setup
-    assert setup is not None
+    return (yield from bake_as_read(scene, session_of(scene).outcome(), options))
+
+
+def bake_as_read(scene: Scene, setup: Setup, options: BakeOptions) -> Generator[float, None, int]:
     frames = _frames(scene, options)
-    chosen = chosen_objects(setup, options.objects)
+    chosen = chosen_objects(scene, setup, options)
     _refuse_unbakeable(scene, setup, chosen, frames, options)
     poses = yield from _simulate(scene, setup, frames)
     take = setup.channels.take(setup.timeline, frames, setup.channels.starts(), poses)
@@ -88,9 +92,11 @@ def _simulate(
     return poses
 
 
-def chosen_objects(setup: Setup, selection: frozenset[Object] | None) -> list[Object]:
+def chosen_objects(scene: Scene, setup: Setup, options: BakeOptions) -> list[Object]:
     """The objects to key: each chosen actor, and those of its parts that get keys."""
-    keyed, family = setup.channels.paths(), setup.reading.family
+    keyed, family, selection = setup.channels.paths(), setup.reading.family, options.objects
+    if selection is not None and options.with_created:
+        selection = selection.union(created.belonging_to(call_roll(scene), selection))
     wholes = ([actor, *family.below(actor)] for actor in setup.reading.objects)
     wanted = (whole for whole in wholes if selection is None or not selection.isdisjoint(whole))
     return [obj for whole in wanted for obj in whole if obj in keyed]
@@ -200,10 +206,15 @@ def _install(scene: Scene, setup: Setup, drafts: list[_Draft], options: BakeOpti
     replaced = [draft.obj for draft in drafts]
     checked = () if options.replace_edited else replaced
     take_off(baked_objects(scene) if options.objects is None else replaced, unedited=checked)
+    roll = call_roll(scene)
+    spare = set(created.left_over(roll, setup.reading.objects))
+    if options.objects is not None:
+        spare.intersection_update(created.belonging_to(roll, replaced))
+    created.delete(scene, list(spare))
     for draft in drafts:
         stored = settings(draft.obj).bake
         stored.action, stored.slot, stored.paths = draft.action, draft.slot, json.dumps(draft.paths)
-        stored.inputs = _inputs(setup, draft.obj)
+        stored.inputs = inputs_of(setup, draft.obj)
         if draft.action.name != (name := f"{draft.obj.name} Behavior"):
             draft.action.name = name
         stamp(draft.obj, draft.checksums)
@@ -215,20 +226,26 @@ def _install(scene: Scene, setup: Setup, drafts: list[_Draft], options: BakeOpti
     session_of(scene).changed = True
 
 
-def _inputs(setup: Setup, obj: Object) -> str:
+def inputs_of(setup: Setup, obj: Object) -> str:
     """The shot, and the user's own curves, since a bake holds a copy of them."""
     return f"{setup.digest} {obj.rotation_mode} {animation.digest_of(animation.own_curves(obj))}"
 
 
 def is_stale(scene: Scene, setup: Setup) -> bool:
     """Whether any bake was made from other inputs than the scene has now."""
-    return any(settings(obj).bake.inputs != _inputs(setup, obj) for obj in baked_objects(scene))
+    return any(settings(obj).bake.inputs != inputs_of(setup, obj) for obj in baked_objects(scene))
 
 
 def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:
     """Take off the bakes of some objects, or of all, and give them back the user's animation."""
     baked = baked_objects(scene)
-    take_off(baked if objects is None else [obj for obj in objects if obj in baked])
+    if objects is not None:
+        chosen, family = set(objects), Family(scene.objects)
+        for actor in created.belonging_to(call_roll(scene), chosen):
+            chosen |= {actor, *family.below(actor)}
+        baked = [obj for obj in baked if obj in chosen]
+    take_off(baked)
+    created.dismiss_orphans(scene)
     if not baked_objects(scene):
         settings(scene).show = "LIVE"
     refresh(scene)

@@ -7,9 +7,11 @@ import bpy
 import numpy as np
 from bpy.types import ArmatureModifier, Object
 
+from ..engine.shot import Population
 from ..space import rotations
 from ..space import vectors as v
 from ..space.arrays import Floats, Quaternions, Vectors
+from . import animation, home
 
 GEOMETRY_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
 _AXES = {
@@ -57,7 +59,10 @@ def measure(obj: Object, family: Family, metres: float) -> Floats:
         for part in (obj, *family.below(obj))
         if part.type in GEOMETRY_TYPES
     ]
-    points = np.concatenate([np.zeros((0, 3)), *corners])
+    return bounds_of(np.concatenate([np.zeros((0, 3)), *corners]), metres)
+
+
+def bounds_of(points: Vectors, metres: float) -> Floats:
     if not len(points) or np.ptp(points, axis=0).max() < 1e-9:
         return np.repeat([-0.5 / metres, 0.5 / metres], 3)
     return np.concatenate([points.min(axis=0), points.max(axis=0)])
@@ -84,3 +89,36 @@ def dimensions(bounds: Floats, scale: Vectors, up: Vectors) -> tuple[Floats, Flo
     _, middle, longest = np.sort(np.abs(corners[:, 1] - corners[:, 0]), axis=1).T
     radius = np.sqrt(longest * np.maximum(middle, longest / 4)) / 2
     return np.maximum(longest, 1e-6), radius, -(corners * up[:, None]).sum(axis=2).min(axis=1)
+
+
+def population_of(
+    objects: Sequence[Object],
+    pose: tuple[Floats, Floats],
+    scale: Vectors,
+    bounds: Floats,
+    forward: str,
+) -> Population:
+    """Objects as bodies, still with no identity or stack. `scale` is signed, and gives metres."""
+    ahead, up = axes(objects, forward, pose[1][0])
+    return Population(
+        objects[0].name,
+        0,
+        np.arange(len(objects)),
+        tuple(obj.name for obj in objects),
+        *pose,
+        ahead * np.where(scale < 0, -1, 1),
+        up,
+        *dimensions(bounds, scale, up),
+        color=np.array([_own_color(obj) for obj in objects]),
+        stack=(),
+        bounds=np.sort(bounds.reshape(-1, 2, 3) * scale[:, None], axis=1),
+    )
+
+
+def _own_color(obj: Object) -> list[float]:
+    color: list[float] = home.values(obj, ["color"])["color"][:3]
+    if obj.animation_data is not None:
+        for curve in animation.own_curves(obj):
+            if curve.data_path == "color" and curve.array_index < 3 and curve.keyframe_points:
+                color[curve.array_index] = curve.keyframe_points[0].co[1]
+    return color

@@ -1,7 +1,9 @@
 """From simulated poses to the values of objects' properties, for live play and keys alike."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -9,10 +11,11 @@ from bpy.types import Object, Scene
 from ..engine.compiler import LOOKS, Program
 from ..engine.timeline import Poses, Timeline
 from ..space import rotation_modes
-from ..space.arrays import Array, Floats, Indices
+from ..space.arrays import Array, Floats, Indices, Mask
 from . import home
 from .mounts import on_frames
-from .reader import Reading
+from .properties import has_settings, settings
+from .reading import Reading
 
 CUT_WIDTH = 0.02  # frames; Blender merges keys that are closer than 0.01
 _CUTS = {"START": 1 - CUT_WIDTH, "CENTER": 0.5 + CUT_WIDTH / 2, "END": 2 * CUT_WIDTH}
@@ -27,6 +30,7 @@ class Channel:
     objects: list[Object]
     rows: Indices
     source: str  # "position", a rotation mode, or an attribute
+    lead: float = 0.0  # frames by which a change of visibility comes early
 
     @property
     def is_rotation(self) -> bool:
@@ -50,6 +54,7 @@ class Take:
     frames: range
     values: list[Array]
     cuts: Cuts
+    present: Mask  # (frames, actors)
 
 
 class Channels:
@@ -61,6 +66,8 @@ class Channels:
         # A shutter that never closes leaves no moment for a cut, so the actor is hidden round it.
         always_open = render.use_motion_blur and render.motion_blur_shutter > _LONGEST_SHUTTER
         self.blinks = always_open and bool(program.teleports.any())
+        # An actor that appears is there as the shutter opens, or it would be blurred only in part.
+        self._lead = 1 - self.cut if render.use_motion_blur and not always_open else 0.0
         self.channels: list[Channel] = []
         if reading.mounts is None:
             return
@@ -88,7 +95,8 @@ class Channels:
             pairs += [(obj, row) for obj in (root, *parts)]
         if pairs:
             objects, rows = zip(*pairs, strict=True)
-            self.channels.append(Channel(path, list(objects), np.array(rows), source))
+            lead = self._lead if source == "visible" else 0.0
+            self.channels.append(Channel(path, list(objects), np.array(rows), source, lead))
 
     def paths(self) -> dict[Object, list[str]]:
         found: dict[Object, list[str]] = {}
@@ -100,8 +108,8 @@ class Channels:
     def starts(self) -> list[Array | None]:
         """The user's own values, for the channels that carry on from them or build on them."""
         return [
-            np.array([home.values(obj, [channel.path])[channel.path] for obj in channel.objects])
-            if channel.is_rotation or channel.path in ("color", "hide_viewport", "hide_render")
+            np.array([_own_value(obj, channel.path) for obj in channel.objects])
+            if channel.is_rotation or channel.path in ("color", *home.HIDING_PATHS)
             else None
             for channel in self.channels
         ]
@@ -126,8 +134,10 @@ class Channels:
         indices = np.array([timeline.clamp(frame) for frame in frames]) - timeline.timing.start
         mounts = self._reading.mounts
         assert mounts is not None
-        position = _stacked([each.position for each in poses])
-        rotation = mounts.to_rotation(_stacked([each.rotation for each in poses]), indices)
+        present = np.array([each.present for each in poses])
+        position = _from_birth(_stacked([each.position for each in poses]), present)
+        rotation = _from_birth(_stacked([each.rotation for each in poses]), present)
+        rotation = mounts.to_rotation(rotation, indices)
         values: list[Array] = []
         value: Array
         for channel, start in zip(self.channels, before, strict=True):
@@ -146,13 +156,15 @@ class Channels:
             else:
                 value = np.array([each.attributes[channel.source][channel.rows] for each in poses])
                 value = value.reshape(len(poses), len(channel.rows), -1)
+                value = _from_birth(value, present[:, channel.rows])
                 if channel.path == "scale":
                     value = value * on_frames(mounts.scale, indices)[:, channel.rows]
                 elif channel.path == "color" and start is not None:
                     alpha = np.broadcast_to(start[:, 3:], (*value.shape[:2], 1))
                     value = np.concatenate([np.maximum(value, 0), alpha], axis=2)
             values.append(value)
-        return Take(frames, values, self._cuts(poses, position, indices, timeline.timing.fps))
+        cuts = self._cuts(poses, position, indices, timeline.timing.fps)
+        return Take(frames, values, cuts, present)
 
     def _hidden(self, poses: Mapping[int, Poses], frames: range, channel: Channel) -> Array:
         hidden = np.zeros((len(frames), len(channel.rows)), bool)
@@ -174,6 +186,21 @@ class Channels:
         )
         arriving = self._reading.mounts.to_location(position - step * (1 - self.cut), indices)
         return Cuts(frames, rows, leaving[frames, rows], arriving[frames + 1, rows])
+
+
+def _own_value(obj: Object, path: str) -> Any:
+    """A created object is hidden by us, and not by the user."""
+    if path in home.HIDING_PATHS and has_settings(obj) and settings(obj).when_present:
+        return json.loads(settings(obj).when_present)[path]
+    return home.values(obj, [path])[path]
+
+
+def _from_birth(values: Array, present: Mask) -> Array:
+    """Give actors their first values before they appear, so that nothing blurs on the way in."""
+    if not (births := present.argmax(axis=0)).any():
+        return values
+    frames = np.maximum(np.arange(len(values))[:, None], births)
+    return np.asarray(values[frames, np.arange(len(births))])
 
 
 def _stacked(frames: list[Array]) -> Array:

@@ -7,9 +7,9 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Scene
 
-from ..api.sources import Options, Source, source_text
+from ..api.sources import Options, Source, refuse_unknown_threads, source_text
 from ..engine.params import controls
 from ..engine.shot import Timing
 from ..model.problems import BehaviorError, Origin, suggest
@@ -41,11 +41,14 @@ def add_scene_text(scene: Scene, source: Source, options: Options, *, take_timin
     content, name = source_text(source)
     document, _ = texts.read_content(content, name)
     values = options.values(document)
+    refuse_unknown_threads(options.muted, [document], document.origin)
     timing = options.timing(own_timing(document, values) if take_timing else timing_of(scene))
     scene_texts.stage_of(document, values, timing)
     if take_timing:
         set_timing(scene, timing, options.shown(timing))
-    return scene_texts.add(scene, texts.shared_text(name, content), values, timing_of(scene))
+    layer = scene_texts.add(scene, texts.shared_text(name, content), values, timing_of(scene))
+    stacks.mute([layer], options.muted, document.origin)
+    return layer
 
 
 def new_file(source: Source, options: Options) -> Scene:
@@ -57,7 +60,8 @@ def new_file(source: Source, options: Options) -> Scene:
     setup = prepared(scene)
     scene.frame_set(scene.frame_start)
     if scene.camera is None:
-        points = [setup.timeline.poses(frame).position for frame in setup.timeline.timing.frames]
+        poses = map(setup.timeline.poses, setup.timeline.timing.frames)
+        points = [each.position[each.present] for each in poses]
         points += [prop.matrices[:, :3, 3] for prop in setup.reading.shot.props]
         seen = np.concatenate(points) if sum(map(len, points)) else np.zeros((1, 3))
         set_objects.frame_points(scene, seen, scene.collection)
@@ -102,16 +106,22 @@ def open_file(path: Path, options: Options) -> Scene:
             else range(scene.frame_start, scene.frame_end + 1),
         )
     _set_params(scene, options, Origin(str(path)))
+    if options.muted:
+        stacks.mute(_layers(scene), options.muted, Origin(str(path)))
     return scene
+
+
+def _layers(scene: Scene) -> list[Any]:
+    blocks = call_roll(scene).holders(scene)
+    return [layer for block in blocks for layer in stack_of(block) if layer.text]
 
 
 def _set_params(scene: Scene, options: Options, origin: Origin) -> None:
     """Set each parameter in every behavior that has one of its name."""
     if not options.params:
         return
-    blocks: list[Object | Scene] = [scene, *call_roll(scene).populations]
     known: set[str] = set()
-    for layer in (layer for block in blocks for layer in stack_of(block) if layer.text):
+    for layer in _layers(scene):
         document, own = texts.read(layer.text)
         known |= (names := {control.name for control in own})
         given = {name: value for name, value in options.params.items() if name in names}

@@ -24,10 +24,16 @@ _TEXT_REST = 0.4  # seconds that a text must rest, so that half-typed lines rais
 
 _rendering = False
 _texts: tuple[int, float] = (0, 0.0)  # a hash of the texts in use, and when it last changed
+_script = ""
 
 
 def _is_playing() -> bool:
     return any(window.screen.is_animation_playing for window in bpy.context.window_manager.windows)
+
+
+def _is_hurried(*, must_wait: bool) -> bool:
+    """Whether the frame is changing for playback, which should not be kept waiting."""
+    return not must_wait and _is_playing()
 
 
 def _is_rendering() -> bool:
@@ -39,7 +45,7 @@ def _is_rendering() -> bool:
 
 def _has_live_actors(scene: Scene) -> bool:
     roll = call_roll(scene)
-    waiting = stack_of(scene) and not roll.troupes
+    waiting = stack_of(scene) and not (roll.troupes or roll.created)
     return bool(waiting) or any(
         not animation.plays_bake(obj) for obj in (*roll.actors, *_posed(roll.marked))
     )
@@ -49,10 +55,10 @@ def _posed(objects: list[Object]) -> list[Object]:
     return [obj for obj in objects if settings(obj).home]
 
 
-def _work(session: Session, frame: float, *, seconds: float | None) -> bool:
+def _work(scene: Scene, frame: float, *, seconds: float | None) -> bool:
     """Work towards a frame for at most this long. True once it is ready."""
-    began = time.perf_counter()
-    for steps, share in enumerate(session.catch_up(frame)):
+    session, began = session_of(scene), time.perf_counter()
+    for steps, share in enumerate(session.catch_up(scene, frame)):
         # Playback always gets its next frame, however slow that is.
         late = seconds is not None and time.perf_counter() - began > seconds
         if late and (steps or session.is_reading):
@@ -71,12 +77,15 @@ def _before_frame(scene: Scene, *_: Any) -> None:
     from_script = getattr(inspect.currentframe(), "f_back", None) is not None
     must_wait = bpy.app.background or from_script or _rendering or _is_rendering()
     scene, session = scene.original, session_of(scene)
-    trusted = not session.changed and (_rendering or (not must_wait and _is_playing()))
+    hurried = _is_hurried(must_wait=must_wait)
+    if hurried:
+        session.watch_markers(scene)
+    trusted = not session.changed and (_rendering or hurried)
     if not trusted and not uses_behaviors(scene):
         return
     if record.is_recording(scene):
         try:
-            record.RECORDERS[scene.session_uid].keep_up(scene, surveyed=trusted)
+            record.RECORDERS[scene.session_uid].keep_up(scene, surveyed=trusted, hurried=hurried)
         except BehaviorError as error:
             del record.RECORDERS[scene.session_uid]
             session.run_error = error
@@ -84,9 +93,9 @@ def _before_frame(scene: Scene, *_: Any) -> None:
         if not _has_live_actors(scene):
             session.ready = False
             return
-        session.look(scene)
+        session.look(scene, hurried=hurried)
     session.paused = False
-    session.ready = _work(session, scene.frame_current_final, seconds=None if must_wait else _SLICE)
+    session.ready = _work(scene, scene.frame_current_final, seconds=None if must_wait else _SLICE)
     if bpy.app.background:
         _tell(session)
 
@@ -143,7 +152,7 @@ def _render_starts(scene: Scene, *_: Any) -> None:
     chunks.widen(scene)
     if uses_behaviors(scene) and _has_live_actors(scene):
         session_of(scene).look(scene)
-        _work(session_of(scene), shot_frames(scene).start, seconds=None)
+        _work(scene, shot_frames(scene).start, seconds=None)
     _rendering = True
 
 
@@ -169,21 +178,33 @@ def _texts_changed() -> bool:
     return False
 
 
+def _script_changed(scene: Scene) -> bool:
+    """Playback does not draw the sidebar, which names the active actor's script."""
+    global _script
+    active = bpy.context.view_layer.objects.active
+    before, _script = _script, session_of(scene).script_of(active, scene.frame_current)
+    return before != _script
+
+
 def _follow_edits() -> float:
     """A timer: bring the showing frame up to date, a slice at a time."""
     scene = bpy.context.scene
     if scene is None or _is_rendering() or session_of(scene).baking:
         return _IDLE
     session, frame = session_of(scene), scene.frame_current_final
-    session.changed |= _texts_changed()
+    playing = _is_playing()
+    session.watch_markers(scene)
+    session.changed |= _texts_changed() or (session.is_rough and not playing)
     if session.changed:
         if not uses_behaviors(scene):
             session.stand_down()
             return _IDLE
-        session.look(scene)
+        session.look(scene, hurried=playing)
+    if playing and _script_changed(scene):
+        redraw()
     if session.paused or (session.shown == frame and session.stale is not None):
         return _IDLE
-    if done := _work(session, frame, seconds=_SLICE):
+    if done := _work(scene, frame, seconds=_SLICE):
         if session.shown != frame:
             session.show(frame)
         if session.stale is None:

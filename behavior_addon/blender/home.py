@@ -17,6 +17,7 @@ from .properties import has_settings, settings
 ROTATION_PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 TRANSFORM_PATHS = ("location", "rotation_euler", *ROTATION_PATHS.values(), "scale")
 DELTA_PATHS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
+HIDING_PATHS = ("hide_viewport", "hide_render")
 _VECTOR_PATHS = frozenset({*TRANSFORM_PATHS, *DELTA_PATHS, "color"})
 
 

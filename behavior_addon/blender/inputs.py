@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Collection, Object, Scene
 
 from ..engine.names import scene_names
 from ..engine.shot import Prop, Things
@@ -66,16 +66,22 @@ class Inputs:
         self._props: dict[Object, int] = {}
         self._frames = shot_frames(scene)
 
-    def objects_of(self, link: Any, origin: Origin, what: str) -> list[Object]:
-        """What a link points at. Props among them are noted, and a lost target gives a warning."""
+    def target_of(self, link: Any, origin: Origin, what: str) -> Object | Collection | None:
+        """What a link points at. A lost target gives a warning."""
         target = target_of(link)
-        if target is None or (isinstance(target, Object) and target not in self._present):
-            if link.label:
-                message = (
-                    f"{what} pointed at '{target.name if target else link.label}', which is no "
-                    "longer in the scene. Bring it back, or pick another."
-                )
-                self.warnings.append(Problem(origin, message, "warning"))
+        if target is not None and (isinstance(target, Collection) or target in self._present):
+            return target
+        if link.label:
+            message = (
+                f"{what} pointed at '{target.name if target else link.label}', which is no "
+                "longer in the scene. Bring it back, or pick another."
+            )
+            self.warnings.append(Problem(origin, message, "warning"))
+        return None
+
+    def objects_of(self, link: Any, origin: Origin, what: str) -> list[Object]:
+        """The objects that a link points at. Props among them are noted."""
+        if (target := self.target_of(link, origin, what)) is None:
             return []
         if isinstance(target, Object):
             objects = [target]
@@ -106,7 +112,7 @@ class Inputs:
             )
 
     def things(self, objects: list[Object], rows: Mapping[Object, Things]) -> Things:
-        chosen = [rows[obj] for obj in objects if obj in rows]
+        chosen = dict.fromkeys(rows[obj] for obj in objects if obj in rows)
         return Things(
             tuple(self._props[obj] for obj in objects if obj in self._props),
             tuple(at for each in chosen for at in each.populations),
@@ -119,17 +125,21 @@ class Inputs:
         parts = [
             [x for x in shape_parts(obj, self.family) if x not in self._actors] for obj in objects
         ]
-        keys = [("shape", self.signatures.whole(each), self._frames[0]) for each in parts]
-        missing = [at for at, key in enumerate(keys) if self._samples.get(key) is None]
-        for at, shape in zip(
-            missing, sampling.shapes(self._scene, [parts[at] for at in missing]), strict=True
-        ):
-            self._samples.put(keys[at], shape)
         metres = metres_per_unit(self._scene)
         return {
-            obj: sampling.placed(self._samples.get(key), obj.name, track, metres)
-            for obj, key, track in zip(objects, keys, tracks, strict=True)
+            obj: sampling.placed(shape, obj.name, track, metres)
+            for obj, shape, track in zip(objects, self.shapes(parts), tracks, strict=True)
         }
+
+    def shapes(self, wholes: list[list[Object]]) -> list[Prop]:
+        """As `sampling.shapes` gives them."""
+        keys = [("shape", self.signatures.whole(each), self._frames[0]) for each in wholes]
+        missing = [at for at, key in enumerate(keys) if self._samples.get(key) is None]
+        for at, shape in zip(
+            missing, sampling.shapes(self._scene, [wholes[at] for at in missing]), strict=True
+        ):
+            self._samples.put(keys[at], shape)
+        return [self._samples.get(key) for key in keys]
 
     def tracks(self, wanted: list[tuple[Object, Object | None]]) -> Work[list[Array]]:
         """World matrices, as `sampling.matrices` gives them. What cannot move is read once."""

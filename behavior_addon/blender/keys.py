@@ -54,6 +54,7 @@ class KeyMaker:
         self.stepped = values.dtype == bool
         self._curves = np.ascontiguousarray(values.transpose(1, 2, 0), np.float32)
         self._frames = np.array(take.frames, np.float32)
+        self._frames[1:] -= channel.lead
         self._codes = np.full(len(self._frames), _CONSTANT if self.stepped else _LINEAR, np.int32)
         self._kept: Mask | None = None
         if self.stepped:
@@ -63,6 +64,9 @@ class KeyMaker:
         elif not _is_pose(channel.path):
             changes = np.diff(self._curves, prepend=np.nan, append=np.nan) != 0
             self._kept = changes[..., :-1] | changes[..., 1:]
+        elif not take.present.all():
+            needed = _while_present(take.present[:, channel.rows])
+            self._kept = np.broadcast_to(needed.T[:, None], self._curves.shape)
 
     def _reduced(self, tolerance: Tolerance) -> Mask:
         channel, kept = self._channel, np.zeros(self._curves.shape, bool)
@@ -98,8 +102,16 @@ class KeyMaker:
             yield Keys(path, index, points, codes)
 
 
+def _while_present(present: Mask) -> Mask:
+    """The (frames, actors) that need a pose: an actor's life, where that ends, and both ends."""
+    needed = present.copy()
+    needed[1:] |= present[:-1]
+    needed[[0, -1]] = True
+    return needed
+
+
 def _is_pose(path: str) -> bool:
-    """A pose has a key on every frame. Other curves hold a value with one key at each end."""
+    """A pose is keyed on every frame of a life. Other curves are keyed where they change."""
     return path in _SHARES
 
 

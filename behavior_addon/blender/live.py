@@ -25,6 +25,7 @@ class Live:
             [(at, obj) for at, obj in enumerate(channel.objects) if obj in self._paths]
             for channel in channels.channels
         ]
+        self._movable = [obj for obj in self._paths if not settings(obj).when_present]
         self._was_first_frame: bool | None = None
 
     @property
@@ -43,6 +44,7 @@ class Live:
             # A bake that came and went since the last frame gave the user's values back.
             if self._was_first_frame is None or not settings(obj).home:
                 home.keep(obj, paths)
+        posed = take.present.any(axis=0) | ~self._timeline.program.cast.created
         for channel, values, targets in zip(
             self._channels.channels, take.values, self._targets, strict=True
         ):
@@ -51,12 +53,16 @@ class Live:
                 now = now + (values[1] - now) * (frame - whole)
                 if channel.path == "location":
                     now[take.cuts.rows] = self._across_cuts(take, values, frame - whole)
+            elif frame - whole >= 1 - channel.lead:
+                now = values[1]
             plain = (now if now.shape[1] > 1 else now[:, 0]).tolist()
+            wanted = (posed[channel.rows] | (channel.source == "visible")).tolist()
             for at, obj in targets:
-                home.write(obj, channel.path, plain[at])
+                if wanted[at]:
+                    home.write(obj, channel.path, plain[at])
         first_frame = frame == timing.start
         if first_frame or self._was_first_frame is not False:
-            for obj in self._paths:
+            for obj in self._movable:
                 home.note_shown(obj, first_frame=first_frame)
         self._was_first_frame = first_frame
 

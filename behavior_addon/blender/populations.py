@@ -21,14 +21,15 @@ from . import (
     animation,
     baked_state,
     bodies,
+    created,
     geometry,
     home,
     roster,
     sampling,
     stacks,
     texts,
-    versions,
 )
+from .copies import POSE_PATHS, Copier
 from .properties import (
     has_settings,
     metres_per_unit,
@@ -37,8 +38,6 @@ from .properties import (
     stack_of,
     without_reactions,
 )
-
-_POSE_PATHS = (*home.TRANSFORM_PATHS, *home.DELTA_PATHS)
 
 
 def copies_of(owner: Object) -> dict[int, Object]:
@@ -122,12 +121,14 @@ def update(scene: Scene, owner: Object, *, rescatter: bool = False, rebuild: boo
     picks = chance.uniform(
         chance.keys_for(chance.key_of(settings(owner).uid), np.array(serials, int)), 0
     )
-    made = _Copier(scene, owner, family)
+    copier = Copier()
     for at, serial in enumerate(serials):
         look = int(picks[at] * len(originals))
-        actor = staying.get(serial) or (
-            owner if serial < first else made.copy(originals[look], serial)
-        )
+        actor = owner if serial < first else staying.get(serial)
+        if actor is None:
+            whole = [originals[look], *family.below(originals[look])]
+            actor = copier.copy(whole, serial, _collection(scene, owner))[0]
+            settings(actor).owner = owner
         if actor == owner:
             plan.unscattered = plan.unscattered or json.dumps(
                 home.values(owner, home.TRANSFORM_PATHS)
@@ -141,6 +142,8 @@ def update(scene: Scene, owner: Object, *, rescatter: bool = False, rebuild: boo
             layer.update()
             for obj in set(layer.objects.selected) & set(plan.collection.objects):
                 obj.select_set(obj == layer.objects.active, view_layer=layer)
+    if rebuild:
+        created.delete(scene, created.belonging_to(roster.call_roll(scene), [owner]))
     if plan.collection is not None and not plan.collection.all_objects:
         bpy.data.collections.remove(plan.collection)
     owner.update_tag()
@@ -167,7 +170,7 @@ def _has_place(plan: Any) -> bool:
 def _is_tied(obj: Object) -> bool:
     """Whether a parent or the user's keys say where it is, so that it is not ours to scatter."""
     curves = (*animation.own_curves(obj), *animation.indirect_curves(obj))
-    return obj.parent is not None or any(curve.data_path in _POSE_PATHS for curve in curves)
+    return obj.parent is not None or any(curve.data_path in POSE_PATHS for curve in curves)
 
 
 def _start_matrix(obj: Object, instead: dict[str, Any]) -> Matrix:
@@ -268,65 +271,11 @@ def _place(
     )
 
 
-class _Copier:
-    """Copies share their original's data, as Alt-D does."""
-
-    def __init__(self, scene: Scene, owner: Object, family: bodies.Family) -> None:
-        self._scene, self._owner, self._family = scene, owner, family
-        self._actions: dict[Object, tuple[Any, str]] = {}
-
-    def _collection(self) -> Collection:
-        plan = settings(self._owner).population
-        if plan.collection is None:
-            plan.collection = bpy.data.collections.new(f"{self._owner.name} Population")
-        if plan.collection not in self._scene.collection.children_recursive:
-            self._scene.collection.children.link(plan.collection)
-        collection: Collection = plan.collection
-        return collection
-
-    def copy(self, original: Object, serial: int) -> Object:
-        twins = {
-            part: animation.unbaked_copy(part) for part in (original, *self._family.below(original))
-        }
-        collection = self._collection()
-        for part, twin in twins.items():
-            twin.name = f"{part.name}.{serial:03d}"
-            twin.property_unset("behavior")
-            settings(twin).is_part = part != original
-            collection.objects.link(twin)
-            inverse = twin.matrix_parent_inverse.copy()
-            twin.parent = twins.get(part.parent)
-            twin.matrix_parent_inverse = inverse
-            bones = twin.pose.bones if twin.pose else ()
-            for each in (
-                *twin.modifiers,
-                *twin.constraints,
-                *(x for bone in bones for x in bone.constraints),
-            ):
-                for field in ("object", "target", "pole_target"):
-                    if getattr(each, field, None) in twins:
-                        setattr(each, field, twins[getattr(each, field)])
-        root = twins[original]
-        root.hide_viewport = root.hide_render = False
-        self._free_from_path(root, original)
-        settings(root).owner, settings(root).serial = self._owner, serial
-        return root
-
-    def _free_from_path(self, copy: Object, original: Object) -> None:
-        """Keep the original's other keys, such as its bones', but not those that place it."""
-
-        def places(curve: Any) -> bool:
-            return bool(curve.data_path in _POSE_PATHS or curve.data_path.startswith("behavior."))
-
-        if not any(map(places, animation.own_curves(original))):
-            return
-        if original not in self._actions:
-            action, slot, curves = versions.new_action(
-                f"{original.name} Copies", *animation.own_action(original)
-            )
-            for curve in [curve for curve in curves if places(curve)]:
-                curves.remove(curve)
-            self._actions[original] = (action if len(curves) else None), slot
-            if not len(curves):
-                bpy.data.actions.remove(action)
-        versions.assign(copy, *self._actions[original])
+def _collection(scene: Scene, owner: Object) -> Collection:
+    plan = settings(owner).population
+    if plan.collection is None:
+        plan.collection = bpy.data.collections.new(f"{owner.name} Population")
+    if plan.collection not in scene.collection.children_recursive:
+        scene.collection.children.link(plan.collection)
+    collection: Collection = plan.collection
+    return collection

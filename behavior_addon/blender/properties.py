@@ -90,6 +90,12 @@ class BehaviorParams(PropertyGroup):
     """Holds a custom property for each parameter, so that each has its own tooltip and range."""
 
 
+class BehaviorThread(PropertyGroup):
+    """What the animator set on the thread or script of this name."""
+
+    mute: BoolProperty(name="Mute", description="Never run this thread or script", **_FIXED)
+
+
 class BehaviorLayer(PropertyGroup):
     """One behavior in a stack.
 
@@ -126,7 +132,9 @@ class BehaviorLayer(PropertyGroup):
     fitted_size: FloatProperty(default=1)
     slots: CollectionProperty(type=BehaviorLink)
     links: CollectionProperty(type=BehaviorLink)
+    threads: CollectionProperty(type=BehaviorThread)
     collection: PointerProperty(type=Collection, description="A scene text's set and actors")
+    markers: StringProperty(description="The frames and names of its set's markers, as JSON")
 
 
 class BehaviorPopulation(PropertyGroup):
@@ -246,9 +254,12 @@ class BehaviorObject(PropertyGroup):
     population: PointerProperty(type=BehaviorPopulation)
     owner: PointerProperty(type=Object, description="The object that this one is a copy of")
     troupe: StringProperty(description="The scene text and population that made this actor")
+    created: StringProperty(description="The behavior and class, for an actor made by 'create'")
+    creator: PointerProperty(type=Object, description="The object whose behavior creates this one")
+    when_present: StringProperty(description="How a created object is hidden in life, as JSON")
     serial: IntProperty()
     is_part: BoolProperty(description="Whether we copied this object as a part of an actor")
-    generated: StringProperty(description="The start that a scene text gave this actor, as JSON")
+    generated: StringProperty(description="The start that a text gave this actor, as JSON")
     home: StringProperty(description="The user's values of the properties that we write, as JSON")
     shown: StringProperty(description="What we wrote, as JSON, while the first frame is showing")
     bake: PointerProperty(type=BehaviorBake)
@@ -292,6 +303,7 @@ class BehaviorScene(PropertyGroup):
 CLASSES = (
     BehaviorLink,
     BehaviorParams,
+    BehaviorThread,
     BehaviorLayer,
     BehaviorPopulation,
     BehaviorBake,
@@ -325,6 +337,10 @@ def stack_of(block: Object | Scene) -> list[Any]:
     """The layers of an object or scene, from the top down."""
     layers = settings(block).layers if has_settings(block) else ()
     return sorted((layer for layer in layers if not layer.removed), key=lambda layer: layer.order)
+
+
+def running_layers(block: Object | Scene) -> list[Any]:
+    return [layer for layer in stack_of(block) if layer.enabled and layer.text is not None]
 
 
 def shot_frames(scene: Scene) -> range:

@@ -1,12 +1,13 @@
 """Read a Blender scene into a shot."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
 
+from ..engine.classes import ancestries
 from ..engine.names import scene_names
 from ..engine.shot import Layer, Population, Prop, Shot, Things, Timing
 from ..model.document import Slot
@@ -15,23 +16,28 @@ from ..space import chance
 from ..space.arrays import Array
 from ..stage.production import troupes
 from ..vocabulary.parameters import Kind
-from . import animation, bodies, home, roster, scene_texts, stacks, texts
+from . import animation, bodies, created, cues, home, roster, scene_texts, stacks, texts
+from .created import Nursery
 from .dependencies import is_simulated
+from .headcount import Headcount
 from .inputs import Inputs, Samples, link_names
 from .mounts import Mounts, own_paths
-from .properties import metres_per_unit, settings, shot_frames, stack_of
+from .patterns import Patterns, pattern_slots
+from .properties import metres_per_unit, running_layers, settings, shot_frames, stack_of
+from .reading import Reading
 from .sampling import Work
 
 
-@dataclass(frozen=True)
-class Reading:
-    """A shot, and the objects that play it. Lists have one entry for each of the shot's actors."""
+@dataclass
+class _Entry:
+    """One population, and what it was read from."""
 
-    shot: Shot
-    objects: list[Object]
-    mounts: Mounts | None
-    family: bodies.Family
-    warnings: list[Problem]
+    population: Population
+    layers: list[Any]  # as stored, one for each of its stack
+    objects: list[Object] = field(default_factory=list)
+    mounts: Mounts | None = None
+    owner: Object | None = None  # whose choices under Body hold for it
+    nursery: Nursery | None = None
 
 
 def timing_of(scene: Scene) -> Timing:
@@ -40,14 +46,10 @@ def timing_of(scene: Scene) -> Timing:
     return Timing(frames[0], frames[-1], fps, own.tick_rate, own.seed)
 
 
-def running_layers(block: Object | Scene) -> list[Any]:
-    return [layer for layer in stack_of(block) if layer.enabled and layer.text is not None]
-
-
-def read_scene(scene: Scene, samples: Samples) -> Work[Reading]:
+def read_scene(scene: Scene, samples: Samples, headcount: Headcount) -> Work[Reading]:
     """Raises `BehaviorError` for the first fault. The user's objects are left as they are."""
     samples.begin()
-    reading = yield from _Reader(scene, samples).read()
+    reading = yield from _Reader(scene, samples).read(headcount)
     samples.end()
     return reading
 
@@ -71,42 +73,61 @@ class _Reader:
         self._roll = roster.call_roll(scene)
         self._owners = [owner for owner in self._roll.populations if running_layers(owner)]
         actors = {actor for owner in self._owners for actor in self._roll.populations[owner]}
-        self._inputs = Inputs(
-            scene, actors | {x for each in self._roll.troupes.values() for x in each}, samples
-        )
+        made = (*self._roll.troupes.values(), *self._roll.created.values())
+        self._inputs = Inputs(scene, actors | {x for each in made for x in each}, samples)
         self._pointed: dict[object, list[Object]] = {}  # by link
         self._named: dict[str, list[Object]] = {}
-        self._populations: list[Population] = []
-        self._objects: list[Object] = []
-        self._mounts: list[Mounts] = []
+        self._entries: list[_Entry] = []
 
-    def read(self) -> Work[Reading]:
-        scene = self._scene
+    def read(self, headcount: Headcount) -> Work[Reading]:
+        scene, entries = self._scene, self._entries
         for block in self._roll.holders(scene):
             self._follow_links(block)
         props = yield from self._inputs.props()
-        sources: list[Any] = []
         for layer in running_layers(scene):
-            sources += yield from self._read_scene_text(layer, props)
+            yield from self._read_scene_text(layer, props, family=len(entries))
         for owner in self._owners:
-            yield from self._read_population(owner)
-            sources.append(owner)
+            yield from self._read_population(owner, family=len(entries))
             yield
 
-        rows = self._rows(sources)
-        populations = [
-            self._with_links(x, source, rows)
-            for x, source in zip(self._populations, sources, strict=True)
-        ]
+        rows = self._rows()
+        populations = tuple(self._with_links(entry, rows) for entry in entries)
         names = {name: self._inputs.things(objects, rows) for name, objects in self._named.items()}
         others = (
             *scene.objects.keys(),
             *(each.name for each in scene.collection.children_recursive),
         )
-        shot = Shot(self._timing, tuple(populations), tuple(props.values()), names, others)
-        mounts = Mounts.joined(self._mounts) if self._mounts else None
-        warnings = list(dict.fromkeys(self._inputs.warnings))
-        return Reading(shot, self._objects, mounts, self._inputs.family, warnings)
+        markers = cues.placed(scene, self._roll)
+        shot = Shot(self._timing, populations, tuple(props.values()), names, others, markers)
+        shot = yield from self._with_created((yield from headcount.sized(shot)))
+
+        mounts = [entry.mounts for entry in entries if entry.mounts is not None]
+        return Reading(
+            shot,
+            [actor for entry in entries for actor in entry.objects],
+            Mounts.joined(mounts) if mounts else None,
+            bodies.Family(scene.objects),
+            list(dict.fromkeys(self._inputs.warnings)),
+            tuple(entry.nursery.likeness for entry in entries if entry.nursery),
+        )
+
+    def _with_created(self, shot: Shot) -> Work[Shot]:
+        """Give each created actor an object, and its name."""
+        scene, born = self._scene, [entry for entry in self._entries if entry.nursery]
+        for entry, population in zip(self._entries, shot.populations, strict=True):
+            if entry.nursery is not None:
+                members = self._roll.created.get(entry.nursery.key, [])
+                entry.objects = created.cast(scene, entry.nursery, len(population.serials), members)
+        if self._roll.created:
+            in_use = (actor for entry in born for actor in entry.objects)
+            created.dismiss(scene, created.left_over(roster.call_roll(scene), in_use))
+        for entry in (entry for entry in born if entry.objects):
+            entry.mounts = yield from self._mount(entry.objects, all_alike=True)
+        populations = (
+            replace(x, names=tuple(actor.name for actor in entry.objects)) if x.created else x
+            for entry, x in zip(self._entries, shot.populations, strict=True)
+        )
+        return replace(shot, populations=tuple(populations))
 
     def _follow_links(self, block: Object | Scene) -> None:
         inputs, here = self._inputs, Origin(block.name)
@@ -121,7 +142,8 @@ class _Reader:
             if document.is_scene and isinstance(block, Object):
                 message = f"'{block.name}' cannot take a text with 'populate' or 'set'."
                 raise BehaviorError(document.origin, f"{message} Remove those lines.")
-            for slot in document.all(Slot):
+            unread = pattern_slots(document)
+            for slot in (slot for slot in document.all(Slot) if slot.name not in unread):
                 link, what = layer.slots[slot.name], f"The slot '{slot.name}' of {layer.name}"
                 self._pointed[link] = objects = inputs.objects_of(link, here, what)
                 if slot.kind == "curve" and objects and all(x.type != "CURVE" for x in objects):
@@ -151,7 +173,9 @@ class _Reader:
             track = track if kind is Kind.VECTOR else track[:, 0]
             values[control.name] = track >= 0.5 if kind is Kind.TRUTH else track
         influence = tracks[f"{prefix}.influence"][:, 0].clip(0, 1)
-        return Layer(document, values, {}, influence, self._in_range(layer))
+        return Layer(
+            document, values, {}, influence, self._in_range(layer), muted=stacks.muted(layer)
+        )
 
     def _in_range(self, layer: Any) -> Array:
         if not layer.use_range:
@@ -164,9 +188,10 @@ class _Reader:
         result: Array = share * share * (3 - 2 * share) * ((frames >= first) & (frames <= last))
         return result
 
-    def _mount(self, members: list[Object]) -> Work[Mounts]:
-        for actor in members:
+    def _mount(self, members: list[Object], *, all_alike: bool = False) -> Work[Mounts]:
+        for actor in members[:1] if all_alike else members:
             self._inputs.warnings += _overrides(actor, self._scene)
+        for actor in members:
             if actor.parent is not None:
                 reading = f"Its parent is '{actor.parent.name}'"
                 self._inputs.refuse_cycle(actor.parent, Origin(actor.name), reading)
@@ -187,41 +212,42 @@ class _Reader:
                     message = f"Its {path} is not a number. Type it again, or mend its animation."
                     raise BehaviorError(Origin(actors[faulty[0]].name), message)
             parts.append(Mounts.of(actors[0].rotation_mode, own, parents.get(actors[0]), metres))
-        self._objects += members
-        self._mounts.append(Mounts.joined(parts))
-        return self._mounts[-1]
+        return Mounts.joined(parts)
 
-    def _read_population(self, owner: Object) -> Work[None]:
-        members, own = self._roll.populations[owner], settings(owner)
+    def _read_population(self, owner: Object, family: int) -> Work[None]:
+        members, own, stored = self._roll.populations[owner], settings(owner), running_layers(owner)
         stack = []
-        for layer in running_layers(owner):
+        for layer in stored:
             stack.append((yield from self._layer(layer)))
         mounts = yield from self._mount(members)
-        position, rotation = mounts.own_pose()
-        scale, bounds = mounts.world_scale[0], np.array([settings(x).bounds[:] for x in members])
-        forward, up = bodies.axes(members, own.forward, rotation[0])
-        self._populations.append(
-            Population(
-                owner.name,
-                chance.key_of(own.uid),
-                np.array([settings(actor).serial for actor in members]),
-                tuple(actor.name for actor in members),
-                position,
-                rotation,
-                forward * np.where(scale < 0, -1, 1),
-                up,
-                *bodies.dimensions(bounds, scale, up),
-                color=np.array([_own_color(actor) for actor in members]),
-                stack=tuple(stack),
-                planar={"FREE": False, "PLANE": True}.get(own.movement),
-                lone=members == [owner],
-            )
+        pose, bounds = mounts.own_pose(), np.array([settings(x).bounds[:] for x in members])
+        population = replace(
+            bodies.population_of(members, pose, mounts.world_scale[0], bounds, own.forward),
+            name=owner.name,
+            key=chance.key_of(own.uid),
+            serials=np.array([settings(actor).serial for actor in members]),
+            stack=tuple(stack),
+            lone=members == [owner],
+            family=family,
         )
+        self._entries.append(_Entry(population, stored, members, mounts, owner))
+        patterns, seen = Patterns(self._scene, self._inputs, members[0], family), set()
+        for source, layer in zip(stored, stack, strict=True):
+            if id(layer.document) in seen:  # a family has one population for each class of a text
+                continue
+            seen.add(id(layer.document))
+            for pattern, nursery in (yield from patterns.of(source, layer)):
+                # Only more of the owner's own class keep to its plane or ground.
+                is_kin = pattern.stack[0].class_name == next(iter(ancestries(layer.document)))
+                elder = owner if is_kin else None
+                self._entries.append(_Entry(pattern, [source], owner=elder, nursery=nursery))
 
-    def _read_scene_text(self, layer: Any, props: dict[Object, Prop]) -> Work[list[Any]]:
+    def _read_scene_text(self, layer: Any, props: dict[Object, Prop], family: int) -> Work[None]:
         def props_named(origin: Origin, name: str) -> list[Prop]:
             objects = (
-                self._pointed[layer.slots[name]] if name in layer.slots else self._named.get(name)
+                self._pointed.get(layer.slots[name], [])
+                if name in layer.slots
+                else self._named.get(name)
             )
             if objects is None:
                 mend = suggest(name, self._scene.objects.keys(), "Add it, or rebuild the set.")
@@ -231,61 +257,62 @@ class _Reader:
         settled = yield from self._layer(layer)
         stage = scene_texts.stage_of(settled.document, settled.values, self._timing)
         made = troupes(settled, stage, props_named)
-        casts = scene_texts.cast(self._scene, layer, made, self._roll)
-        for troupe, members in zip(made, casts, strict=True):
-            population = replace(troupe.population, names=tuple(actor.name for actor in members))
+        present = [troupe for troupe in made if not troupe.population.created]
+        casts = scene_texts.cast(self._scene, layer, present, self._roll)
+        for troupe, members in zip(present, casts, strict=True):
+            names, mounts = tuple(actor.name for actor in members), None
+            population = replace(troupe.population, names=names, family=family)
             if members:
-                position, rotation = (yield from self._mount(members)).own_pose()
+                mounts = yield from self._mount(members)
+                position, rotation = mounts.own_pose()
                 # An actor that nobody has moved keeps its exact start, which Blender would round.
                 exact = np.array([[[scene_texts.is_unmoved(actor)] for actor in members]])
                 position = np.where(exact, population.position, position)
                 rotation = np.where(exact, population.rotation, rotation)
                 population = replace(population, position=position, rotation=rotation)
-            self._populations.append(population)
-        return [layer] * len(made)
+            self._entries.append(_Entry(population, [layer], members, mounts))
+        for troupe in (troupe for troupe in made if troupe.population.created):
+            pattern = replace(troupe.population, family=family)
+            nursery = scene_texts.nursery(self._scene, layer, troupe)
+            self._entries.append(_Entry(pattern, [layer], nursery=nursery))
 
-    def _rows(self, sources: list[Any]) -> dict[Object, Things]:
-        """What pointing at each actor means. An original stands for its whole population."""
-        rows, objects = {}, iter(self._objects)
-        for index, (population, source) in enumerate(zip(self._populations, sources, strict=True)):
-            for at in range(len(population.serials)):
-                rows[next(objects)] = Things(actors=((index, at),))
-            if isinstance(source, Object):
-                rows[source] = Things(populations=(index,))
+    def _rows(self) -> dict[Object, Things]:
+        """What pointing at each actor means. An original or a created one stands for them all."""
+        rows: dict[Object, Things] = {}
+        for index, entry in enumerate(self._entries):
+            rows |= {obj: Things(actors=((index, at),)) for at, obj in enumerate(entry.objects)}
+            if entry.nursery is not None:
+                members = self._roll.created.get(entry.nursery.key, [])
+                rows |= dict.fromkeys(members, Things(populations=(index,)))
+            elif entry.owner is not None:
+                rows[entry.owner] = Things(populations=(index,))
         return rows
 
-    def _with_links(
-        self, population: Population, source: Any, rows: dict[Object, Things]
-    ) -> Population:
+    def _with_links(self, entry: _Entry, rows: dict[Object, Things]) -> Population:
         def things(link: Any) -> Things:
-            return self._inputs.things(self._pointed[link], rows)
+            return self._inputs.things(self._pointed.get(link, []), rows)
 
-        is_object = isinstance(source, Object)
         stack = tuple(
             replace(
                 layer,
                 slots={x.name: things(stored.slots[x.name]) for x in layer.document.all(Slot)},
             )
-            for layer, stored in zip(
-                population.stack, running_layers(source) if is_object else [source], strict=True
-            )
+            for layer, stored in zip(entry.population.stack, entry.layers, strict=True)
         )
-        ground = things(settings(source).ground) if is_object else Things()
-        return replace(population, stack=stack, ground=None if ground == Things() else ground)
+        if entry.owner is None:
+            return replace(entry.population, stack=stack)
+        own = settings(entry.owner)
+        return replace(
+            entry.population,
+            stack=stack,
+            planar={"FREE": False, "PLANE": True}.get(own.movement),
+            ground=None if (ground := things(own.ground)) == Things() else ground,
+        )
 
 
 def _likeness(actor: Object) -> Object | str:
     """Equal for actors that can be read together: those that only we move, in one rotation mode."""
     return actor if actor.parent or animation.is_animated(actor) else actor.rotation_mode
-
-
-def _own_color(actor: Object) -> list[float]:
-    color: list[float] = home.values(actor, ["color"])["color"][:3]
-    if actor.animation_data is not None:
-        for curve in animation.own_curves(actor):
-            if curve.data_path == "color" and curve.array_index < 3 and curve.keyframe_points:
-                color[curve.array_index] = curve.keyframe_points[0].co[1]
-    return color
 
 
 def _overrides(actor: Object, scene: Scene) -> list[Problem]:

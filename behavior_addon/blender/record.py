@@ -1,16 +1,20 @@
 """Write keys while the timeline plays. They are the keys that a bake of the same frames writes."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
-from bpy.types import Scene
+import numpy as np
+from bpy.types import Object, Scene
 
 from ..space.arrays import Array
 from . import bake, keys, versions
 from .bake import BakeOptions
 from .baked_state import stamp
+from .cues import Cues
+from .keys import Keys
 from .properties import settings, shot_frames
 from .sampling import finish
-from .session import prepared, session_of
+from .session import Setup, session_of
 
 
 class Recorder:
@@ -18,24 +22,32 @@ class Recorder:
 
     def __init__(self, scene: Scene, options: BakeOptions) -> None:
         self._options = options
-        self._digest = ""
+        self._base = ""
+        self._cues: Cues = ()
         self._last = scene.frame_current
         self._before: list[Array | None] = []
+        self._has_absences = False
         self.keep_up(scene)
 
-    def keep_up(self, scene: Scene, *, surveyed: bool = False) -> None:
-        setup = (surveyed and session_of(scene).setup) or prepared(scene)
+    def keep_up(self, scene: Scene, *, surveyed: bool = False, hurried: bool = False) -> None:
+        session = session_of(scene)
+        if not surveyed:
+            session.look(scene, hurried=hurried)
+        finish(session.catch_up(scene, max(scene.frame_current, self._last), baked_too=True))
+        setup = session.outcome()
         frame = setup.timeline.clamp(scene.frame_current)
-        if setup.digest != self._digest:
-            # An edit changes the frames already recorded too, so those are keyed again.
+        if self._changes_the_past(setup):
             self._last = setup.timeline.clamp(max(frame, self._last))
-            self._bake(scene, replace(self._options, tolerance=0))
-            self._digest, self._before = setup.digest, setup.channels.starts()
+            finish(bake.bake_as_read(scene, setup, replace(self._so_far(scene), tolerance=0)))
+            self._base, self._before = setup.base, setup.channels.starts()
+            self._cues = setup.reading.shot.cues
+            self._has_absences = bool(setup.timeline.program.effects.mortal.any())
             frames = range(shot_frames(scene).start, self._last + 1)
-        elif frame > self._last:
-            frames = range(self._last, frame + 1)
         else:
-            return
+            self._take_later_cues(scene, setup)
+            if frame <= self._last:
+                return
+            frames = range(self._last, frame + 1)
         take = setup.channels.take(setup.timeline, frames, self._before)
         self._before = [
             values[-1] if channel.is_rotation else start
@@ -46,23 +58,47 @@ class Recorder:
         if frame <= self._last:
             return
         self._last, makers = frame, bake.key_makers(setup, take, None)
-        for obj in bake.chosen_objects(setup, self._options.objects):
-            stored = settings(obj).bake
-            curves = {
-                (x.data_path, x.array_index): x
-                for x in versions.curves_of(stored.action, stored.slot)
-            }
-            for each in (each for maker, at in makers[obj] for each in maker.keys(at)):
-                if (each.path, each.index) in curves:
-                    keys.append(curves[each.path, each.index], each)
-            stamp(obj)
+        actors, family = setup.reading.objects, setup.reading.family
+        absent = (actors[row] for row in np.flatnonzero(~take.present.any(axis=0)))
+        skipped = {obj for actor in absent for obj in (actor, *family.below(actor))}
+        for obj in bake.chosen_objects(scene, setup, self._options):
+            if obj not in skipped:
+                _append(obj, (each for maker, at in makers[obj] for each in maker.keys(at)))
+
+    def _changes_the_past(self, setup: Setup) -> bool:
+        """An edit does, and so does a cue before the last recorded frame."""
+        old, new = (
+            [cue for cue in cues if cue[0] < self._last]
+            for cues in (self._cues, setup.reading.shot.cues)
+        )
+        return setup.base != self._base or old != new
+
+    def _take_later_cues(self, scene: Scene, setup: Setup) -> None:
+        """The keys so far are those of the new shot too, and so are not stale."""
+        if self._cues != setup.reading.shot.cues:
+            self._cues = setup.reading.shot.cues
+            for obj in bake.chosen_objects(scene, setup, self._options):
+                settings(obj).bake.inputs = bake.inputs_of(setup, obj)
+            session_of(scene).stale = None
 
     def stop(self, scene: Scene) -> None:
-        if self._options.tolerance > 0:
-            self._bake(scene, self._options)
+        """Which keys can be left out is known only at the end."""
+        if self._options.tolerance > 0 or self._has_absences:
+            finish(bake.bake(scene, self._so_far(scene)))
 
-    def _bake(self, scene: Scene, options: BakeOptions) -> None:
-        finish(bake.bake(scene, replace(options, frames=(shot_frames(scene).start, self._last))))
+    def _so_far(self, scene: Scene) -> BakeOptions:
+        return replace(self._options, frames=(shot_frames(scene).start, self._last))
+
+
+def _append(obj: Object, new: Iterable[Keys]) -> None:
+    stored = settings(obj).bake
+    curves = {
+        (x.data_path, x.array_index): x for x in versions.curves_of(stored.action, stored.slot)
+    }
+    for each in new:
+        if (each.path, each.index) in curves:
+            keys.append(curves[each.path, each.index], each)
+    stamp(obj)
 
 
 RECORDERS: dict[int, Recorder] = {}  # by the scene's `session_uid`

@@ -11,13 +11,14 @@ from bpy.types import Object
 from ..model.problems import BehaviorError
 from . import bake, handlers, populations, properties, record
 from .session import session_of
-from .ui import bake_operators, cache_bar, menus, panels, stack_operators
+from .ui import bake_operators, cache_bar, cue_operators, menus, panels, stack_operators
 
 _MANAGER: Any = bpy.types.WindowManager
 _CLASSES: tuple[Any, ...] = (
     *properties.CLASSES,
     *stack_operators.CLASSES,
     *bake_operators.CLASSES,
+    *cue_operators.CLASSES,
     *menus.CLASSES,
     *panels.CLASSES,
 )

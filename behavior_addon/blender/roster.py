@@ -16,11 +16,12 @@ FIRST_SPARE_SERIAL = 1_000_000  # for actors that the user duplicated, so that c
 class Roster:
     populations: dict[Object, list[Object]] = field(default_factory=dict)  # by owner
     troupes: dict[str, list[Object]] = field(default_factory=dict)  # made by scene texts
+    created: dict[str, list[Object]] = field(default_factory=dict)  # by `created.key_of`
     marked: list[Object] = field(default_factory=list)  # every object that has our settings
 
     @property
     def actors(self) -> list[Object]:
-        groups = (*self.populations.values(), *self.troupes.values())
+        groups = (*self.populations.values(), *self.troupes.values(), *self.created.values())
         return [actor for members in groups for actor in members]
 
     def holders(self, scene: Scene) -> list[Object | Scene]:
@@ -30,7 +31,7 @@ class Roster:
 
 def owner_of(obj: Object) -> Object:
     """The object that holds this one's behaviors."""
-    return (has_settings(obj) and settings(obj).owner) or obj
+    return (has_settings(obj) and (settings(obj).owner or settings(obj).creator)) or obj
 
 
 def call_roll(scene: Scene) -> Roster:
@@ -38,9 +39,12 @@ def call_roll(scene: Scene) -> Roster:
     marked = [obj for obj in scene.objects if has_settings(obj)]
     populations: defaultdict[Object, list[Object]] = defaultdict(list)
     troupes: defaultdict[str, list[Object]] = defaultdict(list)
+    created: defaultdict[str, list[Object]] = defaultdict(list)
     for obj in sorted(marked, key=lambda each: (settings(each).serial, each.session_uid)):
         own = settings(obj)
-        if own.troupe:
+        if own.created:
+            created[own.created].append(obj)
+        elif own.troupe:
             troupes[own.troupe].append(obj)
         elif own.owner is not None:
             populations[own.owner].append(obj)
@@ -48,7 +52,7 @@ def call_roll(scene: Scene) -> Roster:
             populations[obj].append(obj)
     owners = sorted(populations, key=lambda each: (settings(each).uid, each.session_uid))
     acting = {owner: populations[owner] for owner in owners if stack_of(owner)}
-    return Roster(acting, dict(troupes), marked)
+    return Roster(acting, dict(troupes), dict(created), marked)
 
 
 def refuse_newer_data(block: Object | Scene) -> None:

@@ -1,11 +1,11 @@
 """The Python API for Blender scenes. Everything here raises `BehaviorError` for bad input."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import bpy
-from bpy.types import Collection, Object, Scene, Text
+from bpy.types import Collection, Object, Scene, Text, TimelineMarker
 
 from ..api.simulation import Simulation, options_of
 from ..api.sources import Source, source_text
@@ -13,7 +13,7 @@ from ..api.terms import Value
 from ..language.files import SUFFIX, find_preset
 from ..model.problems import BehaviorError, Origin, Problem, suggest
 from . import bake as baking
-from . import bodies, documents, populations, roster, scene_texts, stacks, texts
+from . import bodies, created, cues, documents, populations, roster, scene_texts, stacks, texts
 from .properties import MAX_COPIES, metres_per_unit, settings, stack_of
 from .sampling import finish
 from .session import prepared, session_of
@@ -24,6 +24,7 @@ __all__ = [
     "add_scene",
     "bake",
     "clear",
+    "fire_cue",
     "is_stale",
     "layers",
     "populate",
@@ -74,11 +75,23 @@ class Layer:
             self[self._param(name)], path = value, f'{self._path}.params["{name}"]'
         self._block.keyframe_insert(path, frame=frame)
 
+    @property
+    def muted(self) -> tuple[str, ...]:
+        """The threads and scripts that `mute` or the sidebar has switched off."""
+        return stacks.muted(self.settings)
+
+    def mute(self, name: str, muted: bool = True) -> None:
+        """Switch a thread or script off, or with False, on again."""
+        _expect("name", name, str, "the name of a thread or script")
+        stacks.mute([self.settings], [name], Origin(self.settings.text.name), on=bool(muted))
+
     def remove(self) -> None:
         if isinstance(self._block, Scene):
             scene_texts.remove(self._block, self.settings)
         else:
             stacks.remove(self.settings)
+            for scene in self._block.users_scene:
+                created.dismiss_orphans(scene)
 
 
 def add(obj: Object, behavior: Source | Text, /, **values: _Setting) -> Layer:
@@ -104,10 +117,14 @@ def add(obj: Object, behavior: Source | Text, /, **values: _Setting) -> Layer:
 
 
 def add_scene(
-    source: Source, *, params: Mapping[str, Value] | None = None, scene: Scene | None = None
+    source: Source,
+    *,
+    params: Mapping[str, Value] | None = None,
+    mute: Sequence[str] = (),
+    scene: Scene | None = None,
 ) -> Layer:
     """Add a scene preset or file, with its actors and set."""
-    scene, options = scene or bpy.context.scene, options_of(None, None, None, params)
+    scene, options = scene or bpy.context.scene, options_of(None, None, None, params, mute)
     layer = Layer(documents.add_scene_text(scene, source, options, take_timing=False))
     try:
         prepared(scene)
@@ -169,6 +186,14 @@ def populate(
         raise
     copies = [copy for _, copy in sorted(populations.copies_of(owner).items())]
     return copies if settings(owner).population.looks else [owner, *copies]
+
+
+def fire_cue(name: str, frame: int | None = None, *, scene: Scene | None = None) -> TimelineMarker:
+    """Fire a cue on a frame, by default the current one. Gives its marker, which may be old."""
+    _expect("name", name, str, "the name of a cue")
+    _expect("frame", frame, int | None, "a whole number")
+    scene = scene or bpy.context.scene
+    return cues.fire(scene, name, scene.frame_current if frame is None else frame)
 
 
 def simulate(scene: Scene | None = None) -> Simulation:

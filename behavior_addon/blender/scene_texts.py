@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -18,8 +19,9 @@ from ..space.arrays import Array
 from ..stage.pieces import Stage
 from ..stage.production import Troupe
 from ..stage.sets import build_stage
-from . import baked_state, home, meshes, set_objects, stacks, texts
+from . import baked_state, created, cues, home, meshes, set_objects, stacks, texts
 from .bodies import Family
+from .created import Nursery
 from .properties import metres_per_unit, settings
 from .roster import Roster, call_roll
 
@@ -40,7 +42,9 @@ def stage_of(document: Document, values: Mapping[str, Array], timing: Timing) ->
 def _stage(document: Document, given: str, timing: Timing) -> Stage:
     values = {control.name: control.default for control in controls(document)}
     values |= {name: np.array([x]) for name, x in json.loads(given).items()}
-    return build_stage(document, values, timing)
+    stage = build_stage(document, values, timing)
+    cues.refuse_long_names((name for _, name in stage.cues), document.origin)
+    return stage
 
 
 def add(scene: Scene, text: Text, values: Mapping[str, Array], timing: Timing) -> Any:
@@ -63,6 +67,7 @@ def build_set(scene: Scene, layer: Any, timing: Timing) -> None:
     values = {each.name: np.array([stacks.plain(layer.params[each.name])]) for each in known}
     stage = stage_of(document, values, timing)
     _remove_set(layer)
+    cues.replace_sets(scene, layer, stage.cues)
     collection = bpy.data.collections.new(f"{layer.name} Set")
     _home_collection(scene, layer).children.link(collection)
     for name, target in set_objects.build(scene, stage, collection).items():
@@ -72,10 +77,10 @@ def build_set(scene: Scene, layer: Any, timing: Timing) -> None:
 
 
 def remove(scene: Scene, layer: Any) -> None:
-    """Take a text off a scene, with the actors and set that it made."""
-    troupes = call_roll(scene).troupes
-    actors = [x for key, each in troupes.items() if key.startswith(_prefix(layer)) for x in each]
-    baked_state.delete_actors(actors, Family())
+    """Take a text off a scene, with the actors, set and markers that it made."""
+    actors = [x for x in call_roll(scene).actors if settings(x).troupe.startswith(_prefix(layer))]
+    created.delete(scene, actors)
+    cues.replace_sets(scene, layer, ())
     _remove_set(layer)
     if layer.collection is not None and not layer.collection.all_objects:
         bpy.data.collections.remove(layer.collection)
@@ -123,6 +128,28 @@ def cast(scene: Scene, layer: Any, troupes: list[Troupe], roll: Roster) -> list[
         _actors(scene, layer, key, troupe, kept, painted=painted)
         for key, troupe in zip(keys, troupes, strict=True)
     ]
+
+
+def nursery(scene: Scene, layer: Any, troupe: Troupe) -> Nursery:
+    """For a class that the text creates as it runs, whose actors have its look."""
+    pattern, look = troupe.population, troupe.look
+    painted = not _sets_color(pattern.stack[0].document)
+    wardrobe, name = meshes.Wardrobe(look, scene, painted=painted), _prefix(layer) + pattern.name
+
+    def make(serial: int, collection: Collection) -> list[Object]:
+        actor = bpy.data.objects.new(f"{pattern.name}.{serial:03d}", wardrobe.mesh(serial))
+        collection.objects.link(actor)
+        settings(actor).troupe = name
+        return [actor]
+
+    return Nursery(
+        created.key_of(layer, pattern.stack[0].class_name or ""),
+        pattern.name,
+        repr((replace(look, size=1), painted)),
+        {"scale": [pattern.size[0] / metres_per_unit(scene)] * 3, "color": [*look.color, 1]},
+        make,
+        _home_collection(scene, layer),
+    )
 
 
 def _sets_color(document: Document) -> bool:

@@ -1,20 +1,27 @@
 """One scene's simulation while Blender runs: what was read, what is cached, what went wrong."""
 
+import hashlib
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Generator
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
+from ..api.history import states_of
 from ..engine.compiler import Program
+from ..engine.creation import OutOfRoomError
 from ..engine.timeline import Timeline
 from ..model.problems import BehaviorError, Origin, Problem
-from . import animation, home
+from . import animation, cues, home
+from .bodies import ancestors
 from .channels import Channels
+from .headcount import Headcount
 from .inputs import Samples
 from .live import Live
 from .properties import has_settings, settings, stack_of
-from .reader import Reading, read_scene, tidy
+from .reader import read_scene, tidy
+from .reading import Reading
 from .roster import call_roll
 from .sampling import Work, finish
 from .survey import survey
@@ -28,7 +35,16 @@ class Setup:
     timeline: Timeline
     channels: Channels
     live: Live
-    digest: str
+    base: str  # a digest of all that a bake depends on, but for the cues
+
+    @cached_property
+    def digest(self) -> str:
+        whole = repr((self.base, self.reading.shot.cues))
+        return hashlib.blake2b(whole.encode(), digest_size=16).hexdigest()
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return [*self.reading.warnings, *self.timeline.program.warnings]
 
 
 class Session:
@@ -45,21 +61,24 @@ class Session:
         self.progress: float | None = None
         self.shown: float | None = None
         self.stale: bool | None = None  # None until someone works it out
+        self.cue_names: list[str] = []  # those that have a button
         self._survey: int | None = None
         self._reading: Work[None] | None = None
-        self._samples = Samples()
+        self._samples, self._headcount = Samples(), Headcount()
+        self._cues: cues.Cues = ()
+        self._markers: list[tuple[int, str]] = []
         self._last: tuple[object, Timeline] | None = None
 
     def forget_objects(self) -> None:
         """After an undo. Cached frames stay, and are used again if the shot is the same."""
         self.setup = self._survey = self._reading = self.shown = None
-        self.changed = True
+        self.changed, self._headcount.is_rough = True, False
 
     def stand_down(self) -> None:
         """Nothing to do until the next edit, and nothing to report."""
         self.forget_objects()
         self.error = self.run_error = self.notice = self.progress = None
-        self.changed, self.paused = False, True
+        self.changed, self.paused, self.cue_names = False, True, []
 
     def give_up(self) -> None:
         """After a fault of our own, which trying again at once would only repeat."""
@@ -70,23 +89,44 @@ class Session:
     @property
     def problems(self) -> list[Problem]:
         errors = [error.problem for error in (self.error or self.run_error,) if error]
-        warnings = self.setup.reading.warnings if self.setup else []
+        warnings = self.setup.warnings if self.setup else []
         return [*errors, *([self.notice] if self.notice else []), *warnings]
 
     @property
     def is_reading(self) -> bool:
         return self._reading is not None
 
-    def look(self, scene: Scene) -> None:
-        """Survey the scene, and start a new reading if it has changed."""
-        self.changed = False
+    @property
+    def is_rough(self) -> bool:
+        """Whether the created actors are still to be counted, once playback stops."""
+        return self._headcount.is_rough
+
+    def watch_markers(self, scene: Scene) -> None:
+        """Blender reports no change to a marker."""
+        now = [(marker.frame, marker.name) for marker in scene.timeline_markers]
+        self.changed, self._markers = self.changed or now != self._markers, now
+
+    def look(self, scene: Scene, *, hurried: bool = False) -> None:
+        """Survey the scene, and start a new reading if it has changed. Playback is `hurried`."""
+        self.watch_markers(scene)
+        self.changed, self._headcount.hurried = False, hurried
         roll = call_roll(scene)
         for obj in roll.marked:
             home.adopt_moves(obj)
-        if self._survey is not None and survey(scene, roll) == self._survey:
-            return
+        before, self._cues = self._cues, cues.placed(scene, roll)
+        self.cue_names = cues.offered(scene, roll)
+        is_same = self._survey is not None and survey(scene, roll) == self._survey
+        if not is_same or (self.is_rough and not hurried):
+            self._start_reading(scene)
+        elif self._cues != before:
+            self._take_cues(scene, hurried=hurried)
+
+    def _drop_setup(self) -> None:
         self.setup = self.error = self.run_error = self.shown = self.stale = self._reading = None
-        self.paused, self.progress = False, None
+        self.paused, self.progress, self._headcount.is_rough = False, None, False
+
+    def _start_reading(self, scene: Scene) -> None:
+        self._drop_setup()
         try:
             tidy(scene)
             self._reading = self._read(scene)
@@ -94,24 +134,42 @@ class Session:
             self.error = error
         self._survey = survey(scene, call_roll(scene))
 
+    def _take_cues(self, scene: Scene, *, hurried: bool) -> None:
+        """Only the cues have changed, so the last reading will do unless they create actors."""
+        reading = self.setup.reading if self.setup else None
+        creates = reading is not None and any(x.created for x in reading.shot.populations)
+        if reading is None or (creates and not hurried):
+            self._start_reading(scene)
+            return
+        self._drop_setup()
+        self._headcount.is_rough = creates
+        self._set_up(scene, replace(reading, shot=replace(reading.shot, cues=self._cues)))
+
     def _read(self, scene: Scene) -> Work[None]:
-        reading = yield from read_scene(scene, self._samples)
-        digest = reading.shot.digest()
-        same = digest, [each.names for each in reading.shot.populations], settings(scene).cache_size
-        if self._last is None or self._last[0] != same or self._last[1].has_failed:
-            budget = settings(scene).cache_size * 2**20
-            self._last = same, Timeline(Program(reading.shot), budget)
-        timeline = self._last[1]
-        channels = Channels(scene, reading, timeline.program)
-        live, roll = Live(channels, timeline), call_roll(scene)
+        reading = yield from read_scene(scene, self._samples, self._headcount)
+        live, roll = self._set_up(scene, reading).live, call_roll(scene)
         for obj in set(roll.marked) - set(live.objects):
             if not animation.plays_bake(obj):
                 home.restore(obj)
-        self.setup = Setup(
-            reading, timeline, channels, live, f"{digest} {channels.cut} {channels.blinks}"
-        )
-        if stack_of(scene):  # a scene text may have added or removed actors
+        if stack_of(scene) or roll.created:  # the reading may have added or removed actors
             self._survey = survey(scene, roll)
+
+    def _set_up(self, scene: Scene, reading: Reading) -> Setup:
+        shot, budget = reading.shot, settings(scene).cache_size * 2**20
+        base = replace(shot, cues=()).digest()
+        # Names and texts are in a program's messages, though not in its shot's digest.
+        labels = [(x.names, [id(layer.document) for layer in x.stack]) for x in shot.populations]
+        same, last = (base, shot.cues, labels, budget), self._last
+        if last is None or last[0] != same or last[1].has_failed:
+            timeline = Timeline(Program(shot), budget)
+            if last is not None and last[1].budget == budget:
+                timeline.carry_over(last[1])
+            last = self._last = same, timeline
+        timeline = last[1]
+        channels = Channels(scene, reading, timeline.program)
+        base = f"{base} {channels.cut} {channels.blinks} {reading.likenesses}"
+        self.setup = Setup(reading, timeline, channels, Live(channels, timeline), base)
+        return self.setup
 
     def read(self) -> Work[None]:
         """Carry on with the reading in progress. Safe to abandon between steps."""
@@ -128,19 +186,43 @@ class Session:
             else:
                 yield
 
-    def catch_up(self, frame: float) -> Iterator[float]:
+    def catch_up(
+        self, scene: Scene, frame: float, *, baked_too: bool = False
+    ) -> Generator[float, None, None]:
         """Read and simulate until a frame can be shown, yielding the share done."""
-        for _ in self.read():
-            yield 0.0
-        if self.setup is None or not self.setup.live.objects:
+        while True:
+            for _ in self.read():
+                yield self._headcount.share
+            if self.setup is None or not (baked_too or self.setup.live.objects or self._awaits):
+                return
+            timeline, start = self.setup.timeline, self.setup.timeline.timing.start
+            try:
+                for whole in (math.floor(frame), math.ceil(frame) + self.setup.channels.blinks):
+                    for reached in timeline.steps_to(whole):
+                        yield (reached - start) / max(whole - start, 1)
+            except OutOfRoomError as error:
+                self._headcount.make_room(error.wanted)
+                self._start_reading(scene)
+                continue
+            except BehaviorError as error:
+                self.run_error = error
             return
-        timeline = self.setup.timeline
-        try:
-            for whole in (math.floor(frame), math.ceil(frame) + self.setup.channels.blinks):
-                for reached in timeline.steps_to(whole):
-                    yield (reached - timeline.timing.start) / max(whole - timeline.timing.start, 1)
-        except BehaviorError as error:
-            self.run_error = error
+
+    @property
+    def _awaits(self) -> bool:
+        """Whether a cue may be about to create the scene's very first actors."""
+        return self.is_rough and self.setup is not None and not self.setup.reading.objects
+
+    def script_of(self, obj: Object | None, frame: int) -> str:
+        """The script that an actor, or the one that this is a part of, is in; "" if not known."""
+        if self.setup is None or obj is None:
+            return ""
+        rows, timeline = self.setup.reading.rows, self.setup.timeline
+        actor = next((x for x in (obj, *ancestors(obj)) if x in rows), None)
+        if actor is None or timeline.clamp(frame) not in timeline.cached_frames:
+            return ""
+        is_other_take = self.stale and animation.plays_bake(actor)
+        return "" if is_other_take else states_of(timeline, timeline.poses(frame))[rows[actor]]
 
     def show(self, frame: float) -> None:
         """Pose the live actors. On a frame that a fault stops short of, they stay as they are."""
@@ -162,6 +244,10 @@ class Session:
         """The scene as it is now, ready to run. Raises `BehaviorError` if it has a fault."""
         self.look(scene)
         yield from self.read()
+        return self.outcome()
+
+    def outcome(self) -> Setup:
+        """Of a reading that has ended: its setup, or its fault, raised."""
         if self.setup is None:
             assert self.error is not None
             raise self.error.with_traceback(None)

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Object, Scene, Text
 
+from ..api.sources import refuse_unknown_threads
 from ..engine.params import Control
 from ..language.files import SUFFIX
 from ..model.document import Slot
@@ -103,6 +104,7 @@ def remove(layer: Any) -> None:
     layer.removed, layer.text = True, None
     layer.slots.clear()
     layer.links.clear()
+    layer.threads.clear()
     own.active_layer = max((at for at, x in enumerate(own.layers) if not x.removed), default=0)
     layer.id_data.update_tag()
 
@@ -155,6 +157,24 @@ def sync(layer: Any) -> None:
             layer.slots.add().name = slot.name
         if layer.slots[slot.name].kind != slot.kind:
             layer.slots[slot.name].kind = slot.kind
+    for item in (item for item in document.threads if item.name not in layer.threads):
+        layer.threads.add().name = item.name
+
+
+def muted(layer: Any) -> tuple[str, ...]:
+    """The threads and scripts that the animator has muted, in the text's order."""
+    names = {each.name for each in layer.threads if each.mute}
+    return tuple(item.name for item in texts.read(layer.text)[0].threads if item.name in names)
+
+
+def mute(layers: Sequence[Any], names: Sequence[str], origin: Origin, *, on: bool = True) -> None:
+    """Mute threads and scripts, in each of the layers that has one of that name."""
+    refuse_unknown_threads(names, [texts.read(layer.text)[0] for layer in layers], origin)
+    for layer in layers:
+        sync(layer)
+        for name in (name for name in names if name in layer.threads):
+            layer.threads[name].mute = on
+        layer.id_data.update_tag()
 
 
 def plain(value: Any) -> Any:

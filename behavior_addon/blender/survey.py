@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import Collection, Object, Scene
 
 from . import animation, home
-from .bodies import Family
+from .bodies import Family, character_of
 from .dependencies import Signatures, shape_parts
 from .properties import settings, shot_frames, stack_of
 from .roster import Roster
@@ -15,7 +15,10 @@ _LAYER_FIELDS = ("enabled", "use_range", "frame_start", "frame_end", "blend")
 
 
 def survey(scene: Scene, roster: Roster) -> int:
-    """A number that differs after an edit, and stays the same from frame to frame."""
+    """A number that differs after an edit, and stays the same from frame to frame.
+
+    Markers are left out, since a change to them needs no new reading.
+    """
     signatures, own, render = Signatures(scene), settings(scene), scene.render
     found: list[object] = [
         (shot_frames(scene), render.fps, render.fps_base),
@@ -38,6 +41,7 @@ def survey(scene: Scene, roster: Roster) -> int:
             signatures.motion(actor),
             own.serial,
             tuple(own.bounds),
+            animation.has_bake(actor),
             animation.plays_bake(actor),
         ]
         if not actor.animation_data:
@@ -49,7 +53,21 @@ def survey(scene: Scene, roster: Roster) -> int:
         objects = list(target.all_objects) if isinstance(target, Collection) else [target]
         parts = [part for obj in objects if obj not in actors for part in shape_parts(obj, family)]
         found += [[obj.session_uid for obj in objects], signatures.whole(parts)]
+    for model in _models(roster):
+        whole = [model, *family.below(model)]
+        found.append(signatures.whole(whole))
+        found += [home.values(part, ["color"]) for part in whole if not animation.is_animated(part)]
     return hash(repr(found))
+
+
+def _models(roster: Roster) -> list[Object]:
+    """Whatever created actors may be copies of."""
+    found: list[Any] = []
+    for owner in dict.fromkeys(settings(members[0]).creator for members in roster.created.values()):
+        if owner in roster.populations:
+            found.append(roster.populations[owner][0])
+            found += [target_of(slot) for layer in stack_of(owner) for slot in layer.slots]
+    return [character_of(each) for each in found if isinstance(each, Object)]
 
 
 def _layer(layer: Any, keyed: frozenset[tuple[str, int]], targets: list[Any]) -> list[object]:
@@ -60,6 +78,7 @@ def _layer(layer: Any, keyed: frozenset[tuple[str, int]], targets: list[Any]) ->
     found += [
         f'{prefix}.params["{x}"]' in paths or plain(value) for x, value in layer.params.items()
     ]
+    found += [each.name for each in layer.threads if each.mute]
     for link in (*layer.slots, *layer.links):
         targets.append(target := target_of(link))
         found.append((link.name, link.label, target and target.session_uid))

@@ -12,24 +12,6 @@ from ..language.parser import parse
 from ..model.document import Document
 from ..model.problems import BehaviorError
 
-TEMPLATE = """format 1
-about "Say here what this behavior does"
-
-param speed = 2 m/s, min 0, fits size, "Top speed"
-slot goal: object, "Where to go"
-
-actor:
-    planar = true
-    max_speed = speed
-
-behavior Moving:
-    if present(goal):
-        arrive(goal)
-    else:
-        wander()
-        stay_near(8 * size)
-"""
-
 
 @lru_cache(maxsize=256)
 def _read(content: str, name: str) -> tuple[Document, list[Control]] | BehaviorError:

@@ -29,7 +29,7 @@ def _scene(arguments: Namespace) -> Any:
 def read_blend(arguments: Namespace) -> tuple[Timeline, list[Problem]]:
     scene = _scene(arguments)
     setup = prepared(scene)
-    warnings = list(setup.reading.warnings)
+    warnings = setup.warnings
     if baking.is_stale(scene, setup):
         message = "The bake is stale: its inputs have changed. Bake again."
         warnings.append(Problem(Origin(arguments.source), message, "warning"))
@@ -81,7 +81,7 @@ def bake(arguments: Namespace, console: Console) -> Result:
     )
     documents.save_copy(out)
     summary = f"Baked {details['actors']} actors.\nWrote {out}"
-    return Result(summary, details | {"blend": str(out)}, prepared(scene).reading.warnings)
+    return Result(summary, details | {"blend": str(out)}, prepared(scene).warnings)
 
 
 def demo(arguments: Namespace, console: Console) -> Result:
@@ -94,11 +94,12 @@ def demo(arguments: Namespace, console: Console) -> Result:
     details = _bake(scene, arguments, console) | {"blend": str(blend)}
     arguments.out.mkdir(parents=True, exist_ok=True)
     documents.save_copy(blend)
+    warnings = prepared(scene).warnings
     if arguments.no_video:
-        return Result(f"Wrote {blend}", details)
+        return Result(f"Wrote {blend}", details, warnings)
     registration.unregister()  # the bake needs no add-on, and renders sooner without our handlers
     _render(scene, movie, console, draft=True)
-    return Result(f"Wrote {blend}\nWrote {movie}", details | {"movie": str(movie)})
+    return Result(f"Wrote {blend}\nWrote {movie}", details | {"movie": str(movie)}, warnings)
 
 
 def render(arguments: Namespace, console: Console) -> Result:
@@ -122,7 +123,7 @@ def render(arguments: Namespace, console: Console) -> Result:
 def _bake_if_needed(scene: Any, arguments: Namespace, console: Console) -> list[Problem]:
     """Use the file's own bake where it is fresh, and never replace one that the user edited."""
     setup = prepared(scene)
-    warnings, baked = list(setup.reading.warnings), baked_objects(scene)
+    warnings, baked = setup.warnings, baked_objects(scene)
     edited, stale = set(edited_objects(baked)), baking.is_stale(scene, setup)
     if stale and edited:
         message = "The bake is stale, but edited keys were kept. See bake --replace-edited."
@@ -130,6 +131,6 @@ def _bake_if_needed(scene: Any, arguments: Namespace, console: Console) -> list[
     frames = range(scene.frame_start, scene.frame_end + 1)
     kept = edited | {obj for obj in baked if not stale and covers(obj, frames)}
     if needed := frozenset(setup.reading.objects) - kept:
-        _bake(scene, arguments, console, objects=needed)
+        _bake(scene, arguments, console, objects=needed, with_created=False)
     settings(scene).show = "BAKED"
     return warnings

@@ -1,12 +1,14 @@
 """Pieces that several panels draw: a stack, a layer's settings, links and messages."""
 
 import textwrap
+from contextlib import suppress
 from typing import Any
 
 import bpy
 from bpy.types import Context, Object, Scene, UILayout
 
-from ...model.document import Slot
+from ...engine.params import Control
+from ...model.document import Document, Script, Slot
 from ...model.problems import BehaviorError, Problem
 from .. import texts
 from ..properties import settings, stack_of
@@ -71,7 +73,11 @@ def stack(context: Context, layout: UILayout, block: Object | Scene) -> None:
     row.operator("behavior.edit", text="", icon="GREASEPENCIL").on_scene = on_scene
     column = layout.column()
     column.active = layer.enabled
-    _inputs(column, layer)
+    if layer.text is not None:
+        with suppress(BehaviorError):  # the message is at the top of the tab
+            document, controls = texts.read(layer.text)
+            _inputs(column, layer, document, controls)
+            _threads(column, layer, document)
     column.separator()
     _keyable(column, layer, "influence", "Influence")
     column.prop(layer, "use_range")
@@ -81,13 +87,24 @@ def stack(context: Context, layout: UILayout, block: Object | Scene) -> None:
             frames.prop(layer, name)
 
 
-def _inputs(layout: UILayout, layer: Any) -> None:
-    if layer.text is None:
+def _threads(layout: UILayout, layer: Any, document: Document) -> None:
+    if not (items := [item for item in document.threads if item.name in layer.threads]):
         return
-    try:
-        document, controls = texts.read(layer.text)
-    except BehaviorError:
-        return  # the message is at the top of the tab
+    column = layout.box().column(align=True)
+    for item in items:
+        stored, row = layer.threads[item.name], column.row(align=True)
+        name, kind, toggle = row.row(), row.row(), row.row()
+        is_off = item.muted or stored.mute
+        name.active, kind.active, toggle.enabled = not is_off, False, not item.muted
+        name.label(text=item.name, translate=False)
+        kind.alignment = "RIGHT"
+        what = "script" if isinstance(item, Script) else "thread"
+        kind.label(text="muted in text" if item.muted else what)
+        icon: Any = "MUTE_IPO_OFF" if is_off else "MUTE_IPO_ON"
+        toggle.prop(stored, "mute", text="", icon=icon, emboss=False)
+
+
+def _inputs(layout: UILayout, layer: Any, document: Document, controls: list[Control]) -> None:
     for slot in (slot for slot in document.all(Slot) if slot.name in layer.slots):
         link(layout, layer.slots[slot.name], label_of(slot.name), slot.tooltip)
     layout.separator()

@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context, Menu, UILayout, UIList
 
 from ...language.files import SUFFIX
+from ..starters import STARTERS
 from .stack_operators import preset_items
 
 
@@ -23,7 +24,8 @@ class BEHAVIOR_MT_add(Menu):
             for name in own:
                 layout.operator("behavior.add_text", text=name, icon="TEXT").text = name
         layout.separator()
-        layout.operator("behavior.new", text="New Text", icon="ADD")
+        for kind, starter in STARTERS.items():
+            layout.operator("behavior.new", text=f"New {starter.label}", icon="ADD").kind = kind
         layout.operator("behavior.open", text="Open File...", icon="FILEBROWSER")
 
 

@@ -1,11 +1,16 @@
 """The Behavior tab of the 3D view's sidebar."""
 
+from contextlib import suppress
+from typing import Any
+
 from bpy.types import Context, Object, Panel, UILayout
 
-from ...model.problems import Problem
-from .. import animation, record
+from ...model.document import Script
+from ...model.problems import BehaviorError, Problem
+from .. import animation, created, record, texts
 from ..bodies import ancestors
-from ..properties import has_settings, settings, shot_frames, stack_of
+from ..properties import has_settings, running_layers, settings, shot_frames, stack_of
+from ..roster import call_roll
 from ..session import session_of, uses_behaviors
 from . import fields
 from .selection import active_owner
@@ -28,6 +33,12 @@ def _is_actor(owner: Object | None) -> bool:
     return owner is not None and has_settings(owner) and bool(settings(owner).uid)
 
 
+def _relation(obj: Object, owner: Object) -> str:
+    if created.is_created(obj):
+        return "Created by"
+    return "Part of" if owner in ancestors(obj) else "Copy of"
+
+
 def _bake_state(context: Context, layout: UILayout) -> None:
     """At the top of the tab, because a bake is why an edit below may seem to do nothing."""
     scene = context.scene
@@ -42,6 +53,16 @@ def _bake_state(context: Context, layout: UILayout) -> None:
         fields.paragraph(context, layout, "Edits show only in Live.", "INFO")
     else:
         fields.paragraph(context, layout, "The bake is set aside.", "INFO")
+
+
+def _current_script(context: Context, layout: UILayout, owner: Object) -> None:
+    """The row stays while the script is not known, so that the fields below it keep still."""
+    scene = context.scene
+    holder = scene if has_settings(owner) and settings(owner).troupe else owner
+    with suppress(BehaviorError):
+        if any(texts.read(layer.text)[0].all(Script) for layer in running_layers(holder)):
+            script = session_of(scene).script_of(context.active_object, scene.frame_current)
+            layout.label(text=f"Current script: {script or '-'}", icon="PLAY")
 
 
 class BEHAVIOR_PT_object(_Tab):
@@ -69,17 +90,33 @@ class BEHAVIOR_PT_object(_Tab):
         if len(problems) > _MOST_PROBLEMS:
             layout.label(text=f"and {len(problems) - _MOST_PROBLEMS} more")
         _bake_state(context, layout)
+        if owner is not None:
+            _current_script(context, layout, owner)
         if owner is None:
             fields.paragraph(context, layout, "Select an object to give it a behavior.")
         elif has_settings(owner) and settings(owner).troupe:
             fields.paragraph(context, layout, "This actor's settings are under Scene.")
         else:
             if owner != context.active_object:
-                relation = "Part" if owner in ancestors(context.active_object) else "Copy"
-                layout.label(text=f"{relation} of {owner.name}", icon="LINKED")
+                relation = _relation(context.active_object, owner)
+                layout.label(text=f"{relation} {owner.name}", icon="LINKED")
             layout.menu("BEHAVIOR_MT_add", icon="ADD")
             if stack_of(owner):
                 fields.stack(context, layout, owner)
+
+
+class BEHAVIOR_PT_cues(_Tab):
+    bl_label = "Cues"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(session_of(context.scene).cue_names)
+
+    def draw(self, context: Context) -> None:
+        grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        grid.scale_y = 1.3
+        for name in session_of(context.scene).cue_names:
+            grid.operator("behavior.cue", text=name, icon="MARKER_HLT", translate=False).name = name
 
 
 class _OfAnActor(_Tab):
@@ -107,17 +144,22 @@ class BEHAVIOR_PT_starts(_Tab):
         layout.use_property_split, layout.use_property_decorate = True, False
         start = shot_frames(context.scene).start
         fields.paragraph(context, layout, f"Move an actor on frame {start} to change its start.")
-        if plan.count <= 1 and plan.looks is None:
-            return
-        layout.prop(plan, "placement")
-        if plan.placement != "AROUND":
-            layout.prop(plan, "place")
-        if plan.placement == "ON" and plan.place is not None and plan.place.type == "MESH":
-            layout.prop_search(plan, "vertex_group", plan.place, "vertex_groups")
-        column = layout.column()
-        for name in ("spacing", "variation", "seed", "looks"):
-            column.prop(plan, name)
-        layout.operator("behavior.regenerate", icon="FILE_REFRESH")
+        has_copies = plan.count > 1 or plan.looks is not None
+        if has_copies:
+            _scattering(layout, plan)
+        if has_copies or created.belonging_to(call_roll(context.scene), [plan.id_data]):
+            layout.operator("behavior.regenerate", icon="FILE_REFRESH")
+
+
+def _scattering(layout: UILayout, plan: Any) -> None:
+    layout.prop(plan, "placement")
+    if plan.placement != "AROUND":
+        layout.prop(plan, "place")
+    if plan.placement == "ON" and plan.place is not None and plan.place.type == "MESH":
+        layout.prop_search(plan, "vertex_group", plan.place, "vertex_groups")
+    column = layout.column()
+    for name in ("spacing", "variation", "seed", "looks"):
+        column.prop(plan, name)
 
 
 class BEHAVIOR_PT_body(_OfAnActor):
@@ -185,6 +227,7 @@ class BEHAVIOR_PT_scene(_Tab):
 
 CLASSES = (
     fields.BEHAVIOR_OT_about,
+    BEHAVIOR_PT_cues,  # first, so that nothing moves its buttons during playback
     BEHAVIOR_PT_object,
     BEHAVIOR_PT_population,
     BEHAVIOR_PT_starts,

@@ -16,9 +16,8 @@ def active_owner(context: Context) -> Object | None:
     if obj is None:
         return None
     for each in (obj, *bodies.ancestors(obj)):
-        if has_settings(each) and (
-            settings(each).uid or settings(each).owner or settings(each).troupe
-        ):
+        own = has_settings(each) and settings(each)
+        if own and (own.uid or own.owner or own.troupe or own.created):
             return roster.owner_of(each)
     return bodies.character_of(obj)
 

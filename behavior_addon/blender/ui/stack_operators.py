@@ -11,10 +11,11 @@ from bpy.types import Context, Event, Text
 from ...api.sources import Options
 from ...language.files import SUFFIX, PresetKind, find_preset, presets, read_text
 from ...model.problems import BehaviorError, Origin
-from .. import documents, populations, roster, scene_texts, stacks, texts
+from .. import created, documents, populations, roster, scene_texts, stacks, texts
 from ..properties import settings
 from ..reader import timing_of
 from ..session import prepared, session_of
+from ..starters import STARTERS
 from .selection import Action, active_layer, active_owner, holder
 
 _ON_SCENE: Any = BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
@@ -101,13 +102,18 @@ class BEHAVIOR_OT_new(Action):
     """Start a behavior of your own on the selected objects, and open its text"""
 
     bl_idname, bl_label = "behavior.new", "New"
+    kind: EnumProperty(
+        name="Kind",
+        items=[(key, each.label, each.tooltip) for key, each in STARTERS.items()],
+        options={"SKIP_SAVE"},
+    )
 
     @classmethod
     def poll(cls, context: Context) -> bool:
         return context.active_object is not None or bool(context.selected_objects)
 
     def run(self, context: Context) -> None:
-        text = texts.new_text("my_behavior", texts.TEMPLATE)
+        text = texts.new_text(STARTERS[self.kind].name, STARTERS[self.kind].content)
         _add_text(context, text)
         show_text(context, text)
 
@@ -162,6 +168,7 @@ class BEHAVIOR_OT_remove(_LayerAction):
             scene_texts.remove(context.scene, self.layer(context))
         else:
             stacks.remove(self.layer(context))
+            created.dismiss_orphans(context.scene)
 
 
 class BEHAVIOR_OT_move(_LayerAction):

@@ -1,0 +1,64 @@
+"""Copy an object with its parts."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from bpy.types import Collection, Object
+
+from . import animation, home, versions
+from .properties import settings
+
+POSE_PATHS = (*home.TRANSFORM_PATHS, *home.DELTA_PATHS)
+
+
+class Copier:
+    """Copies share their original's data, as Alt-D does."""
+
+    def __init__(self) -> None:
+        self._actions: dict[Object, tuple[Any, str]] = {}
+
+    def copy(self, whole: Sequence[Object], serial: int, collection: Collection) -> list[Object]:
+        """A twin for an object and for each of its parts, which follow it in `whole`."""
+        original, twins = whole[0], {part: animation.unbaked_copy(part) for part in whole}
+        for part, twin in twins.items():
+            twin.name = f"{part.name}.{serial:03d}"
+            twin.property_unset("behavior")
+            settings(twin).is_part = part != original
+            collection.objects.link(twin)
+            inverse = twin.matrix_parent_inverse.copy()
+            twin.parent = twins.get(part.parent)
+            twin.matrix_parent_inverse = inverse
+            bones = twin.pose.bones if twin.pose else ()
+            for each in (
+                *twin.modifiers,
+                *twin.constraints,
+                *(x for bone in bones for x in bone.constraints),
+            ):
+                for field in ("object", "target", "pole_target"):
+                    if getattr(each, field, None) in twins:
+                        setattr(each, field, twins[getattr(each, field)])
+        root = twins[original]
+        root.hide_viewport = root.hide_render = False
+        self._free_from_path(root, original)
+        settings(root).serial = serial
+        return list(twins.values())
+
+    def _free_from_path(self, copy: Object, original: Object) -> None:
+        """Keep the original's other keys, such as its bones', but not those that place it."""
+
+        def places(curve: Any) -> bool:
+            return bool(curve.data_path in POSE_PATHS or curve.data_path.startswith("behavior."))
+
+        if not any(map(places, animation.own_curves(original))):
+            return
+        if original not in self._actions:
+            action, slot, curves = versions.new_action(
+                f"{original.name} Copies", *animation.own_action(original)
+            )
+            for curve in [curve for curve in curves if places(curve)]:
+                curves.remove(curve)
+            self._actions[original] = (action if len(curves) else None), slot
+            if not len(curves):
+                bpy.data.actions.remove(action)
+        versions.assign(copy, *self._actions[original])

@@ -1,0 +1,77 @@
+"""The texts that New starts from. Each moves its object at once."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Starter:
+    label: str
+    tooltip: str
+    name: str
+    content: str
+
+
+_STEERING = """format 1
+about "Say here what this behavior does"
+
+param speed = 2 m/s, min 0, fits size, "Top speed"
+slot goal: object, "Where to go"
+
+actor:
+    planar = true
+    max_speed = speed
+
+behavior Moving:
+    if present(goal):
+        arrive(goal)
+    else:
+        wander()
+        stay_near(8 * size)
+"""
+
+_THREAD = """format 1
+about "Hop about, and rest between the cues 'rest' and 'go'"
+
+param height = 0.6 m, min 0.001, fits size, "How high it hops"
+
+thread Hopping:
+    loop:
+        request hop
+        launch(speed=sqrt(26 * height), angle=60 deg, turn=random(10, 70))
+        wait 0.1 s
+
+# This changes what the actor does with no edit to Hopping. Try its buttons under Cues.
+thread Resting:
+    loop:
+        wait for cue rest
+        block hop until cue go
+"""
+
+_SCRIPT = """format 1
+about "Patrol a square, and bolt from an intruder"
+
+param pace = 2 m/s, min 0, fits size, "How fast it patrols"
+slot intruder: objects, "What to bolt from"
+
+actor:
+    planar = true
+
+script Patrol:
+    loop:
+        uniform(speed=pace, duration=2 s)
+        circular(radius=size / 2, rate=180 deg/s, turns=0.25)
+    on proximity of intruder within 3 * size:
+        jump to Bolt
+
+script Bolt:
+    uniform(speed=3 * pace, duration=1 s)
+    jump to Patrol
+    constraints:
+        keep_away(intruder, 10 * size)
+"""
+
+STARTERS = {
+    "STEERING": Starter("Steering", "Forces that act all the time", "my_behavior", _STEERING),
+    "THREAD": Starter("Thread", "Rules that request, wait for and block", "my_thread", _THREAD),
+    "SCRIPT": Starter("Script", "Commands in order, with handlers", "my_script", _SCRIPT),
+}
