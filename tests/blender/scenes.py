@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from textwrap import dedent
 
 import bpy
 import numpy as np
@@ -11,6 +12,8 @@ import numpy as np
 import behavior_addon
 from behavior_addon import scene as api
 from behavior_addon.blender import texts, versions
+from behavior_addon.engine import census, timeline
+from behavior_addon.engine.tick import tick
 from behavior_addon.space import rotations
 from behavior_addon.stage import shapes
 
@@ -190,3 +193,21 @@ def in_new_process(script, folder, *, with_add_on):
     assert run.returncode == 0, run.stderr
     assert "Traceback" not in run.stdout + run.stderr, run.stderr
     return json.loads((folder / "result.json").read_text())
+
+
+def notes(content):
+    """A whole text, which starts on line 2."""
+    return texts.new_text("notes", f"format 1{dedent(content)}")
+
+
+def ticks_counted(monkeypatch):
+    """A list that grows with each tick that is run, by a timeline or by a census."""
+    ticks = []
+
+    def counting(program, world):
+        ticks.append(world.tick)
+        return tick(program, world)
+
+    for module in (timeline, census):
+        monkeypatch.setattr(module, "tick", counting)
+    return ticks

@@ -156,10 +156,11 @@ def test_new_open_and_edit_work_on_texts(tmp_path):
 def test_a_scene_preset_simulates_bit_for_bit_as_it_does_without_blender(preset):
     bpy.ops.behavior.add_scene(preset=preset)
     inside, outside = api.simulate(), behavior_addon.simulate(f"scenes/{preset}", frames=(1, 24))
-    assert inside.actors == outside.actors
+    rows = [outside.actors.index(name) for name in inside.actors]  # a longer shot creates more
     for frame in (1, 24):
-        np.testing.assert_array_equal(inside.positions(frame), outside.positions(frame))
-        np.testing.assert_array_equal(inside.rotations(frame), outside.rotations(frame))
+        assert inside.present(frame).sum() == outside.present(frame).sum()
+        np.testing.assert_array_equal(inside.positions(frame), outside.positions(frame)[rows])
+        np.testing.assert_array_equal(inside.rotations(frame), outside.rotations(frame)[rows])
 
 
 def test_a_scene_presets_count_adds_actors_and_removing_it_takes_everything(scene):

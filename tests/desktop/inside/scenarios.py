@@ -81,7 +81,8 @@ def foxes_chase_a_ball():
 def every_panel_and_menu_draws():
     assert "Select an object" in (yield from user.read("PT_object"))
     assert "collection first" in (yield from user.read("MT_populate"))
-    assert "Follow Path" in (yield from user.read("MT_add"))
+    words = yield from user.read("MT_add")
+    assert all(each in words for each in ("Follow Path", "New Thread", "New Script"))
     cube = yield from shots.wanderers(3)
     assert "Speed (m/s)" in (yield from user.read("PT_object"))
     for panel, word in {"starts": "Spacing", "body": "Ground", "simulation": "Tick Rate"}.items():
@@ -250,6 +251,46 @@ def record_keys_the_frames_that_play():
     assert max(frame for frame, _ in _keys(cube)[0]) == scene.frame_current
     assert _is_showing(scene.frame_current)
     assert not user.session().stale
+
+
+def a_cue_button_fires_during_playback():
+    scene = bpy.context.scene
+    scene.frame_end = 500
+    gun = yield from shots.gun()
+    assert (yield from user.read("PT_cues")) == "fire reload"
+    words = yield from user.read("PT_object")
+    assert "Current script: Waiting" in words
+    assert "Flying script" in words
+    flying = {}
+
+    def note(*_):
+        flying[scene.frame_current] = sum(not x.hide_viewport for x in shots.actors() if x != gun)
+
+    bpy.app.handlers.frame_change_post.append(note)
+    yield from user.point_at()
+    yield from user.press("SPACE")
+    yield from user.until(lambda: scene.frame_current >= 10)
+    yield from user.sidebar_click(down=50)
+    (marker,) = scene.timeline_markers
+    yield from user.until(lambda: scene.frame_current >= marker.frame + 20)
+    assert user.window().screen.is_animation_playing
+    bpy.app.handlers.frame_change_post.remove(note)
+    assert user.session().is_rough  # so it did not wait for a census
+    assert (flying[marker.frame], flying[marker.frame + 20]) == (0, 3)
+    yield from user.point_at()
+    yield from user.press("SPACE")
+    yield from user.until(lambda: len(shots.actors()) == 4)
+    yield from user.settled()
+    assert _is_showing(scene.frame_current)
+    assert "Current script: Cooling" in (yield from user.read("PT_object"))
+    marker.name = "unknown"
+    yield from user.until(lambda: shots.actors() == [gun])
+    marker.name = "fire"
+    yield from user.until(lambda: len(shots.actors()) == 4)
+    yield from _undo()
+    assert (len(bpy.context.scene.timeline_markers), len(bpy.data.objects)) == (0, 1)
+    yield from _undo(redo=True)
+    yield from user.until(lambda: len(shots.actors()) == 4)
 
 
 def undo_and_redo_follow_edits_deletions_and_bakes():

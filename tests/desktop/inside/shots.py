@@ -5,6 +5,21 @@ import os
 import bpy
 import user
 
+_GUN = """format 1
+actor Gun
+actor Bullet
+script Waiting for Gun:
+    wait for cue fire
+    create 3 Bullet
+    jump to Cooling
+script Cooling for Gun:
+    wait for cue reload
+    jump to Waiting
+script Flying for Bullet:
+    launch(speed=20 m/s, angle=80 deg, turn=random(0, 360))
+    eliminate
+"""
+
 
 def primitive(kind, name, **settings):
     with user.within():
@@ -19,6 +34,15 @@ def wanderers(count):
     cube = primitive("cube", "Cube", size=1)
     yield from user.button("add", preset="wander")
     yield from user.edit(cube.behavior.population, "count", count)
+    yield from user.settled()
+    return cube
+
+
+def gun():
+    """A cube that throws copies of itself on the cue 'fire'."""
+    cube = primitive("cube", "Gun", size=1)
+    text = user.module("texts").new_text("gun", _GUN)
+    yield from user.button("add_text", text=text.name)
     yield from user.settled()
     return cube
 

@@ -131,6 +131,12 @@ def button(name, **properties):
     return result
 
 
+def sidebar_click(down, across=0.3):
+    """Click in the sidebar, so many pixels from its top and such a share of its width."""
+    part = region(part="UI")
+    yield from click(part.x + across * part.width, part.y + part.height - down)
+
+
 def edit(holder, name, value):
     """Change a property as its field does."""
     setattr(holder, name, value)
