@@ -19,6 +19,20 @@ import bpy
 ROOT = Path(__file__).resolve().parents[1]
 _CONTEXT: Any = bpy.context
 _FRAME = 90
+_SCATTER = """format 1
+param panic = 6, min 0, "How hard they fly apart"
+
+thread StayApart:
+    loop:
+        wait for cue scare
+        block cohere until cue calm
+
+thread Bolt:
+    loop:
+        wait for cue scare
+        do for 1 s:
+            separate(radius=4, weight=panic)
+"""
 
 
 def _bird(user: Any) -> Any:
@@ -40,6 +54,7 @@ def _sidebar(user: Any) -> Iterator[None]:
     bird = _bird(user)
     user.select(bird)
     yield from user.button("add", preset="flock")
+    user.api().add(bird, user.module("texts").new_text("scatter", _SCATTER))
     flock = user.api().populate(bird, 60)
     yield from user.scrub(_FRAME)
     yield from user.settled()
