@@ -4,7 +4,7 @@ Every one comes to rest within a tick: a loop without an end waits for the tick,
 requests nor starts anything; and threads start one another in one direction only.
 
 The order in which pairs run is no promise, so they do not race: they add to `met` and never read
-it, read `mood` and never set it, and start threads and never stop them.
+it, read `mood` and never set it, never stop threads, and start none as they begin.
 """
 
 from random import Random
@@ -51,7 +51,8 @@ class _Author:
         yield from (f"events {name} = {', '.join(members)}" for name, members in SETS.items())
         bodies = {name: self.body(name) for name in self.kinds}
         for name in self.chance.sample(list(bodies), len(bodies)):
-            yield from [self.header(name), *_indented(bodies[name])]
+            may_race = self.kinds[name] == "pair" and any("start" in x for x in bodies[name])
+            yield from [self.header(name), *_indented(["wait for tick"] * may_race + bodies[name])]
         yield "set:"
         for tick in sorted(self.chance.choices(range(TICKS), k=3)):
             yield f'    cue("{self.pick(CUES)}", {tick / FPS} s)'

@@ -1,7 +1,7 @@
 """Run a text in the engine, and set the same scene for the reference threads."""
 
 from contextlib import nullcontext
-from functools import cache
+from functools import cache, lru_cache
 from unittest.mock import patch
 
 import behavior_addon as behavior
@@ -50,6 +50,6 @@ class Shot:
         return int(chance.combine(self._keys[[first]] ^ self._keys[[second]], tick)[0])
 
 
-@cache
+@lru_cache(maxsize=200)
 def random_shot(seed):
     return Shot(program(seed))

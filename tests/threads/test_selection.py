@@ -5,6 +5,7 @@ Set BEHAVIOR_TEST_PROGRAMS to try more programs.
 
 import os
 from collections import Counter
+from functools import cache
 
 import pytest
 
@@ -13,7 +14,7 @@ from threads.reference_runs import Shot, random_shot
 from threads.reference_selector import LOCAL, PAIRED, SHARED, Selector
 from threads.reference_threads import ACTOR, OFFERS, PAIR, WORLD, Event
 
-PROGRAMS = int(os.environ.get("BEHAVIOR_TEST_PROGRAMS", "250"))
+PROGRAMS = int(os.environ.get("BEHAVIOR_TEST_PROGRAMS", "200"))
 BATCH = 50
 
 
@@ -22,25 +23,36 @@ def traces(shot, selector):
     return selector.canonical(shot.trace), selector.canonical(own)
 
 
+@cache
+def compare(seed):
+    """Gives what the program exercised."""
+    shot = random_shot(seed)
+    selector = Selector(shot.play(), shot.lot)
+    engine, plain = traces(shot, selector)
+    assert engine == plain, f"Seed {seed}:\n{shot.text}"
+    return selector.seen
+
+
 @pytest.mark.parametrize("first", range(0, PROGRAMS, BATCH))
 def test_random_programs_give_the_traces_of_the_plain_selector(first):
-    seen = Counter()
     for seed in range(first, first + BATCH):
-        shot = random_shot(seed)
-        selector = Selector(shot.play(), shot.lot)
-        engine, plain = traces(shot, selector)
-        assert engine == plain, f"Seed {seed}:\n{shot.text}"
-        seen += selector.seen
+        compare(seed)
+
+
+def test_the_programs_exercise_every_rule():
+    seen = sum(map(compare, range(200)), Counter())
     least = {
-        (LOCAL, ACTOR): 400,
-        (PAIRED, PAIR): 50,
-        (SHARED, ACTOR): 50,
-        (SHARED, WORLD): 100,
-        "blocked": 2000,
-        "cue": 40,
-        "lapsed tick": 10,
-        "idle threads started": 5,
-        "rounds of several pairs": 3,
+        (LOCAL, ACTOR): 3000,
+        (PAIRED, PAIR): 1000,
+        (SHARED, ACTOR): 500,
+        (SHARED, PAIR): 20,
+        (SHARED, WORLD): 800,
+        "blocked": 20_000,
+        "cue": 200,
+        "lapsed cue": 40,
+        "lapsed tick": 200,
+        "idle threads started": 80,
+        "rounds of several pairs": 100,
     }
     assert {what: seen[what] for what, count in least.items() if seen[what] < count} == {}
 
