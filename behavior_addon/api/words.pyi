@@ -15,16 +15,28 @@ def approach(group: Value, distance: Value, *, weight: Value = ..., priority: Va
     """Go towards a group, but keep a distance from its nearest member's origin."""
 def arrive(target: Value, slowing: Value = ..., gap: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Head for a target, slow down, and stop on it."""
+def ask_way(rank: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Let other drivers see that it wants to enter the next crossing."""
 def avoid(obstacles: Value, margin: Value = ..., ahead: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Steer round the first obstacle in the region ahead, which grows with speed."""
 def avoid_collisions(among: Value = ..., radius: Value = ..., ahead: Value = ..., margin: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Predict the nearest approach to each neighbour, and steer away from the first collision."""
+def behind_by(among: Value) -> Term:
+    """How far back the nearest of some vehicles is in its lane, until that is clear ahead."""
+def being_overtaken(within: Value = ...) -> Term:
+    """Whether a vehicle behind or beside it has borrowed the other lane."""
+def bend_speed(grip: Value = ..., braking: Value = ..., reach: Value = ...) -> Term:
+    """The highest speed from which it can take every bend ahead."""
+def borrow_lane(*, weight: Value = ..., priority: Value = ...) -> Term:
+    """Let other drivers see that it is overtaking."""
 def brake(*, weight: Value = ..., priority: Value = ...) -> Term:
     """Come to a stop."""
 def cell(value: Value, clock: Value = ..., init: Value = ...) -> Term:
     """A signal's latest value, wherever that signal is present or another occurs."""
 def centre(group: Value) -> Term:
     """The mean position of a whole group."""
+def choose_turn(left: Value = ..., straight: Value = ..., right: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Pick the turn at its lane's end, unless it has picked or asked. Until then it is straight on."""
 def circular(radius: Value = ..., rate: Value = ..., turns: Value = ..., axis: Value = ..., direction: Value = ...) -> Term:
     """Go round a circle that starts where the actor is."""
 def clamp(value: Value, low: Value = ..., high: Value = ...) -> Term:
@@ -49,6 +61,8 @@ def cross(vector: Value, other: Value) -> Term:
     """The cross product."""
 def crowd(radius: Value = ..., angle: Value = ..., among: Value = ...) -> Term:
     """How many neighbours the actor sees."""
+def curvature_to(target: Value) -> Term:
+    """One over the radius of the arc that takes a vehicle to a target; positive to the left. Times the turning radius, it is the `steering` of `drive`. A target behind asks for full lock."""
 def default(value: Value, other: Value) -> Term:
     """The signal where it is present, and elsewhere another of its kind."""
 def delay(value: Value, init: Value = ..., steps: Value = ...) -> Term:
@@ -61,6 +75,8 @@ def dot(vector: Value, other: Value) -> Term:
     """The dot product."""
 def drift(velocity: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
     """Move at this velocity, on top of any other motion. Several add up, and leave no momentum."""
+def drive(throttle: Value = ..., steering: Value = ..., turning_radius: Value = ..., wheelbase: Value = ..., power: Value = ..., brakes: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Move as a car does, forwards and up to `max_speed`. The middle of the rear axle never slides sideways. This beats all other motion but hard rules."""
 def dt() -> Term:
     """The length of a tick, in seconds on the actor's own clock."""
 def elapsed() -> Term:
@@ -73,6 +89,8 @@ def everyone() -> Term:
     """All actors."""
 def face(target: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
     """Turn towards a target at the turn rate, whichever way the actor moves."""
+def first_in_line() -> Term:
+    """Whether its lane ends in a crossing, and any vehicle ahead in it has taken its way."""
 def flee(threat: Value, within: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Head straight away from a threat at top speed."""
 def floor(value: Value) -> Term:
@@ -87,8 +105,12 @@ def forward(speed: Value = ..., *, weight: Value = ..., priority: Value = ...) -
     """Keep going the same way, and come up to speed."""
 def frame() -> Term:
     """The frame on which this tick starts."""
+def gap_to(other: Value) -> Term:
+    """From the middle of its nose to the nearest point of another's box."""
 def ground_height(surface: Value, point: Value = ...) -> Term:
     """The height of the ground under a point. Absent where there is none."""
+def has_way() -> Term:
+    """Whether it has taken its way, and its nose has not yet entered the crossing."""
 def head_for(group: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
     """Cohen's seek: go towards all of a group, which is to say their centre."""
 def hide(threat: Value, cover: Value, gap: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
@@ -109,6 +131,12 @@ def keep_out(obstacles: Value) -> Term:
     """Slide along obstacles at the actor's radius, however hard it is steered into them."""
 def kin() -> Term:
     """The actor's population. For a lone object, the lone objects that share this text."""
+def lane_ahead(shift: Value = ...) -> Term:
+    """The point on its route to steer for. It is further off at speed, and eases into a shift."""
+def lane_blocked(among: Value = ..., start: Value = ..., length: Value = ..., shift: Value = ..., margin: Value = ...) -> Term:
+    """Whether anything is on a stretch of its route, seen directly or in its mirrors."""
+def lane_offset() -> Term:
+    """How far it is from its lane's middle; above 0 is towards the other lane."""
 def launch(speed: Value = ..., angle: Value = ..., turn: Value = ..., gravity: Value = ..., drop: Value = ..., direction: Value = ...) -> Term:
     """Fly as a projectile, until it lands."""
 def length(vector: Value) -> Term:
@@ -125,12 +153,20 @@ def mix(value: Value, other: Value, share: Value) -> Term:
     """A blend of two values."""
 def move(velocity: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
     """Set the velocity outright. This beats steering, and ignores the limits on speed."""
+def navigate(roads: Value = ..., lanes: Value = ..., width: Value = ..., keep_left: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Be on a road map, without which the other words here give nothing. It also takes back `ask_way`, `take_way` and `borrow_lane`, so call it first in each decision."""
 def nearest(group: Value) -> Term:
     """The nearest member of a group, other than the actor itself."""
 def nearest_point(surface: Value, point: Value = ...) -> Term:
     """The nearest point on a surface."""
+def next_sign(signs: Value) -> Term:
+    """The next of some signs or lights on its route, on this side of any crossing."""
 def noise(rate: Value = ..., stream: Value = ...) -> Term:
     """A value that drifts smoothly between -1 and 1, in its own way for each actor."""
+def nothing() -> Term:
+    """An empty group, like an empty slot."""
+def obstacle_ahead(among: Value = ..., shift: Value = ..., reach: Value = ..., angle: Value = ..., margin: Value = ...) -> Term:
+    """The first thing in its vision cone that it would hit by following its route at a shift."""
 def offset_pursue(target: Value, offset: Value = ..., foresight: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Head for a point to the side of where a target will be, and keep pace there."""
 def open(interval: Value) -> Term:
@@ -157,6 +193,10 @@ def rgb(red: Value, green: Value, blue: Value) -> Term:
     """A linear colour. As a parameter's default, it shows a colour picker."""
 def roll(radius: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Turn like a ball on a level floor, in place of facing the way it goes."""
+def room_beyond() -> Term:
+    """Whether it would fit in the lane after its turn, with nobody overtaking towards it there."""
+def safe_speed(distance: Value, then: Value = ..., braking: Value = ..., delay: Value = ...) -> Term:
+    """The highest speed from which a vehicle can slow down in time."""
 def seek(target: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
     """Head for a target at top speed."""
 def sees(target: Value, walls: Value, angle: Value = ...) -> Term:
@@ -179,10 +219,26 @@ def stay_near(radius: Value, centre: Value = ..., *, weight: Value = ..., priori
     """Turn back on straying too far from a point."""
 def steer(force: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
     """Steer with a force of your own making."""
+def take_way(*, weight: Value = ..., priority: Value = ...) -> Term:
+    """Let other drivers see that it will enter the next crossing."""
 def teleport(to: Value) -> Term:
     """Jump to a point, with no motion blur on the way."""
 def time() -> Term:
     """Seconds since the shot's first frame."""
+def to_crossing() -> Term:
+    """From its nose to the next place where its route crosses or joins another, if one is near."""
+def to_dead_end() -> Term:
+    """From its nose to where a one-way lane stops. A two-way road ends in a turning loop."""
+def to_fork() -> Term:
+    """From its nose to its lane's end, if it has yet to choose among several turns there."""
+def to_lane_end() -> Term:
+    """From its nose to the next junction or corner. It is absent until its tail is out of the last."""
+def to_oncoming() -> Term:
+    """From its nose to the next vehicle in or bound for the other lane; 0 on a one-way lane."""
+def to_sign(signs: Value) -> Term:
+    """From its nose to the line of its `next_sign`: level with that, or at the crossing's mouth."""
+def turn_angle() -> Term:
+    """The degrees that it will turn at its lane's end; above 0 is across the oncoming lane."""
 def uniform(speed: Value = ..., duration: Value = ..., direction: Value = ...) -> Term:
     """Go straight at one speed."""
 def union(interval: Value, other: Value) -> Term:
@@ -193,6 +249,8 @@ def varied(speed: Value = ..., acceleration: Value = ..., duration: Value = ...,
     """Go straight, with a speed that changes uniformly."""
 def wander(turning: Value = ..., rate: Value = ..., speed: Value = ..., stream: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Roam at random, by seeking a point ahead that drifts smoothly from side to side."""
+def way_clear() -> Term:
+    """Whether it has asked its way, and nobody is across that, has taken it, or outranks it. It is never true for two vehicles whose turns cross."""
 def when(value: Value, condition: Value) -> Term:
     """The signal where a condition holds, and absent elsewhere."""
 def window(value: Value, size: Value, of: Value = ...) -> Term:

@@ -46,12 +46,12 @@ def first_across(
     paths: Array,
     clearance: Floats,
     cone: Floats | None = None,
-) -> tuple[Indices, Indices]:
-    """For (askers, k) paths: the first body within `clearance` of one, or -1, and at which point.
+) -> Indices:
+    """For each of (askers, k) paths, the first other body within `clearance` of it, or -1.
 
     With a `cone`, in radians, an asker overlooks what is outside it.
     """
-    found, where = np.full(len(askers), -1), np.full(len(askers), paths.shape[1])
+    found = np.full(len(askers), -1)
     middle = paths[:, paths.shape[1] // 2]
     reach = np.abs(paths - middle[:, None]).max(axis=1) + clearance
     extent = np.hypot(bodies.half_length[others], bodies.half_width[others])
@@ -69,10 +69,9 @@ def first_across(
     across = np.maximum(np.abs(local.imag) - other.half_width[:, None], 0)
     inside = along**2 + across**2 < margin[:, None] ** 2
     hits = np.flatnonzero(inside.any(axis=1))
-    points = inside[hits].argmax(axis=1)
-    first = least_per_owner(row[hits], points.astype(float))
-    found[row[hits[first]]], where[row[hits[first]]] = things[hits[first]], points[first]
-    return found, where
+    first = hits[least_per_owner(row[hits], inside[hits].argmax(axis=1).astype(float))]
+    found[row[first]] = things[first]
+    return found
 
 
 def _near(places: Array, reach: Floats, others: Array, extent: Floats) -> tuple[Indices, Indices]:

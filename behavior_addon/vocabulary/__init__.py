@@ -4,6 +4,7 @@ from . import (
     avoidance,
     bearings,
     body,
+    driving,
     flocking,
     maths,
     mechanics,
@@ -11,7 +12,11 @@ from . import (
     roaming,
     sensors,
     signals,
+    vehicle,
 )
 
 # Importing these modules declares their words. The reference lists the topics in this order.
-TOPICS = (pursuit, roaming, avoidance, flocking, body, mechanics, bearings, sensors, maths, signals)
+TOPICS = (
+    *(pursuit, roaming, avoidance, flocking, body, mechanics, bearings),
+    *(vehicle, driving, sensors, maths, signals),
+)
