@@ -41,6 +41,7 @@ STATEMENTS = {
     "start Fleeing": do.start("Fleeing"),
     "stop Fleeing": do.stop("Fleeing"),
     "jump to Rest": do.jump("Rest"),
+    "raise world.go": do.raise_("world.go"),
     'send "hi" to Bird': do.send("hi", BIRD),
     'send "hi" to Bird within 5 with speed, nerve = 2': do.send(
         "hi", BIRD, within=5, values={"speed": SPEED, "nerve": 2}
