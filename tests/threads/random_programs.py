@@ -4,7 +4,8 @@ Every one comes to rest within a tick: a loop without an end waits for the tick,
 requests nor starts anything; and threads start one another in one direction only.
 
 The order in which pairs run is no promise, so they do not race: they add to `met` and never read
-it, read `mood` and never set it, never stop threads, and start none as they begin.
+it, read `mood` and never set it, never stop threads, and start one only straight after a pair's
+event, which no two pairs of an actor have at once.
 """
 
 from random import Random
@@ -51,8 +52,7 @@ class _Author:
         yield from (f"events {name} = {', '.join(members)}" for name, members in SETS.items())
         bodies = {name: self.body(name) for name in self.kinds}
         for name in self.chance.sample(list(bodies), len(bodies)):
-            may_race = self.kinds[name] == "pair" and any("start" in x for x in bodies[name])
-            yield from [self.header(name), *_indented(["wait for tick"] * may_race + bodies[name])]
+            yield from [self.header(name), *_indented(bodies[name])]
         yield "set:"
         for tick in sorted(self.chance.choices(range(TICKS), k=3)):
             yield f'    cue("{self.pick(CUES)}", {tick / FPS} s)'
@@ -123,7 +123,7 @@ class _Author:
         later = [x for x in self.start_order[self.start_order.index(self.name) :] if x in others]
         if later and not passive and self.odds(0.6):
             self.started.add(name := self.pick(later))
-            return [f"start {name}"]
+            return ["request p"] * (self.kind == "pair") + [f"start {name}"]
         ends = ["stop", *["break"] * (2 * in_loop)]
         ends += [f"stop {name}" for name in others if self.kind != "pair"]
         return [f"if {self.condition()}:", f"    {self.pick(ends)}"]
