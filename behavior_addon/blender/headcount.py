@@ -1,18 +1,16 @@
 """How many actors a shot creates, without running it again when the answer is known."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from ..engine.census import census
-from ..engine.shot import Population, Shot
+from ..engine.census import census, sized
+from ..engine.shot import Shot
 from ..space.arrays import Indices
 from .sampling import Work
 
 _REMEMBERED = 32  # shots
 _MOST_SPARE = 1000  # actors
-_BY_ACTOR = ("forward", "up", "size", "radius", "foot", "color", "bounds")
 
 
 class Headcount:
@@ -44,8 +42,7 @@ class Headcount:
             self._known[key] = (yield from self._census(shot)) if counts is None else counts
             self._known = dict(list(self._known.items())[-_REMEMBERED:])
             self._base, self._counted, self._room = base, self._known[key], self._known[key]
-        rooms = zip(shot.populations, self._room.tolist(), strict=True)
-        return replace(shot, populations=tuple(_rows(x, n) if x.created else x for x, n in rooms))
+        return sized(shot, self._room)
 
     def make_room(self, wanted: Indices) -> None:
         """After a rough count fell short. A large shortfall may be a runaway, and gets a census."""
@@ -65,13 +62,3 @@ class Headcount:
             return np.array([len(each.serials) for each in done.value.populations])
         finally:
             self.share = 0.0
-
-
-def _rows(pattern: Population, count: int) -> Population:
-    """Still without names, which are those of the objects that are cast."""
-    first = np.zeros(count, np.intp)
-    columns: dict[str, Any] = {name: getattr(pattern, name)[first] for name in _BY_ACTOR}
-    poses = pattern.position[:1, first], pattern.rotation[:1, first]
-    return replace(
-        pattern, serials=np.arange(count), position=poses[0], rotation=poses[1], **columns
-    )

@@ -31,11 +31,11 @@ def census(shot: Shot) -> Generator[None, None, Shot]:
     room = np.full(len(created), max(_FIRST_ROOM // created.sum(), 8))
     while True:
         try:
-            born = yield from _births(Program(_sized(shot, room)))
+            born = yield from _births(Program(sized(shot, room)))
         except OutOfRoomError as error:
             room = np.maximum(room, np.minimum(4 * error.wanted, MAX_CREATED))
         else:
-            return _sized(shot, born)
+            return sized(shot, born)
 
 
 def counted(shot: Shot) -> Shot:
@@ -58,7 +58,8 @@ def _births(program: Program) -> Generator[None, None, Indices]:
     return world.shared[BORN]
 
 
-def _sized(shot: Shot, sizes: Indices) -> Shot:
+def sized(shot: Shot, sizes: Indices) -> Shot:
+    """The shot with this many rows in place of each created population's pattern."""
     pairs = zip(shot.populations, sizes.tolist(), strict=True)
     return replace(shot, populations=tuple(_repeated(x, n) if x.created else x for x, n in pairs))
 
