@@ -13,9 +13,9 @@ from bpy.types import Collection, Object, Scene, Text
 from ..engine.params import controls
 from ..engine.shot import Timing
 from ..model.document import Document, Set
-from ..model.statements import Assign, Create
 from ..space import rotation_modes
 from ..space.arrays import Array
+from ..stage.looks import is_painted
 from ..stage.pieces import Stage
 from ..stage.production import Troupe
 from ..stage.sets import build_stage
@@ -123,9 +123,8 @@ def cast(scene: Scene, layer: Any, troupes: list[Troupe], roll: Roster) -> list[
                 settings(actor).troupe = ""  # the user's duplicate: an ordinary object from now on
     if surplus:
         baked_state.delete_actors(surplus, Family())
-    painted = not _sets_color(texts.read(layer.text)[0])
     return [
-        _actors(scene, layer, key, troupe, kept, painted=painted)
+        _actors(scene, layer, key, troupe, kept, painted=_is_painted(troupe))
         for key, troupe in zip(keys, troupes, strict=True)
     ]
 
@@ -133,7 +132,7 @@ def cast(scene: Scene, layer: Any, troupes: list[Troupe], roll: Roster) -> list[
 def nursery(scene: Scene, layer: Any, troupe: Troupe) -> Nursery:
     """For a class that the text creates as it runs, whose actors have its look."""
     pattern, look = troupe.population, troupe.look
-    painted = not _sets_color(pattern.stack[0].document)
+    painted = _is_painted(troupe)
     wardrobe, name = meshes.Wardrobe(look, scene, painted=painted), _prefix(layer) + pattern.name
 
     def make(serial: int, collection: Collection) -> list[Object]:
@@ -152,11 +151,9 @@ def nursery(scene: Scene, layer: Any, troupe: Troupe) -> Nursery:
     )
 
 
-def _sets_color(document: Document) -> bool:
-    lines = list(document.lines())
-    names = [x for line in lines if isinstance(line, Assign) for x in line.name.split(".")]
-    names += [name for line in lines if isinstance(line, Create) for name, _ in line.values]
-    return "color" in names
+def _is_painted(troupe: Troupe) -> bool:
+    layer = troupe.population.stack[0]
+    return is_painted(layer.document, layer.class_name or "")
 
 
 def _actors(

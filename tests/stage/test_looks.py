@@ -6,7 +6,7 @@ import pytest
 from behavior_addon.api.sources import Options, shot_of
 from behavior_addon.stage import shapes
 from behavior_addon.stage.figures import FIGURES, IVORY
-from behavior_addon.stage.looks import body_of
+from behavior_addon.stage.looks import body_of, is_painted
 from behavior_addon.stage.pieces import Look
 from runs import document, fault, norm
 
@@ -52,6 +52,22 @@ def test_three_sizes_give_a_look_its_width_length_and_height():
 def test_a_stretched_creatures_wing_beat_stretches_with_it():
     low, high = (body_of(Look("bird", proportions=(1, 1, height))) for height in (0.2, 0.4))
     assert high.strokes[0] == pytest.approx(low.strokes[0] * (1, 1, 2))
+
+
+@pytest.mark.parametrize(
+    ("text", "painted"),
+    [
+        ("behavior Blush for A:\n    color.r = 1", ["C"]),
+        ("thread Blush for B:\n    color = (1, 0, 0)", ["A", "C"]),
+        ("script Breed for A:\n    create C with color", ["A", "B"]),
+        ("actor D(C):\n    color = (1, 0, 0)", ["A", "B", "C"]),
+        ("behavior Blush:\n    color.r = 1", []),
+        ("thread Daub for A and C within 1:\n    other.color = color", []),
+    ],
+)
+def test_only_a_class_whose_color_is_set_loses_its_paint(text, painted):
+    scene = document(f"actor A\nactor B(A)\nactor C\n{text}")
+    assert [name for name in "ABC" if is_painted(scene, name)] == painted
 
 
 @pytest.mark.parametrize(
