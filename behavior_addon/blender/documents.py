@@ -56,7 +56,8 @@ def new_file(source: Source, options: Options) -> Scene:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene = bpy.context.scene
     scene.world = None
-    add_scene_text(scene, source, options, take_timing=True)
+    document, _ = texts.read(add_scene_text(scene, source, options, take_timing=True).text)
+    camera = scene_texts.stage_of(document, options.values(document), timing_of(scene)).camera
     setup = prepared(scene)
     scene.frame_set(scene.frame_start)
     if scene.camera is None:
@@ -67,7 +68,15 @@ def new_file(source: Source, options: Options) -> Scene:
         set_objects.frame_points(scene, seen, scene.collection)
     recolored = "color" in setup.timeline.program.outputs
     _set_preview_look(scene, versions.preview_colors(actors_set_color=recolored))
+    if camera is not None and camera.shadows:
+        _show_shadows(scene)
     return scene
+
+
+def _show_shadows(scene: Any) -> None:
+    display = scene.display
+    display.shading.show_shadows, display.shading.shadow_intensity = True, 0.4
+    display.light_direction = (0.2, 0.9, 0.35)  # Y is up here: from high over the camera's shoulder
 
 
 def _set_preview_look(scene: Any, colors: str) -> None:

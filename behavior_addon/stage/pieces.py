@@ -61,6 +61,7 @@ class Camera:
     toward: Floats
     lens: float
     orbit: float  # degrees travelled round the point it looks at, over the whole shot
+    shadows: bool = False  # in the fast renderer
 
 
 @dataclass(frozen=True)

@@ -276,10 +276,13 @@ def label(stage: Stage, text: str, at: Floats, size: float, color: Floats) -> No
     toward=p.vector("What it looks at.", (0, 0, 0)),
     lens=p.number("The focal length, in millimetres.", 35, low=1),
     orbit=p.number("How far it circles what it looks at during the shot.", 0, "deg"),
+    shadows=p.truth("Whether Workbench draws shadows, which slows a large set.", default=False),
 )
-def camera(stage: Stage, at: Floats, toward: Floats, lens: float, orbit: float) -> None:
+def camera(
+    stage: Stage, at: Floats, toward: Floats, lens: float, orbit: float, shadows: bool
+) -> None:
     """The shot's camera. Without one, a camera frames all the motion."""
-    stage.camera = Camera(at, toward, lens, orbit)
+    stage.camera = Camera(at, toward, lens, orbit, shadows)
 
 
 @_word(
