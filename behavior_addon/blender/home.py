@@ -5,9 +5,11 @@ undone with the object. That is the actor's start, whatever frame is showing.
 """
 
 import json
+import threading
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -45,6 +47,25 @@ def write(obj: Object, path: str, value: Any) -> None:
     elif obj.get(path[2:-2]) is not None:
         del obj[path[2:-2]]
     obj.update_tag(refresh={"OBJECT"})
+
+
+def write_all(path: str, values: Mapping[Object, Any]) -> None:
+    """Write one property of many objects, also from a render's own thread.
+
+    Setting a property queues a notice for the interface, in a list that has no lock, and that can
+    crash Blender from another thread. A bulk write queues none.
+    """
+    if path not in _VECTOR_PATHS or threading.current_thread() is threading.main_thread():
+        for obj, value in values.items():
+            write(obj, path, value)
+    elif values:
+        everything = np.empty((len(bpy.data.objects), len(next(iter(values.values())))), np.float32)
+        bpy.data.objects.foreach_get(path, everything.ravel())
+        for at, obj in enumerate(bpy.data.objects):
+            if obj in values:
+                everything[at] = values[obj]
+                obj.update_tag(refresh={"OBJECT"})
+        bpy.data.objects.foreach_set(path, everything.ravel())
 
 
 def stored(obj: Object) -> dict[str, Any]:

@@ -57,9 +57,7 @@ class Live:
                 now = values[1]
             plain = (now if now.shape[1] > 1 else now[:, 0]).tolist()
             wanted = (posed[channel.rows] | (channel.source == "visible")).tolist()
-            for at, obj in targets:
-                if wanted[at]:
-                    home.write(obj, channel.path, plain[at])
+            home.write_all(channel.path, {obj: plain[at] for at, obj in targets if wanted[at]})
         first_frame = frame == timing.start
         if first_frame or self._was_first_frame is not False:
             for obj in self._movable:

@@ -1,8 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import bpy
 import numpy as np
 import pytest
 
 from behavior_addon import scene as api
+from behavior_addon.blender import home
 from behavior_addon.blender.session import end_sessions
 from blender import scenes as s
 
@@ -98,3 +101,18 @@ def test_scale_colour_visibility_and_attributes_show_and_are_given_back(baked):
     assert (tuple(actor.scale), tuple(actor.color)) == ((2, 2, 2), (1, 1, 1, 0.5))
     assert not any([actor.hide_viewport, part.hide_render, "age" in actor])
     assert tuple(part.color) == (1, 1, 1, 1)
+
+
+@pytest.mark.parametrize("path", ["location", "rotation_axis_angle", "color"])
+def test_a_write_from_a_renders_thread_changes_its_objects_and_no_other(scene, tmp_path, path):
+    ours, theirs, lent = (bpy.data.objects.new(name, None) for name in ("B", "A", "Lent"))
+    scene.collection.objects.link(ours)
+    bpy.data.libraries.write(str(tmp_path / "library.blend"), {lent})
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
+        wanted.objects = ["Lent"]
+    setattr(theirs, path, [0.25] * len(home.read(theirs, path)))
+    value = [0.5] * len(home.read(ours, path))
+    with ThreadPoolExecutor() as other:
+        other.submit(home.write_all, path, {ours: value}).result()
+    assert home.read(ours.evaluated_get(bpy.context.evaluated_depsgraph_get()), path) == value
+    assert set(home.read(theirs, path)) == {0.25}

@@ -35,8 +35,9 @@ class Scheduler:
 
     Every actor fires its best local event, all together, until none can. Then the pairs that are
     the best at both of their ends fire theirs, and it goes back to local events. Only when no pair
-    can does one shared event fire. Events that fire together cannot affect each other, so this
-    is also a valid run of one event at a time.
+    can does one shared event fire. Requested events that fire together cannot affect each other,
+    so this is also a valid run of one event at a time. An offer goes to all pairs at once, and
+    those that share an actor then take turns by the lot.
 
     Within each of the three, the best is that of the thread with the highest priority, then of the
     thread declared first, then of the first actor (for pairs, of a seeded lot), and then the first
