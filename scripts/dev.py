@@ -35,7 +35,9 @@ def test(arguments: list[str]) -> int:
     parser.add_argument("--bpy", choices=environments.PYTHON_FOR_BPY)
     options, for_pytest = parser.parse_known_args(arguments)
     python = environments.with_bpy("test", version=options.bpy)
-    return subprocess.call([python, "-m", "pytest", *for_pytest], cwd=ROOT)
+    # By file, since the tests of one file may share a Blender window or a long simulation.
+    spread = ["-n", "logical", "--maxprocesses", "4", "--dist", "loadfile"]
+    return subprocess.call([python, "-m", "pytest", *spread, *for_pytest], cwd=ROOT)
 
 
 def lint(arguments: list[str]) -> int:
