@@ -19,7 +19,7 @@ from .moment import Raised
 from .names import Scope
 from .reach import MAX_PAIRS, within_reach
 from .selection import Selection
-from .tasks import Firing, written
+from .tasks import Firing, Table, written
 from .threads import references
 from .threads.events import Via
 from .values import Step, both, rows_of
@@ -58,29 +58,27 @@ def _slots(scope: Scope, handle: Handle) -> Callable[[Selection], Indices]:
     return slots
 
 
-def start(scope: Scope, line: st.Start) -> Step:
-    targets = [(x.index, _slots(scope, x)) for x in _named(scope, line.thread, script=False)]
+def _on_thread(scope: Scope, name: str, change: Callable[[Table, Indices], None]) -> Step:
+    targets = [(x.index, _slots(scope, x)) for x in _named(scope, name, script=False)]
 
     def run(me: Selection) -> None:
         for index, slots in targets:
-            me.moment.tables[index].start(slots(me))
+            change(me.moment.tables[index], slots(me))
 
     return run
+
+
+def start(scope: Scope, line: st.Start) -> Step:
+    return _on_thread(scope, line.thread, Table.start)
 
 
 def stop(scope: Scope, line: st.Stop) -> Step:
     own = scope.handle
-    if own is not None and (not line.thread or (line.thread == own.item.name)):
+    if own is not None and line.thread in ("", own.item.name):
         return lambda me: me.moment.tables[own.index].stop(me.slots)
     if not line.thread:
         raise scope.fail("A behavior has no end. Name a thread, as in: stop Fleeing")
-    targets = [(x.index, _slots(scope, x)) for x in _named(scope, line.thread, script=False)]
-
-    def run(me: Selection) -> None:
-        for index, slots in targets:
-            me.moment.tables[index].stop(slots(me))
-
-    return run
+    return _on_thread(scope, line.thread, Table.stop)
 
 
 def jump(scope: Scope, line: st.Jump) -> Step:
