@@ -33,6 +33,7 @@ from .classes import Definition, following_keys, in_order
 from .creation import nurseries
 from .effects import Effects
 from .expressions import compile_expression
+from .fields import unlaid
 from .links import Handle, Links
 from .machines import status
 from .machines.tree import Node, find, names_in
@@ -101,6 +102,7 @@ class Program:
         cues = {name for part in self.parts for name in part.document.cues(marked_only=True)}
         cues |= {name for _, name in shot.cues}
         self.warnings = list(dict.fromkeys(references.warnings(self.events, cues, cast.count)))
+        self.warnings += unlaid(part.document for part in self.parts)
 
     @property
     def outputs(self) -> dict[str, Mask]:

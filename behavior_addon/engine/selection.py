@@ -9,6 +9,7 @@ from ..model.problems import BehaviorError, Origin
 from ..space import chance
 from ..space import vectors as v
 from ..space.arrays import Array, Floats, Indices, Mask, Vectors, spread, take
+from ..space.grids import Grid
 from ..space.neighbours import Pairs, pairs_between
 from ..vocabulary.context import Group, Maybe, Neighbourhood, Side
 from .moment import Moment
@@ -184,6 +185,9 @@ class Selection:
     def remember(self, value: Floats) -> None:
         column = self.moment.memory.get(self.site, np.full(self.moment.count, np.nan))
         self.moment.memory[self.site] = written(column, self.ids, value)
+
+    def grids(self, field: int) -> list[Grid]:
+        return [x.grid for key, x in self.moment.view.world.fields.items() if key.field == field]
 
     def nearest(self, group: Group) -> Indices:
         assert isinstance(group, GroupView)

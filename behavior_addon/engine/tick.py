@@ -9,8 +9,8 @@ import numpy as np
 from ..space import rotations
 from ..space import vectors as v
 from ..space.arrays import Array, Floats, Mask
-from ..vocabulary.aspects import Aspect
-from . import body, motion, resolver
+from ..vocabulary.aspects import DEPOSIT, Aspect
+from . import body, fields, motion, resolver
 from .birth import define, with_newborn
 from .compiler import Program
 from .moment import Moment
@@ -53,7 +53,7 @@ def tick(program: Program, world: World) -> Record:
         stepped = _look_ahead(program, moment, threads, decision)
         motion.take_step(moment, decision, stepped, running)
         threads.close()
-        return Record(_commit(program, moment), proposals, tuple(moment.firings))
+        return Record(_commit(program, moment, proposals), proposals, tuple(moment.firings))
 
 
 def claims(program: Program, index: float) -> Floats | None:
@@ -128,7 +128,7 @@ def _look_ahead(
     return stepped
 
 
-def _commit(program: Program, moment: Moment) -> World:
+def _commit(program: Program, moment: Moment, proposals: Mapping[Aspect, list[Proposal]]) -> World:
     old, late = moment.view.world, [x for rivals in moment.proposals.values() for x in rivals]
     world = World(
         old.tick + 1,
@@ -143,6 +143,9 @@ def _commit(program: Program, moment: Moment) -> World:
     if moment.births:
         world = with_newborn(program, world, moment.births, old)
     world = blend_with_own_animation(program, world)
+    if (deposits := proposals.get(DEPOSIT, [])) or old.fields:
+        ways, dt = _ways(moment, world), program.shot.timing.dt
+        world = replace(world, fields=fields.advanced(old.fields, deposits, ways, dt))
     if not program.looks_back:
         return world
     columns = world.columns
@@ -152,6 +155,13 @@ def _commit(program: Program, moment: Moment) -> World:
         ".turned before": v.where(is_cut, body.rotation_of(columns), body.rotation_of(old.columns)),
     }
     return replace(world, columns={**columns, **before})
+
+
+def _ways(moment: Moment, new: World) -> fields.Ways:
+    """An actor that jumps leaves no trail across the gap."""
+    before, after = moment.view.world.columns, new.columns
+    end = v.where(after[".jumps"] != before[".jumps"], before[".position"], after[".position"])
+    return fields.Ways(before[".position"], end, np.broadcast_to(moment.dt, moment.count))
 
 
 def blend_with_own_animation(program: Program, world: World) -> World:

@@ -16,6 +16,7 @@ from ..space.regions import Region
 from ..space.surfaces import Joined, Spheres, Surface
 from ..vocabulary.context import Maybe, Neighbourhood
 from .cast import Cast
+from .fields import Layers
 from .resolver import Proposal
 from .shot import sample
 from .tasks import Table
@@ -80,10 +81,12 @@ class World:
     tables: tuple[Table, ...] = ()  # by thread
     mail: tuple[Mail, ...] = ()
     late: tuple[Proposal, ...] = ()  # made after the body had decided, and kept for the next tick
+    fields: Layers = field(default_factory=dict)
 
     @property
     def size_in_bytes(self) -> int:
         arrays = sum(array.nbytes for array in (*self.columns.values(), *self.memory.values()))
+        arrays += sum(2 * layer.grid.amounts.nbytes for layer in self.fields.values())
         mail = sum(each.recipients.nbytes * (2 + 3 * len(each.values)) for each in self.mail)
         return arrays + mail + sum(table.size_in_bytes for table in self.tables)
 

@@ -5,6 +5,7 @@ from . import (
     bearings,
     body,
     driving,
+    fields,
     flocking,
     maths,
     mechanics,
@@ -18,5 +19,5 @@ from . import (
 # Importing these modules declares their words. The reference lists the topics in this order.
 TOPICS = (
     *(pursuit, roaming, avoidance, flocking, body, mechanics, bearings),
-    *(vehicle, driving, sensors, maths, signals),
+    *(vehicle, driving, sensors, fields, maths, signals),
 )

@@ -29,5 +29,7 @@ LIMITS = Aspect("limits", Policy.BLEND)  # (n, 4), in the order of LIMIT_NAMES
 # (n, 5): m/s2; the curvature wanted and the most, in 1/m; the front and rear axle, in m ahead
 WHEELS = Aspect("wheels", Policy.BLEND)
 ROUTE = Aspect("route", Policy.BLEND)  # its words act at once, and leave nothing to settle
+# (n, 7): the numbers of a field and of a site, its axes; rate, half-life, spread and grain
+DEPOSIT = Aspect("deposit", Policy.SUM)
 
 LIMIT_NAMES = ("max_speed", "min_speed", "max_acceleration", "turn_rate")

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..space.arrays import Array, Floats, Indices, Mask, Vectors
 from ..space.footprints import Footprints
+from ..space.grids import Grid
 from ..space.neighbours import Pairs, total
 from ..space.paths import Path
 from ..space.regions import Region
@@ -167,6 +168,8 @@ class Actors(Protocol):
     def planar(self) -> Mask: ...
     @property
     def road(self) -> Road: ...
+    @property
+    def site(self) -> int: ...
 
     def __getitem__(self, attribute: str) -> Array:
         """A built-in attribute."""
@@ -179,6 +182,9 @@ class Actors(Protocol):
 
     def nearest(self, group: Group) -> Indices:
         """Each actor's nearest member other than itself, or -1."""
+
+    def grids(self, field: int) -> list[Grid]:
+        """The layers that add up to a field, as they were at the tick's start."""
 
     def keys(self, stream: Floats | None = None, *, lasting: bool = False) -> Array:
         """Random keys for this place in the text: new on each tick, unless `lasting`."""

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...space.arrays import Array, Floats, Mask
-from ...vocabulary.aspects import Aspect
+from ...vocabulary.aspects import DEPOSIT, Aspect
 from ...vocabulary.context import Maybe
 from ..resolver import Proposal, summed
 from ..selection import Selection
@@ -42,7 +42,7 @@ def reweigh(me: Selection, by: str, marks: Sequence[Marks], priorities: Floats) 
     count = me.moment.count
     for aspect, proposals in me.moment.proposals.items():
         cuts = [mark.get(aspect, 0) for mark in marks]
-        if cuts[0] == cuts[-1]:
+        if cuts[0] == cuts[-1] or aspect is DEPOSIT:
             continue
         spans = [slice(*ends) for ends in pairwise(cuts)]
         width = proposals[cuts[0]].value.shape[1]
