@@ -150,7 +150,7 @@ def _given_columns(program: Program) -> dict[str, Array]:
     columns |= dict.fromkeys((".swing", ".clock", *tallies), np.zeros(cast.count))
     if program.effects.blends:
         columns |= dict.fromkeys((".blend time", ".blend left"), np.zeros(cast.count))
-        columns |= dict.fromkeys((".blend way", ".blend velocity"), v.zeros(cast.count))
+        columns[".blend way"] = v.zeros(cast.count)
     columns[".present"], columns[".born"] = ~cast.created, np.full(cast.count, -1)
     columns[".jumps"] = np.zeros(cast.count, np.intp)
     columns[".everyone"] = np.full(cast.count, cast.everyone)

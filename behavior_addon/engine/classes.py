@@ -8,7 +8,7 @@ import numpy as np
 from ..model.document import ActorClass, Conduct, Document, EventSet, Param, Populate, Slot
 from ..model.machines import Signals
 from ..model.problems import BehaviorError, Origin, suggest
-from ..model.statements import Create
+from ..model.statements import WORLD, Create
 from ..space.arrays import Mask
 from ..vocabulary.attributes import MOTION
 from .values import Step
@@ -38,6 +38,8 @@ def ancestries(document: Document) -> dict[str, tuple[str, ...]]:
     for line in document.lines():
         if isinstance(line, Conduct | Populate | Create) and line.class_name not in {"", *found}:
             mend = suggest(line.class_name, found, f"Declare it with: actor {line.class_name}")
+            if line.class_name == WORLD:
+                mend = "Only a thread or a machine, with the signals in it, can be for the world."
             raise BehaviorError(line.origin, f"There is no class '{line.class_name}'. {mend}")
     # The nameless class describes every actor of the document.
     return {name: tuple(dict.fromkeys(("", *line))) for name, line in found.items()}

@@ -9,18 +9,16 @@ import numpy as np
 from ..model.document import (
     ActorClass,
     Behavior,
-    Document,
     EventSet,
     Populate,
     Script,
-    Slot,
     Thread,
     WorldAttributes,
 )
 from ..model.expressions import dotted
 from ..model.machines import Signals
-from ..model.problems import BehaviorError, Origin, suggest
-from ..model.statements import WORLD, Create, lines_of
+from ..model.problems import Origin
+from ..model.statements import WORLD, lines_of
 from ..space.arrays import Indices, Mask
 from ..vocabulary.attributes import ATTRIBUTES, DRIVEN, READ_ONLY
 from ..vocabulary.parameters import Kind
@@ -28,19 +26,17 @@ from ..vocabulary.registry import WORDS
 from .assignments import Target, compile_assignment
 from .blocks import compile_block
 from .cast import Cast
-from .cells import StateView
 from .classes import Definition, following_keys, in_order
-from .creation import nurseries
+from .creation import check_likes, nurseries
 from .effects import Effects
 from .expressions import compile_expression
 from .fields import unlaid
 from .links import Handle, Links
 from .machines import status
-from .machines.tree import Node, find, names_in
 from .names import Scope, group_value
 from .own_animation import OwnAnimation
 from .parts import Part, parts_of
-from .roll import call_roll, events_of
+from .roll import StateFinder, call_roll, events_of
 from .shot import Shot
 from .signals import Network
 from .threads import references
@@ -230,31 +226,17 @@ class Program:
     def _signals_and_machines(self, index: int, scope: Scope) -> Scope:
         """Gives the scope in which the part's other lines can read them."""
         part = self.parts[index]
-        # The world's machines are compiled in a document's first part, for all of its parts.
-        machines = [
-            each
-            for each in self.roll.machines
-            if each.handle.part == index
-            or (each.item.for_world and self.parts[each.handle.part].document is part.document)
-        ]
-        roots = {each.chart.root: each for each in machines}
-
-        def find_from(start: Node | None, origin: Origin, path: str) -> StateView | None:
-            node = find(path, start, list(roots), origin)
-            if node is None or node.history is not None:
-                return None
-            return roots[[node, *node.ancestors][-1]].view(node)
-
-        links = replace(scope.links, state_names=tuple(names_in(list(roots))))
-        scope = replace(scope, links=links, find_state=partial(find_from, None))
+        states = StateFinder(self.roll, self.parts, index)
+        links = replace(scope.links, state_names=states.names)
+        scope = replace(scope, links=links, find_state=partial(states.find, None))
         if blocks := part.document.all(Signals):
             table = len(self.roll.handles) + len(self.networks)
             network = self.networks[index] = Network(scope, blocks, table, part.members)
             scope = replace(scope, cells=network.cells)
             self.routines.append(Routine(index, np.flatnonzero(part.actors), network.act))
-        own = [each for each in machines if each.handle.part == index]
+        own = [each for each in self.roll.machines if each.handle.part == index]
         for machine in own:
-            machine.declare(scope, find_from, part.members)
+            machine.declare(scope, states.find, part.members)
         for machine in own:
             machine.compile()
         return scope
@@ -269,7 +251,7 @@ class Program:
     def _note_effects(self) -> None:
         everyone = np.ones(self.cast.count, bool)
         for part in self.parts:
-            _check_likes(part.document)
+            check_likes(part.document)
             for item in (x for x in part.document.items if isinstance(x, Behavior | Signals)):
                 self.effects.note(lines_of(item.body), part.members(item.class_name), everyone)
         for machine in self.roll.machines:
@@ -284,12 +266,3 @@ class Program:
                 partners = self._members(part, str(name))
             sections = (*thread.constraints, *thread.handlers) if isinstance(thread, Script) else ()
             self.effects.note(lines_of((thread, *sections)), handle.members, partners)
-
-
-def _check_likes(document: Document) -> None:
-    slots = [slot.name for slot in document.all(Slot)]
-    for line in document.lines():
-        if isinstance(line, Create) and line.like not in ("", *slots):
-            mend = suggest(line.like, slots, f"Declare it with: slot {line.like}: object")
-            message = f"'like' takes a slot, and '{line.like}' is none. {mend}"
-            raise BehaviorError(line.origin, message)

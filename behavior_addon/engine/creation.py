@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..model import statements as st
-from ..model.document import Document
+from ..model.document import Document, Slot
 from ..model.expressions import Number
+from ..model.problems import BehaviorError, suggest
 from ..space.arrays import Indices
 from ..vocabulary import parameters as p
 from .assignments import compile_values
@@ -83,3 +84,12 @@ def create(scope: Scope, line: st.Create) -> Step:
         moment.births.append(Birth(rows, new.ids, given))
 
     return run
+
+
+def check_likes(document: Document) -> None:
+    slots = [slot.name for slot in document.all(Slot)]
+    for line in document.lines():
+        if isinstance(line, st.Create) and line.like not in ("", *slots):
+            mend = suggest(line.like, slots, f"Declare it with: slot {line.like}: object")
+            message = f"'like' takes a slot, and '{line.like}' is none. {mend}"
+            raise BehaviorError(line.origin, message)

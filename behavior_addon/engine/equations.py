@@ -38,6 +38,7 @@ class Equations:
         self._origin = scope.origin
         self._claims: dict[str, list[Equation]] = {}  # by the user's name
         self._intervals: list[tuple[str, Origin]] = []  # names that must turn out to be intervals
+        self.tallies: list[str] = []  # the delays that `happened` compares with
         self.actions: list[tuple[tuple[str, ...], st.Statement]] = []
         for block in blocks:
             self._tasks, self._origin = (), block.origin
@@ -108,8 +109,9 @@ class Equations:
         # Counted outside every task, or one that resumes would hear what it had slept through.
         tasks, self._tasks = self._tasks, ()
         total = self.define(replace(call, name="times"))
-        first = Number(0) if self._scope.handle is None else total
-        result = self.define(Binary(">", total, self.delayed(total, first, Number(1))))
+        before = self.delayed(total, total, Number(1))
+        self.tallies.append(before.name)
+        result = self.define(Binary(">", total, before))
         self._tasks = tasks
         return result
 

@@ -26,7 +26,7 @@ from .names import Scope, stored
 from .reach import all_with
 from .selection import Selection
 from .shot import sample
-from .tasks import IDLE, NORMAL, Table
+from .tasks import NORMAL, Table
 from .touch import Passage, Touches, balls, solids_of, touches
 from .values import Compiled, Step
 
@@ -97,7 +97,7 @@ def run_handlers(handler: ArmedHandler, me: Selection, script: Table) -> None:
             )
         by_turn = np.split(order[turns.argsort(kind="stable")], np.bincount(turns).cumsum()[:-1])
         for rows in by_turn:
-            if not len(rows := rows[script.counter[cases.actors[rows]] != IDLE]):
+            if not len(rows := rows[script.counter[cases.actors[rows]] > 0]):
                 continue
             draws += 1
             task = replace(me.task, variables={}, draws=np.array([draws]))

@@ -69,7 +69,7 @@ class Moment:
         self.births: list[Birth] = []
         self.firings: list[Firing] = []
         self.overheard: list[Firing] = []  # those that some machine listens for
-        self.raised: deque[Raised] = deque()
+        self.raised: deque[Raised | Firing] = deque()  # a firing only waits to be logged
         self.streets: Streets | None = None  # surveyed when a word first asks
         self.paused: dict[str, Mask] = {}  # the actors for which each primitive is blocked
         self.dt: Floats | float = view.cast.shot.timing.dt  # on each actor's own clock

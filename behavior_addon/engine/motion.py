@@ -28,6 +28,7 @@ class Decision:
     acceleration: Vectors
     carried: Mask  # moved by something other than its velocity
     rolling: Maybe | None
+    drift: Vectors | None
 
 
 def decide(program: Program, moment: Moment, running: Mask) -> Decision:
@@ -70,7 +71,7 @@ def decide(program: Program, moment: Moment, running: Mask) -> Decision:
         velocity, way = body.overridden(velocity, travel), body.overridden(way, travel)
     carried = np.zeros(count, bool) if drift is None else v.length(drift) > 0
     if program.effects.blends and (easing := columns[".blend left"] > 0).any():
-        way, velocity = _eased(moment, way, velocity)
+        way = _eased(moment, way)
         position, carried = v.where(easing, start + v.scaled(way, dt), position), carried | easing
     if start is not (frozen := moment.view.world.columns["position"]):
         carried |= (start != frozen).any(axis=1)
@@ -87,7 +88,9 @@ def decide(program: Program, moment: Moment, running: Mask) -> Decision:
     columns["next.heading"] = course
     if (wheels := resolver.blend(moment.proposals[aspects.WHEELS], count)) is not None:
         vehicle.drive(columns, wheels, limits.max_speed, dt)
-    return Decision(limits, planar, v.zeros(count) if pull is None else pull, carried, rolling)
+    return Decision(
+        limits, planar, v.zeros(count) if pull is None else pull, carried, rolling, drift
+    )
 
 
 def _steered(
@@ -118,15 +121,13 @@ def _steered(
     return velocity, course
 
 
-def _eased(moment: Moment, way: Vectors, velocity: Vectors) -> tuple[Vectors, Vectors]:
+def _eased(moment: Moment, way: Vectors) -> Vectors:
     """After a transition with a blend, go over from the motion that the actor had."""
     columns = moment.columns
     left = columns[".blend left"] = np.maximum(columns[".blend left"] - moment.dt, 0)
     share = 1 - left / np.maximum(columns[".blend time"], v.TINY)
     share = share * share * (3 - 2 * share)
-    return v.mix(columns[".blend way"], way, share), v.mix(
-        columns[".blend velocity"], velocity, share
-    )
+    return v.mix(columns[".blend way"], way, share)
 
 
 def _redirected(
@@ -166,6 +167,10 @@ def take_step(moment: Moment, decision: Decision, stepped: Mask, running: Mask) 
         heading = v.where(stepped, heading, columns["heading"])
         jumped, carried = jumped & stepped, carried | ~stepped
     motion, up = body.on_ground(moment.view, columns, Motion(position, velocity, jumped))
+    if decision.drift is not None:
+        # A walker may hop, but never sinks.
+        airborne = (decision.drift[:, 2] != 0) & (position[:, 2] > motion.position[:, 2])
+        motion = replace(motion, position=v.where(airborne, position, motion.position))
     if columns["banking"].any():
         acceleration = v.scaled(velocity - columns["velocity"], 1 / dt)
         amount = columns["banking"] / (decision.limits.max_acceleration + v.TINY)

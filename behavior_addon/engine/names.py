@@ -136,6 +136,8 @@ class Scope:
         if name in self.variables:
             return _variable(name, self.variables[name])
         if name in self.cells:
+            if not self.cells[name].of_world:
+                self.need_a_body(f"'{name}'")
             return self.cells[name].value
         if name in self.inputs:
             self.reads.add(f"input {name}")

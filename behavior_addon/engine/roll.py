@@ -8,12 +8,14 @@ import numpy as np
 from ..model import statements as st
 from ..model.document import EventSet, Script, Thread, members
 from ..model.machines import Machine
+from ..model.problems import Origin
 from ..space.arrays import Mask
 from ..vocabulary.context import Maybe
+from .cells import StateView
 from .links import Handle
 from .machines.states import CompiledMachine
 from .machines.status import BITS
-from .machines.tree import Node, parts_named, trees_of
+from .machines.tree import Node, find, names_in, parts_named, trees_of
 from .parts import Part
 from .tasks import IDLE, Table
 from .threads.events import Events
@@ -31,6 +33,25 @@ class Roll:
     @property
     def handles(self) -> tuple[Handle, ...]:
         return (*self.threads, *(machine.handle for machine in self.machines))
+
+
+class StateFinder:
+    """The states that one part's lines can name: its own machines', and its document's world's."""
+
+    def __init__(self, roll: Roll, parts: Sequence[Part], part: int) -> None:
+        self._machines = {
+            each.chart.root: each
+            for each in roll.machines
+            if each.handle.part == part
+            or (each.item.for_world and parts[each.handle.part].document is parts[part].document)
+        }
+        self.names = tuple(names_in(list(self._machines)))
+
+    def find(self, start: Node | None, origin: Origin, path: str) -> StateView | None:
+        node = find(path, start, list(self._machines), origin)
+        if node is None or node.history is not None:
+            return None
+        return self._machines[[node, *node.ancestors][-1]].view(node)
 
 
 def call_roll(parts: Sequence[Part]) -> Roll:

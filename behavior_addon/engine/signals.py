@@ -83,6 +83,7 @@ class Network:
         self._registers: dict[str, tuple[Equation, _Register]] = {}
         self._steps: list[tuple[Equation, Compiled]] = []
         inner = replace(scope, cells=dict(scope.cells))
+        self._tallies = equations.tallies
         self._writes: list[Step] = []
         for equation in equations.in_order():
             here = replace(inner, origin=equation.origin).within(
@@ -132,6 +133,8 @@ class Network:
 
     def _compile(self, scope: Scope, equation: Equation) -> Compiled:
         match equation.role, equation.value:
+            case "for", _ if scope.owner == WORLD:
+                return constant(Kind.TRUTH, True)
             case "for", Text(class_name):
                 members = self._members(class_name)
                 return Compiled(Kind.TRUTH, lambda me: Maybe(me.gather(members)))
@@ -251,6 +254,11 @@ class Network:
         for equation, register in self._registers.values():
             if not task or task in equation.tasks:
                 register.empty(me)
+
+    def forget_events(self, me: Selection) -> None:
+        """After a pause, so that `happened` does not report what came during it."""
+        for name in self._tallies:
+            self._registers[name][1].empty(me)
 
     def act(self, me: Selection) -> None:
         """Run the actions of the tasks that are inside their intervals."""

@@ -99,6 +99,10 @@ class Table:
         columns = [self.counter, *(self.ends or ()), *(x.data for x in self.variables.values())]
         return sum(column.nbytes for column in columns)
 
+    def slots_of(self, actors: Indices) -> Indices:
+        """Their own rows, or those of the pairs that they are first in."""
+        return actors if self.ends is None else np.flatnonzero(np.isin(self.ends[0], actors))
+
     def start(self, slots: Indices) -> None:
         self.counter[slots[self.counter[slots] == IDLE]] = 0
         self.edits += 1

@@ -76,6 +76,16 @@ def _transition(line: Line, targets: tuple[str, ...]) -> model.Transition:
     while (word := line.peek().text) in fields and line.peek().kind == "name":
         if getattr(found, fields[line.take().text]):
             line.fail(f"This has '{word}' twice. Join the two, or write two transitions.")
+        if (
+            word == "on"
+            and line.peek().text in st.TRIGGERS
+            and line.peek(1).kind != "end"
+            and line.peek(1).text not in (*fields, "or", ",", ":")
+        ):
+            line.fail(
+                f"A transition is on an event. Handle the {line.peek().text} in a script, "
+                "and 'raise' an event there."
+            )
         if word == "by":
             line.expect("chance", "go to Resting by chance 0.2 Hz")
         value = (

@@ -110,21 +110,6 @@ def terrain(color: Floats, seed: int) -> Shape:
     return Shape(vertices, quads[..., fan(4)].reshape(-1, 3), colors.clip(0, 1))
 
 
-def terrain_height(xy: Floats, seed: int) -> Floats:
-    """The z of the terrain's triangles at (n, 2) points; beyond its edge, that of the edge."""
-    place = (np.clip(xy, -0.5, 0.5) + 0.5) * _CELLS
-    cell = np.minimum(place.astype(np.int64), _CELLS - 1)
-    (i, j), (u, v) = cell.T, (place - cell).T
-    heights = _heights(seed)
-    off_diagonal = np.where(u > v, heights[i + 1, j], heights[i, j + 1])
-    result: Floats = (
-        heights[i, j] * (1 - np.maximum(u, v))
-        + off_diagonal * np.abs(u - v)
-        + heights[i + 1, j + 1] * np.minimum(u, v)
-    )
-    return result
-
-
 def _grid() -> Floats:
     """The (n, 2) places of the terrain's vertices."""
     steps = np.linspace(-0.5, 0.5, _CELLS + 1)

@@ -391,3 +391,122 @@ def test_machines_replay_exactly_from_checkpoints():
 def test_a_fault_gives_its_line_and_a_mend(lines, line, mend):
     problem = fault(f"machine M:\n{lines}")
     assert (problem.origin.line, mend in problem.message) == (line, True), problem.message
+
+
+def test_a_blend_leaves_a_velocity_that_is_set_once():
+    text = """
+        machine M:
+            state A:
+                go to B after 0.25 s, blend 0.5 s
+            state B:
+                on entry:
+                    velocity = (2, 0, 0)
+    """
+    speeds = velocities(run(text, 1))[:, 0, 0]
+    assert speeds[[6, 12, 23]] == pytest.approx([0, 1, 2])
+
+
+def test_a_machine_hears_each_of_several_actors_events_in_one_tick():
+    text = """
+        world:
+            sum = 0
+        actor A:
+            seen = 0
+        populate 3 A
+        thread Greeting for A:
+            request hi
+        machine M for world:
+            stay on A.hi:
+                sum += 1 + other.serial
+        behavior Reading:
+            seen = world.sum
+    """
+    assert run(text, 0.2).attribute("seen", 4)[0] == 6
+
+
+@pytest.mark.parametrize(("blocked", "last"), [("Two", "Out"), ("One", "Two")])
+def test_a_block_goes_by_where_history_really_leads(blocked, last):
+    text = f"""
+        machine M:
+            state In:
+                history Back
+                go to Out when frame == 5
+                state One:
+                    go to Two when frame == 2
+                state Two
+            state Out:
+                go to Back when frame > 9
+        thread Holding:
+            wait for Out
+            block {blocked} for ever
+    """
+    assert run(text, 1).states(24) == (last,)
+
+
+def test_a_timed_suspension_gives_the_state_its_whole_time_on_each_visit():
+    text = """
+        machine M:
+            state Work:
+                go to Rest after 0.25 s, suspend
+            state Rest:
+                go to Work after 0.25 s
+    """
+    assert [frame for frame, _ in story(run(text, 1.25))] == [2, 8, 14, 20, 26]
+
+
+def test_a_guard_runs_the_hooks_and_takes_a_slow_machines_steering_with_it():
+    text = """
+        machine M, every 1 s, while frame < 4 or frame > 12:
+            state A:
+                on suspend:
+                    raise pause
+                on resume:
+                    raise carry_on
+                drift((24, 0, 0))
+    """
+    motion = run(text, 0.6)
+    assert fired(motion) == [(1, "A"), (4, "pause"), (13, "carry_on")]
+    assert positions(motion)[12, 0, 0] == pytest.approx(3)
+
+
+def test_nobody_hears_an_event_from_before_their_birth_or_from_while_suspended():
+    text = """
+        actor Hen:
+            heard = 0
+        actor Chick:
+            heard = 0
+        populate 1 Hen
+        thread Laying for Hen:
+            wait 0.1 s
+            request world.call
+            wait 0.1 s
+            create Chick
+        signals for Chick:
+            heard = counter(happened(world.call))
+        machine Young for Chick, every 0.5 s:
+            state Asleep:
+                go to Awake on world.call
+            state Awake
+        machine Old for Hen:
+            state Listening:
+                signal heard = counter(happened(world.call))
+                go to Away when frame == 2, suspend
+            state Away:
+                go to Listening when frame == 9
+    """
+    motion = run(text, 1)
+    assert motion.states(9)[1] == motion.states(24)[1] == "Asleep"
+    assert motion.attribute("heard", 24).tolist() == [0, 0]
+
+
+def test_a_machine_of_the_world_has_signals_even_with_no_actors():
+    text = """
+        actor A
+        populate 0 A
+        machine M for world:
+            signal ticks = counter(true)
+            state Early:
+                go to Late when ticks == 5
+            state Late
+    """
+    assert fired(run(text, 1), "Late") == [(5, "Late")]

@@ -82,12 +82,6 @@ def test_the_seed_alone_decides_the_form_of_scenery(build: Piece) -> None:
     assert np.array_equal(first, build(COLOR, 3).vertices)
 
 
-def test_terrain_height_lies_on_the_terrains_triangles() -> None:
-    shape = landscape.terrain(COLOR, 4)
-    for points in (shape.vertices, shapes.centers(shape)):
-        assert np.allclose(landscape.terrain_height(points[:, :2], 4), points[:, 2])
-
-
 @pytest.mark.parametrize("seed", range(4))
 def test_terrain_is_low_in_the_middle_and_high_at_the_edges(seed: int) -> None:
     vertices = landscape.terrain(COLOR, seed).vertices

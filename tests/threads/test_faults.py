@@ -15,6 +15,8 @@ BIRDS = "actor Bird:\n    n = 0\npopulate 3 Bird\n"  # lines 2 to 4
         ),
         ("thread T:\n  while serial == 1:\n    wander()", 6, ["'Bird.001'", "wait for tick"]),
         ("thread T for world:\n  loop:\n    let x = 1", 6, ["the world", "without waiting"]),
+        ("thread T:\n  loop:\n    repeat 3 times:\n      wander()", 6, ["'Bird.000'", "100 times"]),
+        ("thread T:\n  loop:\n    raise a\n    wait for a", 7, ["'Bird.000'", "storm"]),
         # Harel's listing in section 3.3, which never waits for its clock.
         ("thread T:\n  loop:\n    request takeStepY\n    n += 1", 7, ["'Bird.000'", "storm"]),
         ("thread T:\n  loop:\n    request world.go", 7, ["'Bird.000'", "storm"]),
@@ -74,6 +76,10 @@ def test_a_runaway_stops_and_names_the_line_and_the_actor(text, line, words):
         ("thread T for world:\n  let x = position", 6, "needs an actor"),
         ("world:\n  k = 0\nthread T:\n  world.k = 1", 8, "Request an event"),
         ("world:\n  k = 0\nthread T:\n  n = k", 8, "world.k"),
+        ("signals:\n  g = 1\nthread T for world:\n  wait until g > 0", 8, "needs an actor"),
+        ("signals for world:", 5, "machine"),
+        ("machine M:\n  state Go\nthread T:\n  block M.Go for ever", 8, "Write: Go"),
+        ('machine M:\n  state A:\n    go to A on message "x"', 7, "'raise'"),
         ("thread T:\nscript T:", 6, "already declared"),
     ],
 )

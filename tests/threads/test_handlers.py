@@ -202,3 +202,23 @@ def test_presence_fires_once_for_each_new_actor_of_the_class():
                 hits += 1 + 10 * other.serial
     """
     assert np.array_equal(hits(text)[0], 64)
+
+
+@pytest.mark.parametrize("target", ["On", "Off"])
+def test_a_script_that_is_jumped_to_does_not_handle_the_same_message_again(target):
+    text = f"""
+        actor:
+            hits = 0
+        thread Switching for world:
+            send "toggle" to everyone
+        script Off:
+            on message, priority 1:
+                hits += 1
+                jump to {target}
+            on message:
+                hits += 10
+        script On:
+            on message:
+                hits += 100
+    """
+    assert hits(text) == [1]

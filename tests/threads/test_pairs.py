@@ -182,3 +182,27 @@ def test_an_actor_squeezed_between_walls_does_not_hang_the_tick():
     set:
         Wall = box(size=(1, 9, 9))"""
     assert np.abs(positions(run(balls + REBOUNDING.format(1), 0.15))).max() < 1e-3
+
+
+def test_balls_on_different_clocks_do_not_pass_through_each_other():
+    balls = """
+    actor Ball:
+        radius = 0.1
+        position = (0.4 * serial, 0, 0)
+        velocity = (1 + serial / 2, 0, 0)
+        time_scale = 2 - serial
+    populate 2 Ball"""
+    assert run(balls + KNOCKING, 1).velocities(24)[:, 0] == pytest.approx([1.5, 2])
+
+
+def test_a_wall_stops_a_primitive_and_gives_it_no_momentum():
+    balls = """
+    actor Ball:
+        radius = 0.5
+    populate 1 Ball
+    script S:
+        uniform(2, 1.2 s, (1, 0, 0))
+    set:
+        Wall = box(at=(2, 0, 0), size=1)"""
+    track = positions(run(balls + REBOUNDING.format(0), 2))[:, 0, 0]
+    assert track[13:] == pytest.approx(1, abs=1e-6)

@@ -170,3 +170,17 @@ def test_a_script_can_sync_like_any_thread():
             cue("go", 0.5 s)
     """
     assert fired(run(text, 1), "started") == [(13, "started")]
+
+
+def test_a_walker_can_hop_and_lands_on_its_ground():
+    text = """
+        actor A:
+            ground = Floor
+        populate 1 A on Floor
+        script S:
+            launch(4, 90, gravity=8)
+        set:
+            Floor = plane(size=9)
+    """
+    height = positions(run(text, 1.5))[:, 0, 2]
+    assert (height.max(), height[-1]) == pytest.approx((height[0] + 1, height[0]))

@@ -6,7 +6,7 @@ order, and suspension.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 
@@ -120,11 +120,12 @@ class Chart:
         return targets
 
     def step(self, row: Mask) -> Plan:
-        """The plan for a configuration's bits, followed by a bit for each arrow that is enabled."""
+        """The plan for a configuration's bits, then those of enabled arrows and blocked states."""
         if (key := row.tobytes()) not in self._plans:
             if len(self._plans) > 50_000:
                 self._plans.clear()
-            enabled = [x for x, bit in zip(self.arrows, row[self.layout.key :], strict=True) if bit]
+            bits, blocked = np.split(row[self.layout.key :], [len(self.arrows)])
+            enabled = [x for x in compress(self.arrows, bits) if self._is_open(x, row, blocked)]
             self._plans[key] = _Step(self, row).take(enabled)
         return self._plans[key]
 
@@ -134,9 +135,11 @@ class Chart:
     def stop(self, row: Mask) -> Plan:
         return _Step(self, row).stop()
 
-    def would_enter(self, arrow: Arrow) -> set[Node]:
-        """What an arrow enters when nothing is remembered."""
-        return _Step(self, np.zeros(self.layout.key, bool)).entered_by([arrow])
+    def _is_open(self, arrow: Arrow, row: Mask, blocked: Mask) -> bool:
+        if not blocked.any():
+            return True
+        plan = _Step(self, row).take([arrow])
+        return not ((plan.starts | plan.resumes) & blocked).any()
 
 
 class _Step:
@@ -174,7 +177,7 @@ class _Step:
             self._aborts |= self._suspended.intersection(node.below())
         self._suspended -= self._aborts
         self._suspends -= self._aborts
-        self._entering = self.entered_by(arrows) - (self._active - left)
+        self._entering = self._entered_by(arrows) - (self._active - left)
         return self._plan(arrows)
 
     def _plan(self, arrows: list[Arrow]) -> Plan:
@@ -251,7 +254,7 @@ class _Step:
             found += remembered or self._effective(self._chart.defaults.get(target, first))
         return found
 
-    def entered_by(self, arrows: list[Arrow]) -> set[Node]:
+    def _entered_by(self, arrows: list[Arrow]) -> set[Node]:
         for arrow in (arrow for arrow in arrows if arrow.targets):
             self._enter(arrow.targets, self._domain(arrow))
         return self._entering

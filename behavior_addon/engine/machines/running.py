@@ -1,24 +1,26 @@
 """Run the active states' actions, from the root down, and integrate on the way back up."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...space.arrays import Floats, Mask
 from ...vocabulary.context import Maybe
 from ..selection import Selection
-from ..tasks import BUSY, IDLE, Held
+from ..tasks import BUSY, Held
 from . import integration
+from .runs import STARTED, MachineRun
 from .states import CompiledState
-from .steps import Stepper
 
 
-def run_states(stepper: Stepper, ticked: Mask) -> None:
-    machine, moment, table = stepper.machine, stepper.moment, stepper.table
-    rows = stepper.holding(machine.states[0]) & ticked & (table.counter != IDLE)
-    me = stepper.select(np.flatnonzero(rows))
-    if stepper.decides:
+def run_states(run: MachineRun, ticked: Mask) -> None:
+    machine, moment, table = run.machine, run.moment, run.table
+    rows = run.holding(machine.states[0]) & ticked & (table.counter == STARTED)
+    me = run.select(np.flatnonzero(rows))
+    if run.decides:
         before, sites = _marks(me), set(moment.memory)
         if rows.any():
-            _run(stepper, machine.states[0], me)
+            _run(run, machine.states[0], me)
         if machine.period > 1:
             made = [
                 x
@@ -31,8 +33,9 @@ def run_states(stepper: Stepper, ticked: Mask) -> None:
     else:
         moment.memory |= table.held.memory
         for proposal in table.held.proposals:
-            moment.proposals[proposal.aspect].append(proposal)
-    stepper.task.period = 1
+            weight = proposal.weight * rows[proposal.rows]
+            moment.proposals[proposal.aspect].append(replace(proposal, weight=weight))
+    run.task.period = 1
     if rows.any() and "then" in machine.states[0].hooks:
         machine.states[0].hooks["then"](me)
 
@@ -41,7 +44,7 @@ def _marks(me: Selection) -> integration.Marks:
     return {aspect: len(proposals) for aspect, proposals in me.moment.proposals.items()}
 
 
-def _run(stepper: Stepper, state: CompiledState, me: Selection) -> None:
+def _run(run: MachineRun, state: CompiledState, me: Selection) -> None:
     for output in state.outputs.values():
         output.clear(me)
     if state.ages:
@@ -49,14 +52,14 @@ def _run(stepper: Stepper, state: CompiledState, me: Selection) -> None:
     if state.running is not None:
         state.running(me)
     if state.ages and (busy := me.variable(BUSY)):
-        stepper.machine.statuses.busy[state.node].write(me, busy)
+        run.machine.statuses.busy[state.node].write(me, busy)
     if state.signals is not None:
         state.signals.act(me)
-    children, marks = [stepper.machine.states[x.index] for x in state.node.children], []
+    children, marks = [run.machine.states[x.index] for x in state.node.children], []
     for child in children:
         marks += [] if state.motion_by == "sum" else [_marks(me)]
-        if (active := stepper.bits[:, child.node.index].take(me.slots)).any():
-            _run(stepper, child, me.only(active))
+        if (active := run.bits[:, child.node.index].take(me.slots)).any():
+            _run(run, child, me.only(active))
     if marks or state.integrations:
         _integrate(state, me, marks, np.array([_priority(child, me) for child in children]))
     if "then" in state.hooks and state.node.parent is not None:

@@ -55,12 +55,12 @@ class Trigger:
     arrow: Arrow
     events: list[Reference]
     condition: Compiled | None
+    after: Compiled | None
     deadline: Cell | None
     chance: Compiled | None
     site: int
     blend: Compiled | None
     body: Step
-    enters: list[str]  # the states whose events can block it
 
 
 @dataclass(frozen=True)
@@ -288,12 +288,10 @@ class CompiledMachine:
         events = references.waits(scope, line.events)
         for reference in events:
             scope.links.events.kinds[reference.event].overheard.append(line.origin)
-        deadline = None
-        if line.after is not None:
+        deadline, after = None, compile_optional(scope, "The time", p.seconds(""), line.after)
+        if after is not None:
             deadline = self._cell(node, f".deadline {len(self.triggers)}", p.number(""))
-            state.resets.append(
-                (deadline, compile_as(scope, "The time", p.seconds(""), line.after), False)
-            )
+            state.resets.append((deadline, after, False))
         odds = p.number("", low=0, high=1) if events else p.number("", unit="Hz", low=0)
         if line.blend is not None:
             scope.need_a_body("'blend'")
@@ -301,12 +299,12 @@ class CompiledMachine:
             arrow,
             events,
             None if line.condition is None else compile_condition(scope, line.condition),
+            after,
             deadline,
             compile_optional(scope, "The chance", odds, line.chance),
             scope.site("chance"),
             compile_optional(scope, "The blend", p.seconds(""), line.blend),
             compile_block(scope, line.body),
-            sorted({each.name for each in self.chart.would_enter(arrow)}),
         )
 
 

@@ -13,7 +13,8 @@ from ..calls import by_group
 from ..compiler import Program
 from ..handlers import run_handlers
 from ..machines.running import run_states
-from ..machines.steps import Stepper
+from ..machines.runs import MachineRun
+from ..machines.steps import MacroStep
 from ..moment import Moment
 from ..reach import within_reach
 from . import pairs
@@ -25,8 +26,8 @@ from .scheduler import Scheduler
 class Company:
     def __init__(self, program: Program, moment: Moment, weights: Sequence[Floats]) -> None:
         self._program, self._moment = program, moment
-        self._steppers = [
-            Stepper(each, moment, program.parts[each.handle.part], weights[each.handle.part])
+        self._machines = [
+            MachineRun(each, moment, program.parts[each.handle.part], weights[each.handle.part])
             for each in program.roll.machines
         ]
         self.runs = [
@@ -34,9 +35,9 @@ class Company:
             for strand in program.strands
         ]
         for handle, (machine, node) in program.roll.holders.items():
-            stepper = self._steppers[program.roll.machines.index(machine)]
-            self.runs[handle.index].hold(stepper.holding(machine.states[node.index]))
-        self._is_quiet = not (self.runs or self._steppers or program.events.kinds)
+            machine_run = self._machines[program.roll.machines.index(machine)]
+            self.runs[handle.index].hold(machine_run.holding(machine.states[node.index]))
+        self._is_quiet = not (self.runs or self._machines or program.events.kinds)
         self.scheduler = Scheduler(program.events, self.runs, moment)
         self.ticked: Mask = moment.columns[".present"]
         self._world_ticked = True
@@ -53,14 +54,16 @@ class Company:
             self.scheduler.offer_to_world(cue)
         armed = [(x, run) for run in self.runs for x in run.strand.handlers]
         for handler, run in sorted(armed, key=lambda each: -each[0].priority):
-            run_handlers(handler, run.actors(np.flatnonzero(run.live)), run.table)
+            # One that has just been jumped to is still at 0, and is armed from the next tick.
+            rows = np.flatnonzero(run.active & (run.table.counter > 0))
+            run_handlers(handler, run.actors(rows), run.table)
         self.scheduler.settle()
-        for stepper in self._steppers:
-            stepper.step(self.scheduler)
+        for machine_run in self._machines:
+            MacroStep(machine_run, self.scheduler).take()
 
     def close(self) -> None:
-        for stepper in self._steppers:
-            stepper.keep_the_unheard()
+        for machine_run in self._machines:
+            machine_run.keep_the_unheard()
 
     def partners(self, run: Run) -> Iterator[tuple[Indices, int]]:
         """The actors that a pair thread is for, split by the group that they pair with."""
@@ -126,8 +129,10 @@ class Company:
         for kind in self._program.events.kinds:
             if kind.is_action and WORDS[kind.name].role == "primitive":
                 moment.paused[kind.name] = self.scheduler.blocked("", kind.name, everyone)
-        for stepper in self._steppers:
-            run_states(stepper, np.array([self._world_ticked]) if stepper.is_world else self.ticked)
+        for machine_run in self._machines:
+            run_states(
+                machine_run, np.array([self._world_ticked]) if machine_run.is_world else self.ticked
+            )
         for run in self.scheduler.ranked:
             run.run_bodies(self._by_slot(run, self.ticked))
         if not self._is_quiet:

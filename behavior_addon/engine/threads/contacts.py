@@ -152,16 +152,20 @@ class Contacts:
         moment, rows = self._moment, np.sort(rows)
         columns = moment.columns
         decided = {name: columns[f"next.{name}"] for name in self._kept}
-        for name, values in (("position", self._start), ("velocity", self._velocity)):
+        # The two may keep different time, so threads get velocities by the shot's clock.
+        pace = self._dt[rows] / moment.view.cast.shot.timing.dt
+        seen = {"position": self._start[rows], "velocity": v.scaled(self._velocity[rows], pace)}
+        for name, values in seen.items():
             for key in (name, f"next.{name}"):
-                columns[key] = written(columns[key], rows, values[rows])
+                columns[key] = written(columns[key], rows, values)
         self._company.scheduler.offer(PAIR, CONTACT, batch.first, batch.second, batch.normal)
         apply_rules(moment)
         moved = rows[(columns["next.position"][rows] != self._start[rows]).any(axis=1)]
-        for name, values in (("position", self._start), ("velocity", self._velocity)):
-            key, now = f"next.{name}", columns[f"next.{name}"]
-            values[rows] = now[rows]
-            columns[key] = written(now, rows, decided[name][rows])
+        self._start[rows] = columns["next.position"][rows]
+        blow = columns["next.velocity"][rows] - seen["velocity"]
+        self._velocity[rows] += v.scaled(blow, (pace > 1e-6) / pace)
+        for name, values in decided.items():
+            columns[f"next.{name}"] = written(columns[f"next.{name}"], rows, values[rows])
         self._travel[rows[columns["next.jumped"][rows]]] = 0
         self._moves[rows[columns["next.jumped"][rows]]] = False
         self._publish(moved)
@@ -190,6 +194,9 @@ class Contacts:
         columns, left = self._moment.columns, 1 - self._since[rows]
         position = self._start[rows] + v.scaled(self._travel[rows], left)
         velocity = self._velocity[rows] + v.scaled(self._pull[rows], left * self._dt[rows])
+        # What only a formula carries along has no momentum, and gains none.
+        carried = self._decision.carried[rows] & ~self._kept["velocity"][rows].any(axis=1)
+        velocity[carried] = columns["next.velocity"][rows[carried]]
         columns["next.position"] = written(columns["next.position"], rows, position)
         columns["next.velocity"] = written(columns["next.velocity"], rows, velocity)
         # An actor whose step is blocked keeps its place, but takes the blow.

@@ -82,6 +82,8 @@ def _reference(scope: Scope, event: Event) -> Reference:
             f"This thread has no '{event.owner}' whose event it could mean. "
             f"Name a class, as in: Bird.{event.name}"
         )
+    if event.owner in scope.links.state_names and not scope.is_taken(event.owner):
+        raise scope.fail(f"A state's event has just the state's own name. Write: {event.name}")
     group = compile_as(scope, f"The owner of '{event}'", p.group(""), Name(event.owner))
     return Reference(number, Via.GROUP, group)
 

@@ -136,6 +136,8 @@ class Run:
             me, instruction = work.pop(at), self.strand.code[at]
             if isinstance(instruction, Again):
                 passes[at] += 1
+                for inner in [each for each in passes if instruction.target <= each < at]:
+                    del passes[inner]
                 if passes[at] > instruction.most:
                     message = (
                         f"this loop went round {instruction.most:,} times without waiting. "

@@ -1,6 +1,6 @@
 """Choose events and fire them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -87,29 +87,34 @@ class Scheduler:
 
     def announce(self, owner: str, name: str, slots: Indices, origin: Origin) -> None:
         """Raise an entered state's event. If nobody names it, it is only logged."""
-        if (number := self._events.numbers.get((owner, name))) is None:
-            self._moment.firings.append(Firing(name, None if owner == WORLD else slots))
-        else:
-            self._moment.raised.append(Raised(number, slots, None, origin))
+        number = self._events.numbers.get((owner, name))
+        logged = Firing(name, None if owner == WORLD else slots)
+        self._moment.raised.append(
+            logged if number is None else Raised(number, slots, None, origin)
+        )
 
     def settle(self, offer: _Offer | None = None) -> None:
         """Run until nothing can fire, and then likewise for each event that has been raised."""
         self._exhaust(offer)
-        moment, repeats = self._moment, Counter[Origin]()
+        moment = self._moment
+        repeats: defaultdict[Origin, Indices] = defaultdict(lambda: np.zeros(moment.count + 1, int))
         while moment.raised:
-            raised = moment.raised.popleft()
-            kind = self._kinds[raised.event]
-            repeats[raised.origin] += 1
-            if repeats[raised.origin] > MAX_EVENTS + 4 * moment.count:
+            if isinstance(raised := moment.raised.popleft(), Firing):
+                moment.firings.append(raised)
+                continue
+            kind, counts = self._kinds[raised.event], repeats[raised.origin]
+            counts[raised.first] += 1
+            if (storm := counts[raised.first] > self._most(kind.owner)).any():
                 task = Task({}, np.ones(1), 1)
-                me = (
-                    WorldSelection.of(moment, task)
-                    if kind.owner == WORLD
-                    else Selection(moment, task, raised.first)
-                )
+                me = Selection(moment, task, raised.first)
                 message = f"an event storm: '{kind.name}' is raised without end. Wait in between."
-                me.fail(raised.origin, np.ones(1, bool), message)
+                me = WorldSelection.of(moment, task) if kind.owner == WORLD else me
+                me.fail(raised.origin, storm, message)
             self._exhaust(_Offer(Batch(raised.event, raised.first, raised.second)))
+
+    def _most(self, owner: str) -> int:
+        """The world may fairly answer each actor with an event of its own."""
+        return MAX_EVENTS + (4 * self._moment.count if owner == WORLD else 0)
 
     def _exhaust(self, offer: _Offer | None) -> None:
         while True:
@@ -198,8 +203,7 @@ class Scheduler:
     def _grant(self, request: Request, slots: Indices) -> None:
         run = request.run
         run.granted[slots] += 1
-        # The world may fairly answer each actor with an event of its own.
-        most = MAX_EVENTS + (4 * self._moment.count if run.owner == WORLD else 0)
+        most = self._most(run.owner)
         if (storm := run.granted[slots] > most).any():
             message = (
                 f"an event storm: '{self._kinds[request.batch.event].name}' and its like fired "
