@@ -13,6 +13,7 @@ from ..engine.timeline import Poses, Timeline
 from ..space import rotation_modes
 from ..space.arrays import Array, Floats, Indices, Mask
 from . import home
+from .fittings import Fitting, fittings_of
 from .mounts import on_frames
 from .properties import has_settings, settings
 from .reading import Reading
@@ -31,6 +32,7 @@ class Channel:
     rows: Indices
     source: str  # "position", a rotation mode, or an attribute
     lead: float = 0.0  # frames by which a change of visibility comes early
+    fitting: Fitting | None = None  # gives the values of a wheel or lamp
 
     @property
     def is_rotation(self) -> bool:
@@ -83,8 +85,10 @@ class Channels:
         self._add(
             "hide_render", hidden | program.teleports & self.blinks, "visible", with_parts=True
         )
-        for name in (name for name in outputs if name not in LOOKS):
+        for name in (name for name in outputs if name not in (*LOOKS, "lamp")):
             self._add(f'["{name}"]', outputs[name], name)
+        for each in fittings_of(reading, program):
+            self.channels.append(Channel(each.path, each.objects, each.rows, each.mode, 0, each))
 
     def _add(self, path: str, actors: Array, source: str, *, with_parts: bool = False) -> None:
         """Children inherit neither colour nor visibility, so an actor's parts get them too."""
@@ -141,7 +145,9 @@ class Channels:
         values: list[Array] = []
         value: Array
         for channel, start in zip(self.channels, before, strict=True):
-            if channel.path == "location":
+            if channel.fitting is not None:
+                value = _fitted(channel.fitting, poses, start)
+            elif channel.path == "location":
                 value = mounts.to_location(position, indices)
             elif channel.is_rotation:
                 assert start is not None
@@ -186,6 +192,12 @@ class Channels:
         )
         arriving = self._reading.mounts.to_location(position - step * (1 - self.cut), indices)
         return Cuts(frames, rows, leaving[frames, rows], arriving[frames + 1, rows])
+
+
+def _fitted(fitting: Fitting, poses: list[Poses], start: Array | None) -> Array:
+    tracks = ([x.attributes[name][fitting.rows] for x in poses] for name in fitting.attributes)
+    value = fitting.values(*map(np.array, tracks))
+    return value if start is None else rotation_modes.continuous(value, fitting.mode, start)
 
 
 def _own_value(obj: Object, path: str) -> Any:

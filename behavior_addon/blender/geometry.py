@@ -36,12 +36,11 @@ def shape_of(parts: list[Object], depsgraph: Depsgraph) -> Prop:
         vertices,
         np.concatenate([np.zeros((0, 3), np.intp), *faces]),
     )
-    if root.type == "CURVE" and isinstance(curve := parts[0].data, Curve) and curve.splines:
-        line, closed = _centre_line(curve)
-        if len(line):
-            return replace(
-                prop, vertices=vertices if len(vertices) else line, line=line, closed=closed
-            )
+    curve = parts[0].data
+    if root.type == "CURVE" and isinstance(curve, Curve) and (lines := _centre_lines(curve)):
+        (line, closed), *others = lines
+        vertices = vertices if len(vertices) else line
+        return replace(prop, vertices=vertices, line=line, closed=closed, more_lines=(*others,))
     return prop if len(vertices) else _marker(prop, parts[0])
 
 
@@ -70,9 +69,14 @@ def _triangles(evaluated: Object, matrix: Floats) -> tuple[Vectors, Indices]:
     return vertices, corners.reshape(-1, 3).astype(np.intp)
 
 
-def _centre_line(curve: Curve) -> tuple[Vectors, bool]:
-    """The points of a curve's first spline, whatever its bevel."""
-    spline = curve.splines[0]
+def _centre_lines(curve: Curve) -> list[tuple[Vectors, bool]]:
+    lines = (_centre_line(curve, index) for index in range(len(curve.splines)))
+    return [(points, closed) for points, closed in lines if len(points)]
+
+
+def _centre_line(curve: Curve, index: int) -> tuple[Vectors, bool]:
+    """The points of one spline, whatever its bevel, and whether it is closed."""
+    spline = curve.splines[index]
     if spline.type == "POLY":
         return np.array([point.co[:3] for point in spline.points], float), spline.use_cyclic_u
     bare = curve.copy()
@@ -80,9 +84,9 @@ def _centre_line(curve: Curve) -> tuple[Vectors, bool]:
     try:
         bare.dimensions, bare.bevel_mode = "3D", "ROUND"
         bare.bevel_depth = bare.extrude = bare.offset = 0
+        for other in [each for at, each in enumerate(bare.splines) if at != index]:
+            bare.splines.remove(other)
         bare.splines[0].resolution_u = max(spline.resolution_u, 24)
-        while len(bare.splines) > 1:
-            bare.splines.remove(bare.splines[1])
         return _triangles(holder, np.eye(4))[0], spline.use_cyclic_u
     finally:
         bpy.data.batch_remove([holder, bare])

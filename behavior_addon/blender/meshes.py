@@ -1,5 +1,6 @@
 """Blender meshes and materials for generated shapes and creatures."""
 
+from functools import cached_property
 from typing import Any
 
 import bpy
@@ -7,6 +8,7 @@ import numpy as np
 from bpy.types import Material, Mesh, Scene
 
 from ..space.arrays import Floats
+from ..stage.creatures import Part
 from ..stage.figures import IVORY
 from ..stage.looks import body_of
 from ..stage.pieces import Look
@@ -90,9 +92,16 @@ class Wardrobe:
             self._made[gait] = self._make(gait)
         return self._made[gait]
 
+    @cached_property
+    def parts(self) -> list[tuple[Part, Mesh]]:
+        return [
+            (part, mesh_of(part.name, part.shape, "Glow" if part.glows else "Painted"))
+            for part in body_of(self._look).parts
+        ]
+
     def _make(self, gait: int) -> Mesh:
-        creature = body_of(self._look, painted=self._painted)
-        if not creature.strokes and self._made:
+        creature = body_of(self._look, painted=self._painted, variant=gait)
+        if not creature.strokes and not self._look.hues and self._made:
             return next(iter(self._made.values()))
         mesh = mesh_of(self._look.creature.title(), creature.shape)
         if creature.glows:

@@ -16,7 +16,7 @@ from ..space import chance
 from ..space.arrays import Array
 from ..stage.production import troupes
 from ..vocabulary.parameters import Kind
-from . import animation, bodies, created, cues, home, roster, scene_texts, stacks, texts
+from . import animation, bodies, created, cues, fittings, home, roster, scene_texts, stacks, texts
 from .created import Nursery
 from .dependencies import is_simulated
 from .headcount import Headcount
@@ -230,6 +230,7 @@ class _Reader:
             lone=members == [owner],
             family=family,
         )
+        population = fittings.with_axles(population, members, mounts.world_scale[0])
         self._entries.append(_Entry(population, stored, members, mounts, owner))
         patterns, seen = Patterns(self._scene, self._inputs, members[0], family), set()
         for source, layer in zip(stored, stack, strict=True):

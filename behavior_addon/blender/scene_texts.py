@@ -22,7 +22,7 @@ from ..stage.sets import build_stage
 from . import baked_state, created, cues, home, meshes, set_objects, stacks, texts
 from .bodies import Family
 from .created import Nursery
-from .properties import metres_per_unit, settings
+from .properties import has_settings, metres_per_unit, settings
 from .roster import Roster, call_roll
 
 
@@ -140,7 +140,7 @@ def nursery(scene: Scene, layer: Any, troupe: Troupe) -> Nursery:
         actor = bpy.data.objects.new(f"{pattern.name}.{serial:03d}", wardrobe.mesh(serial))
         collection.objects.link(actor)
         settings(actor).troupe = name
-        return [actor]
+        return [actor, *_add_parts(actor, wardrobe, collection)]
 
     return Nursery(
         created.key_of(layer, pattern.stack[0].class_name or ""),
@@ -191,9 +191,26 @@ def _actors(
             home.set_start(actor, {"scale": [now["size"]] * 3, "color": [*troupe.look.color, 1]})
             if before.get("look") != look:
                 actor.data = wardrobe.mesh(serial)
+                if before:
+                    baked_state.delete_actors([x for x in actor.children if _is_part(x)], Family())
+                _add_parts(actor, wardrobe, _home_collection(scene, layer))
             settings(actor).generated = json.dumps(now)
         actors.append(actor)
     return actors
+
+
+def _add_parts(actor: Object, wardrobe: meshes.Wardrobe, collection: Collection) -> list[Object]:
+    made = []
+    for part, mesh in wardrobe.parts:
+        made.append(obj := bpy.data.objects.new(f"{actor.name} {part.name}", mesh))
+        collection.objects.link(obj)
+        obj.parent, obj.location, settings(obj).is_part = actor, part.at, True
+        obj.color = (*part.shape.colors.mean(axis=0), 1)
+    return made
+
+
+def _is_part(obj: Object) -> bool:
+    return bool(has_settings(obj) and settings(obj).is_part)
 
 
 def is_unmoved(actor: Object) -> bool:

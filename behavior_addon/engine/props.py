@@ -70,6 +70,11 @@ class PropShape:
             self._path = index, Path(points, closed=self.prop.closed)
         return self._path[1]
 
+    def paths(self) -> list[Path]:
+        """Every spline, on the first frame."""
+        matrix = self.prop.matrices[0]
+        return [Path(v.transformed(x, matrix), closed=closed) for x, closed in self.prop.splines]
+
     def region(self, index: float) -> Region:
         index *= self.moves
         if self._region is None or self._region[0] != index:

@@ -99,7 +99,8 @@ class Atlas:
     @cached_property
     def _prop_halves(self) -> Floats:
         sides = [np.ptp(each.prop.vertices, axis=0) for each in self._cast.props]
-        return np.array(sides).reshape(-1, 3) / 2
+        halves: Floats = np.array(sides).reshape(-1, 3) / 2
+        return halves
 
 
 class Streets:
@@ -164,7 +165,7 @@ class RoadSense:
 
     def maps(self) -> Iterator[tuple[Mask | None, "Selection", Traffic, Indices]]:
         me, streets = self._me, self._streets
-        own = np.where(me.ids >= 0, streets.map[me.ids], -1)
+        own = streets.map[me.ids] if me.ids[0] >= 0 else me.ids  # the world is on no map
         for index, traffic in enumerate(streets.traffic.values()):
             if (mask := own == index).all():
                 yield None, me, traffic, streets.row[me.ids]

@@ -65,9 +65,17 @@ def on(corners: Floats, weights: Floats | None = None) -> Sampler:
     return sample
 
 
-def along(path: Path) -> Sampler:
+def along(paths: Sequence[Path]) -> Sampler:
+    ends = np.cumsum([0, *(path.length for path in paths)])
+
     def sample(keys: Array, _: Indices) -> tuple[Vectors, Vectors, Mask]:
-        return *path.at(chance.uniform(keys, 0) * path.length), np.ones(len(keys), bool)
+        distance = chance.uniform(keys, 0) * ends[-1]
+        chosen = ends.searchsorted(distance, "right") - 1
+        points, headings = v.zeros(len(keys)), v.zeros(len(keys))
+        for index in np.unique(chosen):
+            rows = chosen == index
+            points[rows], headings[rows] = paths[index].at(distance[rows] - ends[index])
+        return points, headings, np.ones(len(keys), bool)
 
     return sample
 

@@ -91,8 +91,9 @@ def streets_of(splines: Sequence[Spline], width: float) -> list[Street]:
         add(0, (index, 0))
         add(0, (index, spline.length))
         course = np.diff(flat(spline.points))
-        for along in spline.along[1:-1][np.abs(np.angle(course[1:] / course[:-1])) > _CORNER]:
-            add(SETBACK * width, (index, along))
+        angles = np.abs(np.angle(course[1:] / course[:-1]))
+        for at in np.flatnonzero(angles > _CORNER):
+            add(_corner_setback(angles[at]) * width, (index, spline.along[at + 1]))
 
     stretches = []
     for spline, own in zip(splines, cuts, strict=True):
@@ -139,6 +140,11 @@ def _contacts(
             left = left[np.abs(along[second[left]] - along[b]) > SETBACK * width]
 
 
+def _corner_setback(angle: float) -> float:
+    """No corner is rounded more tightly than a right angle is."""
+    return float(np.clip(SETBACK * np.tan(angle / 2), SETBACK, _LONGEST_SETBACK))
+
+
 def _setback(first: Spline, here: float, second: Spline, there: float, width: float) -> float:
     """How far from a contact the two roads have come clear of each other."""
 
@@ -147,10 +153,12 @@ def _setback(first: Spline, here: float, second: Spline, there: float, width: fl
         return flat(spline.at(ends[(ends >= 0) & (ends <= spline.length)]))
 
     def opening(reach: float) -> Floats:
-        return np.abs(mouths(first, here, reach)[:, None] - mouths(second, there, reach)).ravel()
+        gaps: Floats = np.abs(mouths(first, here, reach)[:, None] - mouths(second, there, reach))
+        return gaps.ravel()
 
-    if len(near := opening(width)) == 1 and near[0] > 2 * width * np.cos(_CORNER / 2):
-        return _JOINT * width
+    if len(near := opening(width)) == 1:
+        angle = 2 * np.arccos(min(near[0] / (2 * width), 1))
+        return width * (_corner_setback(angle) if angle > _CORNER else _JOINT)
     clear = width * (2 + first.two_way + second.two_way) / 2
     reaches = width * np.arange(SETBACK, _LONGEST_SETBACK, 0.5)
     return float(next((x for x in reaches if (opening(x) >= clear).all()), reaches[-1]))

@@ -15,7 +15,7 @@ _CLEARANCE = 0.9  # turns that come closer than this cannot be driven at once
 _LOOP = 1.7  # the radius of the loop at a two-way road's dead end
 _BESIDE = 2.5  # how far from a lane its signs may stand
 _ENDLESS = 1e4
-_SHARPEST_TURN = np.radians(150)
+_TIGHTEST = 1.4  # a turn of a smaller radius is left out, unless there is no other way
 _AT_ONCE = 1_000_000  # distances in one array
 
 
@@ -46,8 +46,9 @@ class RoadMap:
         self._join(lines, ends)
         heights += [np.array([heights[a][-1], heights[b][0]]) for a, b in self._turns]
         self._sample(lines, heights)
+        self.longest = float(self.length[: self.lanes].max(initial=0))  # of the lanes
         self.conflicts = self._conflicts()  # (links, k), padded with -1
-        self.is_crossing: Mask = (self.conflicts >= 0).any(axis=1)
+        self.is_crossing: Mask = self.conflicts[:, 0] >= 0
         self._posts: dict[bytes, tuple[Indices, Floats]] = {}
 
     def _join(self, lines: list[Array], ends: list[tuple[int, int]]) -> None:
@@ -60,7 +61,8 @@ class RoadMap:
             mouth, course = lines[lane][-1], _tangents(lines[lane])[-1]
             exits = [x for x in leaving[junction] if x != self.opposite[lane]]
             bends = {x: float(np.angle(_tangents(lines[x])[0] / course)) for x in exits}
-            exits = [x for x in exits if abs(bends[x]) < _SHARPEST_TURN] or exits
+            least = {x: 2 * _TIGHTEST * self.width * abs(np.sin(bends[x] / 2)) for x in exits}
+            exits = [x for x in exits if abs(lines[x][0] - mouth) >= least[x]] or exits
             found = [
                 (x, bends[x], _curve(mouth, course, lines[x]))
                 for x in sorted(exits, key=lambda x: abs(bends[x]))
@@ -115,7 +117,8 @@ class RoadMap:
         return _padded(rivals)
 
     def line(self, link: int) -> Array:
-        return self._points[self._first[link] : self._first[link] + self._spans[link] + 1]
+        first = int(self._first[link])
+        return self._points[first : first + int(self._spans[link]) + 1]
 
     def at(self, links: Indices, along: Floats) -> tuple[Array, Array, Floats]:
         """The place, direction and curvature. Past its ends, a link carries straight on."""
@@ -195,8 +198,9 @@ def _curve(start: complex, course: complex, onto: Array) -> Array:
     handle = abs(end - start) / (3 * np.cos(np.angle(onward / course) / 4) ** 2)
     t = np.linspace(0, 1, 49)
     near, far = start + handle * course, end - handle * onward
-    result: Array = (1 - t) ** 2 * ((1 - t) * start + 3 * t * near)
-    return result + t**2 * (3 * (1 - t) * far + t * end)
+    s = 1 - t
+    result: Array = s**3 * start + 3 * s * t * (s * near + t * far) + t**3 * end
+    return result
 
 
 def _loop(side: int) -> Array:

@@ -45,6 +45,7 @@ class Traffic:
     ) -> None:
         self.road, self.ids, self.bodies, self.speed = road, ids, bodies, speed
         self.places = places = places.copy()
+        self._posts: dict[bytes, tuple[Indices, Floats]] = {}
         self.everyone = np.arange(len(places))
         moved = np.abs(bodies.centre - places["centre"])
         if (lost := (places["lane"] < 0) | (moved > _LOST * road.width)).any():
@@ -96,7 +97,7 @@ class Traffic:
             self._plan()
 
     def at(self, rows: Indices, along: Floats) -> tuple[Array, Array, Floats]:
-        """The place, direction and curvature at (rows, k) distances from each one's lane's start."""
+        """The place, direction and curvature at (rows, k) distances from their lanes' starts."""
         slot = (along >= self._bounds[rows].T[:, :, None]).sum(axis=0)
         slot += rows[:, None] * self._route.shape[1]
         return self.road.at(self._route.ravel()[slot], along - self._starts.ravel()[slot])
@@ -108,6 +109,11 @@ class Traffic:
 
     def next_post(self, lanes: Indices, along: Floats) -> tuple[Indices, Floats]:
         """Which of some signs comes next before any crossing, or -1, and how far off it is."""
+        if (key := lanes.tobytes() + along.tobytes()) not in self._posts:
+            self._posts[key] = self._next_post(lanes, along)
+        return self._posts[key]
+
+    def _next_post(self, lanes: Indices, along: Floats) -> tuple[Indices, Floats]:
         row = _Row(self.road, lanes, along)
         here, there = row.after(self.lane, self.nose), row.after(self._route[:, 4], -np.inf)
         there[self.road.is_crossing[self.turn] | self.road.is_end[self.turn]] = -1
@@ -116,7 +122,7 @@ class Traffic:
         return found, np.where(found >= 0, gap, np.inf)
 
     def behind(self, among: Mask) -> tuple[Indices, Floats]:
-        """The nearest of some vehicles in its lane that is not yet clear ahead, and how far back."""
+        """The nearest of some vehicles in its lane that is not clear ahead, and how far back."""
         row = _Row(self.road, np.where(among, self.lane, -1), self.along)
         found = row.before(self.lane, self.along + 3 * self.bodies.half_length)
         found = np.where(found == self.everyone, row.before(self.lane, self.along - 1e-6), found)
@@ -185,7 +191,7 @@ class _Row:
     """Things in their order along lanes. Those whose lane is -1 are never found."""
 
     def __init__(self, road: RoadMap, lanes: Indices, along: Floats) -> None:
-        self._span = 2 * float(road.length[~road.is_end].max()) + 100 * road.width
+        self._span = road.longest + 100 * road.width
         keys = self._key(lanes, along)
         order = np.argsort(keys, kind="stable")
         self._keys = keys[order]

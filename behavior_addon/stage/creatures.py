@@ -20,6 +20,16 @@ _YELLOW = np.array([0.95, 0.5, 0.03])
 
 
 @dataclass(frozen=True)
+class Part:
+    """A piece of a body that is an object of its own, so that it can turn or light up."""
+
+    name: str
+    shape: Shape
+    at: _Point
+    glows: bool = False
+
+
+@dataclass(frozen=True)
 class Creature:
     """A shape and how it moves: its two strokes are added by the sine and cosine of the beat."""
 
@@ -27,6 +37,7 @@ class Creature:
     strokes: tuple[Vectors, ...] = ()  # none, or two (n, 3) displacements of the vertices
     beat: float = 0.0  # beats a second
     glows: bool = False
+    parts: tuple[Part, ...] = ()
 
 
 def bird(color: Floats | None) -> Creature:

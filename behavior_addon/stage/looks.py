@@ -1,24 +1,47 @@
 """From a class's look to its body."""
 
+import colorsys
 from dataclasses import replace
 
 import numpy as np
 
-from .creatures import CREATURES, Creature
+from ..space.arrays import Floats
+from .creatures import CREATURES, Creature, Part
 from .figures import FIGURES
 from .pieces import Look
+from .vehicles import VEHICLES
 
-LOOKS = CREATURES | FIGURES
+LOOKS = CREATURES | FIGURES | VEHICLES
 
 
-def body_of(look: Look, *, painted: bool = False) -> Creature:
+def body_of(look: Look, *, painted: bool = False, variant: int = 0) -> Creature:
     """The body in the look's proportions, with a largest dimension of 1."""
-    body = LOOKS[look.creature](np.array(look.color) if painted else None)
+    body = LOOKS[look.creature](_color(look, variant) if painted else None)
     if look.proportions is None:
         return body
-    stretch = look.proportions / np.ptp(body.shape.vertices, axis=0)
+    stretch = look.proportions / np.ptp(vertices_of(body), axis=0)
     return replace(
         body,
         shape=replace(body.shape, vertices=body.shape.vertices * stretch),
         strokes=tuple(stroke * stretch for stroke in body.strokes),
+        parts=tuple(_stretched(part, stretch) for part in body.parts),
     )
+
+
+def vertices_of(body: Creature) -> Floats:
+    """Its own and its parts'."""
+    return np.concatenate([body.shape.vertices, *(x.shape.vertices + x.at for x in body.parts)])
+
+
+def _stretched(part: Part, stretch: Floats) -> Part:
+    """A wheel stays round."""
+    shape = replace(part.shape, vertices=part.shape.vertices * stretch[[0, 2, 2]])
+    return replace(part, shape=shape, at=tuple(part.at * stretch))
+
+
+def _color(look: Look, variant: int) -> Floats:
+    if not look.hues or max(look.color) <= 0:
+        return np.array(look.color)
+    hue, saturation, value = colorsys.rgb_to_hsv(*look.color)
+    shift = look.hues * ((variant * 0.382 + 0.5) % 1 - 0.5)
+    return np.array(colorsys.hsv_to_rgb((hue + shift) % 1, saturation, value))

@@ -45,6 +45,7 @@ class Look:
     size: float = 1.0
     color: tuple[float, ...] = (0.9, 0.25, 0.05)
     proportions: tuple[float, ...] | None = None  # of `size`, along each axis; None keeps its own
+    hues: float = 0.0  # the share of the colour wheel that its actors spread over
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from ..space import vectors as v
 from ..space.arrays import Array, Floats, Quaternions, Vectors
 from ..vocabulary import parameters as p
 from ..vocabulary.parameters import Parameter
-from .looks import body_of
+from .looks import body_of, vertices_of
 from .pieces import Look, Stage
 from .sets import build_stage
 
@@ -53,6 +53,7 @@ def troupes(
         lines = (Populate(Number(1), first, name=first or "Actor", origin=document.origin),)
     families, known = ancestries(document), first_values(document, layer.values)
     made: dict[str, Troupe] = {}
+    taken: dict[Expression | None, Vectors] = {}  # populations along one curve keep their spacing
 
     def look_of(name: str) -> Look:
         looks = [stage.looks[x] for x in families.get(name, ()) if x in stage.looks]
@@ -63,7 +64,9 @@ def troupes(
         if name in made:
             raise scope.fail(f"Two populations are called '{name}'. End one with: , named Others")
         look = look_of(line.class_name)
-        starts = _starts(scope, line, look, stage.timing.seed, props_named)
+        starts = _starts(scope, line, look, stage.timing.seed, props_named, taken.get(line.place))
+        if line.placement == "along":
+            taken[line.place] = np.concatenate([taken.get(line.place, v.zeros(0)), starts.position])
         made[name] = Troupe(_population(line, starts, look, layer), look)
     for class_name in created:
         name, look = f"New {class_name}" if class_name in made else class_name, look_of(class_name)
@@ -107,11 +110,21 @@ def sampler_for(placement: str, props: list[Prop], origin: Origin) -> scatter.Sa
     if placement == "on" and any(shape.has_faces for shape in shapes):
         return scatter.on(np.concatenate([shape.corners(0) for shape in shapes]))
     if placement == "along" and (curves := [x for x in shapes if x.prop.line is not None]):
-        return scatter.along(curves[0].path(0))
+        return scatter.along([path for curve in curves for path in curve.paths()])
     wanted = {"inside": "a mesh or an empty", "on": "a mesh with faces", "along": "a curve"}
     raise BehaviorError(
         origin, f"There is nothing to scatter {placement}. Give {wanted[placement]}."
     )
+
+
+def _at_each(props: list[Prop]) -> scatter.Sampler:
+    """At each curve's start, facing along it, or at any other object's origin, facing its -Y."""
+    position, heading = v.zeros(len(props)), v.zeros(len(props))
+    for at, prop in enumerate(props):
+        position[at], heading[at] = prop.matrices[0, :3, 3], -prop.matrices[0, :3, 1]
+        if prop.line is not None:
+            position[at], heading[at] = PropShape(prop).path(0).at(np.zeros(1))
+    return lambda _, serials: (position[serials], heading[serials], np.ones(len(serials), bool))
 
 
 def facing(heading: Vectors, forward: Floats = FORWARD, up: Floats = v.UP) -> Quaternions:
@@ -131,6 +144,7 @@ def _starts(
     look: Look,
     seed: int,
     props_named: Callable[[Origin, str], list[Prop]],
+    taken: Vectors | None,
 ) -> scatter.Starts:
     count = round(float(_fixed(scope, "The count", _COUNT, line.count)))
     spacing = float(_fixed(scope, "The spacing", p.metres(""), line.spacing or Number(0)))
@@ -141,6 +155,11 @@ def _starts(
             sampler = sampler_for(line.placement, props_named(line.origin, name), line.origin)
         case "inside" | "on" | "along", Call(name=word, arguments=(Text(name),)) if word == OBJECT:
             sampler = sampler_for(line.placement, props_named(line.origin, name), line.origin)
+        case "at", Name(name) if name not in scope.fixed:
+            if count != 1:
+                raise scope.fail("'at' a group puts one actor at each member. Make the count 1.")
+            props = props_named(line.origin, name)
+            count, sampler = len(props), _at_each(props)
         case "at", place if place is not None:
             point = _fixed(scope, "The place", p.vector(""), place)
             sampler = scatter.around(point, spacing, flat=True)
@@ -149,8 +168,9 @@ def _starts(
         case _:
             raise scope.fail(f"'{line.placement}' takes an object's name. For a point, use 'at'.")
     key = chance.key_of(line.name or line.class_name, seed)
+    serials, here = np.arange(count), line.origin
     starts = scatter.scatter(
-        sampler, key, np.arange(count), spacing=spacing, variation=variation, origin=line.origin
+        sampler, key, serials, spacing=spacing, variation=variation, origin=here, taken=taken
     )
     if line.facing is None:
         return starts
@@ -160,7 +180,9 @@ def _starts(
 
 def _population(line: Populate, starts: scatter.Starts, look: Look, layer: Layer) -> Population:
     name, count = line.name or line.class_name, len(starts.scale)
-    vertices = body_of(look).shape.vertices
+    body = body_of(look)
+    vertices = vertices_of(body)
+    ahead = [-part.at[1] for part in body.parts if part.name.startswith("Wheel")]
     size, sides = look.size * starts.scale, np.sort(np.ptp(vertices, axis=0))
     foot = -vertices[:, 2].min() * size
     position = starts.position + v.scaled(v.UP, foot * (line.placement == "on"))
@@ -169,7 +191,7 @@ def _population(line: Populate, starts: scatter.Starts, look: Look, layer: Layer
         key=chance.key_of(name),
         serials=np.arange(count),
         names=(name,)
-        if line.count == Number(1)
+        if line.count == Number(1) and count == 1
         else tuple(f"{name}.{n:03d}" for n in range(count)),
         position=position[None],
         rotation=facing(starts.heading)[None],
@@ -181,4 +203,5 @@ def _population(line: Populate, starts: scatter.Starts, look: Look, layer: Layer
         color=np.tile(look.color, (count, 1)),
         stack=(replace(layer, class_name=line.class_name),),
         bounds=size[:, None, None] * np.outer([-0.5, 0.5], np.ptp(vertices, axis=0)),
+        axles=np.outer(size, [max(ahead), min(ahead)]) if ahead else None,
     )

@@ -14,6 +14,7 @@ from ..model.problems import BehaviorError, suggest
 from ..model.statements import Assign, Branch, Do, Let, Statement
 from ..space.arrays import Array
 from ..vocabulary.parameters import Kind, Parameter
+from . import town_words  # noqa: F401 (importing it declares its words)
 from .pieces import Piece, Stage
 from .words import SET_WORDS, SetError
 

@@ -26,6 +26,12 @@ def box() -> Shape:
     return loft(np.array([[(x, y, z) for x, y in square] for z in (-0.5, 0.5)]))
 
 
+def block(size: Sequence[float], at: Sequence[float]) -> Shape:
+    """A box of a given size and centre."""
+    cube = box()
+    return replace(cube, vertices=cube.vertices * size + at)
+
+
 def sphere() -> Shape:
     """A smooth ball."""
     angles = np.linspace(0, np.pi, 13)

@@ -40,7 +40,7 @@ class SetWord:
 SET_WORDS: dict[str, SetWord] = {}
 
 
-def _word(
+def set_word(
     many: Parameter | None = None, /, **parameters: Parameter
 ) -> Callable[[_Function], _Function]:
     def declare(function: _Function) -> _Function:
@@ -122,7 +122,7 @@ for _kind in (*_PLAIN, *_PAINTED):
     _declare_shape(_kind)
 
 
-@_word(
+@set_word(
     shape=p.choice("What to scatter.", "tree", "rock", "kelp", "tower", *_PLAIN),
     count=p.number("How many.", 10, low=0, high=MAX_SCATTERED),
     at=p.vector("The ring's centre.", (0, 0, 0)),
@@ -165,7 +165,7 @@ def scattered(
     return pieces
 
 
-@_word(
+@set_word(
     p.vector("The points that it passes through."),
     closed=p.truth("Whether it returns to its first point.", default=False),
     thickness=p.metres("Its drawn width; 0 is not rendered.", 0),
@@ -190,7 +190,7 @@ def _spline(points: Vectors, *, closed: bool) -> Vectors:
     return np.concatenate([spans.reshape(-1, 3), points[:0] if closed else points[-1:]])
 
 
-@_word(
+@set_word(
     along=p.group("A curve, which its foot follows."),
     offset=p.number("How far to the curve's left it stands; below 0 is to the right.", 0, "m"),
     height=p.number("How tall.", 1, "m", low=1e-4),
@@ -208,13 +208,13 @@ def wall(
     return [Piece("Wall", along[0].position[:1].copy(), color, shape)]
 
 
-@_word(p.group("The pieces."))
+@set_word(p.group("The pieces."))
 def group(_: Stage, items: list[list[Piece]]) -> list[Piece]:
     """Several pieces under one name: a collection."""
     return [piece for pieces in items for piece in pieces]
 
 
-@_word(
+@set_word(
     piece=p.group("What to move."), time=p.seconds("Since the first frame."), at=p.vector("Where.")
 )
 def key(stage: Stage, piece: list[Piece], time: float, at: Floats) -> None:
@@ -226,7 +226,7 @@ def key(stage: Stage, piece: list[Piece], time: float, at: Floats) -> None:
         each.position = v.stack(*(np.interp(_seconds(stage), times, axis) for axis in axes))
 
 
-@_word(piece=p.group("What to move."), along=p.group("A curve."), speed=p.speed("How fast.", 1))
+@set_word(piece=p.group("What to move."), along=p.group("A curve."), speed=p.speed("How fast.", 1))
 def travel(stage: Stage, piece: list[Piece], along: list[Piece], speed: float) -> None:
     """Key a piece so that it runs along a curve."""
     if not along or along[0].line is None:
@@ -235,7 +235,7 @@ def travel(stage: Stage, piece: list[Piece], along: list[Piece], speed: float) -
         each.position = PropShape(along[0].prop()).path(0).at(_seconds(stage) * speed)[0]
 
 
-@_word(name=Parameter(Kind.TEXT, "The event."), time=p.seconds("Since the first frame."))
+@set_word(name=Parameter(Kind.TEXT, "The event."), time=p.seconds("Since the first frame."))
 def cue(stage: Stage, name: str, time: float) -> None:
     """A timeline marker, which fires the world's event of its name."""
     stage.cues.append((stage.timing.start + round(time * stage.timing.fps), name))
@@ -245,22 +245,23 @@ def _seconds(stage: Stage) -> Floats:
     return np.arange(len(stage.timing.frames)) / stage.timing.fps
 
 
-@_word(
+@set_word(
     actor=Parameter(Kind.TEXT, "The class. Its subclasses share the look unless they have one."),
     creature=p.choice("Its shape.", *sorted(LOOKS, key=lambda name: name != "dart")),
     size=p.amount("In metres: its largest dimension, or its width, length and height.", 1),
     color=p.vector("Its main colour, unless the class sets `color`.", (0.9, 0.25, 0.05)),
+    hues=p.number("The share of the colour wheel that its actors spread over.", 0, low=0, high=1),
 )
-def look(stage: Stage, actor: str, creature: str, size: Any, color: Floats) -> None:
+def look(stage: Stage, actor: str, creature: str, size: Any, color: Floats, hues: float) -> None:
     """Say how a class is drawn."""
     if np.min(size) < _SMALLEST_LOOK:
         raise SetError(f"The size of 'look' is too small. Give {_SMALLEST_LOOK:g} m or more.")
     largest = float(np.max(size))
     proportions = tuple((size / largest).tolist()) if np.ndim(size) else None
-    stage.looks[actor] = Look(creature, largest, tuple(color), proportions)
+    stage.looks[actor] = Look(creature, largest, tuple(color), proportions, hues)
 
 
-@_word(
+@set_word(
     text=Parameter(Kind.TEXT, "What it says."),
     at=p.vector("Its centre."),
     size=p.metres("The height of a line.", 1),
@@ -271,7 +272,7 @@ def label(stage: Stage, text: str, at: Floats, size: float, color: Floats) -> No
     stage.labels.append(Label(text, at, size, color))
 
 
-@_word(
+@set_word(
     at=p.vector("Where it starts."),
     toward=p.vector("What it looks at.", (0, 0, 0)),
     lens=p.number("The focal length, in millimetres.", 35, low=1),
@@ -282,7 +283,7 @@ def camera(stage: Stage, at: Floats, toward: Floats, lens: float, orbit: float) 
     stage.camera = Camera(at, toward, lens, orbit)
 
 
-@_word(
+@set_word(
     top=p.vector("The colour overhead."),
     horizon=p.vector("The colour at the horizon."),
     haze=p.metres("The distance at which scenery is half hidden; 0 is clear air.", 0),
@@ -292,7 +293,7 @@ def sky(stage: Stage, top: Floats, horizon: Floats, haze: float) -> None:
     stage.sky = Sky(tuple(top), tuple(horizon), haze)
 
 
-@_word(
+@set_word(
     seconds=p.number("The shot's length.", 10, "s", low=0, high=36000),
     fps=p.number("Frames a second.", 24, low=1, high=1000),
     tick_rate=p.number("Ticks a second; 0 is one a frame.", 0, "Hz", low=0, high=10000),

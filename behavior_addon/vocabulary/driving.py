@@ -110,7 +110,7 @@ def navigate(me: Actors, roads: Group, lanes: Group, width: Floats, keep_left: M
 def choose_turn(
     me: Actors, traffic: Traffic, rows: Indices, left: Floats, straight: Floats, right: Floats
 ) -> Maybe:
-    """Pick the turn at its lane's end, unless it has picked or asked. Until then it is straight on."""
+    """Pick the turn at its lane's end, unless it has picked or asked. The default is straight."""
     places = traffic.places[rows]
     turns = traffic.road.choices[places["lane"]]
     angle = traffic.road.angle[turns].T
@@ -214,7 +214,7 @@ def to_dead_end(me: Actors, traffic: Traffic, rows: Indices) -> Maybe:
 @sensor(Kind.NUMBER)
 @_on_roads
 def to_lane_end(me: Actors, traffic: Traffic, rows: Indices) -> Maybe:
-    """From its nose to the next junction or corner. It is absent until its tail is out of the last."""
+    """From its nose to the next junction or corner, once its tail is out of the last."""
     return Maybe(traffic.to_line[rows], (traffic.along > traffic.bodies.half_length)[rows])
 
 

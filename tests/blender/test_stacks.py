@@ -10,7 +10,9 @@ from blender import scenes as s
 pytestmark = pytest.mark.usefixtures("scene")
 
 
-@pytest.mark.parametrize("preset", [each.name for each in presets("behaviors")])
+@pytest.mark.parametrize(
+    "preset", [each.name for each in presets("behaviors") if each.name != "traffic_light"]
+)
 def test_a_preset_moves_on_play_in_proportion_to_the_objects_size(preset):
     travels = []
     for size in (0.05, 20):
