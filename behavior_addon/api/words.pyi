@@ -36,7 +36,7 @@ def cell(value: Value, clock: Value = ..., init: Value = ...) -> Term:
 def centre(group: Value) -> Term:
     """The mean position of a whole group."""
 def choose_turn(left: Value = ..., straight: Value = ..., right: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
-    """Pick the turn at its lane's end, unless it has picked or asked. Until then it is straight on."""
+    """Pick the turn at its lane's end, unless it has picked or asked. The default is straight."""
 def circular(radius: Value = ..., rate: Value = ..., turns: Value = ..., axis: Value = ..., direction: Value = ...) -> Term:
     """Go round a circle that starts where the actor is."""
 def clamp(value: Value, low: Value = ..., high: Value = ...) -> Term:
@@ -67,6 +67,8 @@ def default(value: Value, other: Value) -> Term:
     """The signal where it is present, and elsewhere another of its kind."""
 def delay(value: Value, init: Value = ..., steps: Value = ...) -> Term:
     """The value that a signal had at an earlier one of its own instants."""
+def deposit(field: Value, rate: Value = ..., half_life: Value = ..., spread: Value = ..., grain: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Lay a scent along the actor's way, which lingers, fades and spreads."""
 def direction(target: Value) -> Term:
     """The unit vector towards a target."""
 def distance(target: Value) -> Term:
@@ -89,6 +91,10 @@ def everyone() -> Term:
     """All actors."""
 def face(target: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
     """Turn towards a target at the turn rate, whichever way the actor moves."""
+def field_gradient(field: Value, point: Value = ...) -> Term:
+    """The way in which a field's level rises fastest, as long as its rise in a metre."""
+def field_level(field: Value, point: Value = ...) -> Term:
+    """How much of a field is at a point: to a square metre on the ground, else to a cubic metre."""
 def first_in_line() -> Term:
     """Whether its lane ends in a crossing, and any vehicle ahead in it has taken its way."""
 def flee(threat: Value, within: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
@@ -137,6 +143,8 @@ def lane_blocked(among: Value = ..., start: Value = ..., length: Value = ..., sh
     """Whether anything is on a stretch of its route, seen directly or in its mirrors."""
 def lane_offset() -> Term:
     """How far it is from its lane's middle; above 0 is towards the other lane."""
+def lane_width() -> Term:
+    """The width of the lanes on its map."""
 def launch(speed: Value = ..., angle: Value = ..., turn: Value = ..., gravity: Value = ..., drop: Value = ..., direction: Value = ...) -> Term:
     """Fly as a projectile, until it lands."""
 def length(vector: Value) -> Term:
@@ -232,7 +240,7 @@ def to_dead_end() -> Term:
 def to_fork() -> Term:
     """From its nose to its lane's end, if it has yet to choose among several turns there."""
 def to_lane_end() -> Term:
-    """From its nose to the next junction or corner. It is absent until its tail is out of the last."""
+    """From its nose to the next junction or corner, once its tail is out of the last."""
 def to_oncoming() -> Term:
     """From its nose to the next vehicle in or bound for the other lane; 0 on a one-way lane."""
 def to_sign(signs: Value) -> Term:

@@ -8,10 +8,11 @@ import numpy as np
 from ..space.arrays import Floats
 from .creatures import CREATURES, Creature, Part
 from .figures import FIGURES
+from .insects import ant
 from .pieces import Look
 from .vehicles import VEHICLES
 
-LOOKS = CREATURES | FIGURES | VEHICLES
+LOOKS = CREATURES | FIGURES | VEHICLES | {"ant": ant}
 
 
 def body_of(look: Look, *, painted: bool = False, variant: int = 0) -> Creature:
