@@ -24,7 +24,7 @@ _TEXT_REST = 0.4  # seconds that a text must rest, so that half-typed lines rais
 
 _rendering = False
 _texts: tuple[int, float] = (0, 0.0)  # a hash of the texts in use, and when it last changed
-_script = ""
+_states = ""
 
 
 def _is_playing() -> bool:
@@ -178,12 +178,12 @@ def _texts_changed() -> bool:
     return False
 
 
-def _script_changed(scene: Scene) -> bool:
-    """Playback does not draw the sidebar, which names the active actor's script."""
-    global _script
+def _states_changed(scene: Scene) -> bool:
+    """Playback does not draw the sidebar, which names the active actor's states and script."""
+    global _states
     active = bpy.context.view_layer.objects.active
-    before, _script = _script, session_of(scene).script_of(active, scene.frame_current)
-    return before != _script
+    before, _states = _states, session_of(scene).states_of(active, scene.frame_current)
+    return before != _states
 
 
 def _follow_edits() -> float:
@@ -200,7 +200,7 @@ def _follow_edits() -> float:
             session.stand_down()
             return _IDLE
         session.look(scene, hurried=playing)
-    if playing and _script_changed(scene):
+    if playing and _states_changed(scene):
         redraw()
     if session.paused or (session.shown == frame and session.stale is not None):
         return _IDLE

@@ -91,9 +91,11 @@ class BehaviorParams(PropertyGroup):
 
 
 class BehaviorThread(PropertyGroup):
-    """What the animator set on the thread or script of this name."""
+    """What the animator set on the thread, script or machine of this name."""
 
-    mute: BoolProperty(name="Mute", description="Never run this thread or script", **_FIXED)
+    mute: BoolProperty(
+        name="Mute", description="Switch this thread, script or machine off", **_FIXED
+    )
 
 
 class BehaviorLayer(PropertyGroup):

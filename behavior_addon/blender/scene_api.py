@@ -77,12 +77,12 @@ class Layer:
 
     @property
     def muted(self) -> tuple[str, ...]:
-        """The threads and scripts that `mute` or the sidebar has switched off."""
+        """The threads, scripts and machines that `mute` or the sidebar has switched off."""
         return stacks.muted(self.settings)
 
     def mute(self, name: str, muted: bool = True) -> None:
-        """Switch a thread or script off, or with False, on again."""
-        _expect("name", name, str, "the name of a thread or script")
+        """Switch a thread, script or machine off, or with False, on again."""
+        _expect("name", name, str, "the name of a thread, script or machine")
         stacks.mute([self.settings], [name], Origin(self.settings.text.name), on=bool(muted))
 
     def remove(self) -> None:

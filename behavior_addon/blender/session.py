@@ -213,8 +213,8 @@ class Session:
         """Whether a cue may be about to create the scene's very first actors."""
         return self.is_rough and self.setup is not None and not self.setup.reading.objects
 
-    def script_of(self, obj: Object | None, frame: int) -> str:
-        """The script that an actor, or the one that this is a part of, is in; "" if not known."""
+    def states_of(self, obj: Object | None, frame: int) -> str:
+        """The states and script of an actor, or of the one this is a part of; "" if not known."""
         if self.setup is None or obj is None:
             return ""
         rows, timeline = self.setup.reading.rows, self.setup.timeline

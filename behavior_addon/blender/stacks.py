@@ -162,13 +162,13 @@ def sync(layer: Any) -> None:
 
 
 def muted(layer: Any) -> tuple[str, ...]:
-    """The threads and scripts that the animator has muted, in the text's order."""
+    """The threads, scripts and machines that the animator has muted, in the text's order."""
     names = {each.name for each in layer.threads if each.mute}
     return tuple(item.name for item in texts.read(layer.text)[0].threads if item.name in names)
 
 
 def mute(layers: Sequence[Any], names: Sequence[str], origin: Origin, *, on: bool = True) -> None:
-    """Mute threads and scripts, in each of the layers that has one of that name."""
+    """Mute threads, scripts and machines, in each of the layers that has one of that name."""
     refuse_unknown_threads(names, [texts.read(layer.text)[0] for layer in layers], origin)
     for layer in layers:
         sync(layer)

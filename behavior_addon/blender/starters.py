@@ -70,8 +70,34 @@ script Bolt:
         keep_away(intruder, 10 * size)
 """
 
+_MACHINE = """format 1
+about "Roam and rest, and go home between the cues 'home' and 'go'"
+
+param speed = 2 m/s, min 0, fits size, "Top speed"
+
+actor:
+    planar = true
+    max_speed = speed
+
+machine Day:
+    state Out:
+        # Suspended, it later carries on where it was. Try its buttons under Cues.
+        go to Home on cue home, suspend
+        state Roaming:
+            wander()
+            stay_near(8 * size)
+            go to Resting after random(2, 4), blend 0.5 s
+        state Resting:
+            brake()
+            go to Roaming after 1 s
+    state Home:
+        arrive(home)
+        go to Out on cue go
+"""
+
 STARTERS = {
     "STEERING": Starter("Steering", "Forces that act all the time", "my_behavior", _STEERING),
     "THREAD": Starter("Thread", "Rules that request, wait for and block", "my_thread", _THREAD),
     "SCRIPT": Starter("Script", "Commands in order, with handlers", "my_script", _SCRIPT),
+    "MACHINE": Starter("Machine", "States, and what changes them", "my_machine", _MACHINE),
 }

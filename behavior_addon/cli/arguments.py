@@ -46,7 +46,7 @@ def _parser() -> argparse.ArgumentParser:
         action="append",
         default=[],
         metavar="NAME",
-        help="mute a thread or script; repeatable",
+        help="mute a thread, script or machine; repeatable",
     )
     parser = argparse.ArgumentParser("behavior", description="Behavioral animation for Blender.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

@@ -52,7 +52,7 @@ class Preset:
 
     @property
     def title(self) -> str:
-        return self.name.replace("_", " ").title()
+        return self.name.replace("_", " ").title().replace(" And ", " and ")
 
     def document(self) -> Document:
         return parse(read_text(self.path), self.path.name)

@@ -54,7 +54,7 @@ def test_a_camera_follows_its_script_and_looks_where_it_goes(scene):
     s.select(camera)
     bpy.ops.behavior.add_text(text=text.name)
     s.assert_shows_simulation([camera])
-    assert [session_of(scene).script_of(camera, x) for x in (5, 20)] == ["Dolly", "Orbit"]
+    assert [session_of(scene).states_of(camera, x) for x in (5, 20)] == ["Dolly", "Orbit"]
     bpy.ops.behavior.bake()
     s.assert_shows_simulation([camera])
     shown = s.matrices([camera])[:, 0]

@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Context, Object, Scene, UILayout
 
 from ...engine.params import Control
-from ...model.document import Document, Script, Slot
+from ...model.document import Document, Slot
 from ...model.problems import BehaviorError, Problem
 from .. import texts
 from ..properties import settings, stack_of
@@ -98,8 +98,7 @@ def _threads(layout: UILayout, layer: Any, document: Document) -> None:
         name.active, kind.active, toggle.enabled = not is_off, False, not item.muted
         name.label(text=item.name, translate=False)
         kind.alignment = "RIGHT"
-        what = "script" if isinstance(item, Script) else "thread"
-        kind.label(text="muted in text" if item.muted else what)
+        kind.label(text="muted in text" if item.muted else type(item).__name__.lower())
         icon: Any = "MUTE_IPO_OFF" if is_off else "MUTE_IPO_ON"
         toggle.prop(stored, "mute", text="", icon=icon, emboss=False)
 

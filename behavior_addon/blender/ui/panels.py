@@ -6,6 +6,7 @@ from typing import Any
 from bpy.types import Context, Object, Panel, UILayout
 
 from ...model.document import Script
+from ...model.machines import Machine
 from ...model.problems import BehaviorError, Problem
 from .. import animation, created, record, texts
 from ..bodies import ancestors
@@ -55,14 +56,17 @@ def _bake_state(context: Context, layout: UILayout) -> None:
         fields.paragraph(context, layout, "The bake is set aside.", "INFO")
 
 
-def _current_script(context: Context, layout: UILayout, owner: Object) -> None:
-    """The row stays while the script is not known, so that the fields below it keep still."""
+def _current_states(context: Context, layout: UILayout, owner: Object) -> None:
+    """The row stays while they are not known, so that the fields below it keep still."""
     scene = context.scene
     holder = scene if has_settings(owner) and settings(owner).troupe else owner
     with suppress(BehaviorError):
-        if any(texts.read(layer.text)[0].all(Script) for layer in running_layers(holder)):
-            script = session_of(scene).script_of(context.active_object, scene.frame_current)
-            layout.label(text=f"Current script: {script or '-'}", icon="PLAY")
+        documents = [texts.read(layer.text)[0] for layer in running_layers(holder)]
+        has_machine = any(not x.for_world for each in documents for x in each.all(Machine))
+        if has_machine or any(each.all(Script) for each in documents):
+            states = session_of(scene).states_of(context.active_object, scene.frame_current)
+            title = "State" if has_machine else "Current script"
+            layout.label(text=f"{title}: {states.replace('+', ' + ') or '-'}", icon="PLAY")
 
 
 class BEHAVIOR_PT_object(_Tab):
@@ -91,7 +95,7 @@ class BEHAVIOR_PT_object(_Tab):
             layout.label(text=f"and {len(problems) - _MOST_PROBLEMS} more")
         _bake_state(context, layout)
         if owner is not None:
-            _current_script(context, layout, owner)
+            _current_states(context, layout, owner)
         if owner is None:
             fields.paragraph(context, layout, "Select an object to give it a behavior.")
         elif has_settings(owner) and settings(owner).troupe:
