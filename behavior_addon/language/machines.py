@@ -40,7 +40,7 @@ def _in_state(line: Line) -> st.Element | None:
     word = line.peek().text
     if word not in _WORDS or not starts_with(line, word) or line.at("(", ahead=1):
         return None
-    if word == "start" and not line.at("in", ahead=1):
+    if word == "start" and (not line.at("in", ahead=1) or line.peek(2).kind == "end"):
         return None
     line.take()
     return _WORDS[word](line)

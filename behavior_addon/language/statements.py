@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from ..model import statements as st
 from ..model.expressions import Binary, Call, Expression, Member, Name
-from ..model.machines import Lines
+from ..model.machines import TASKS, Lines
 from ..model.problems import suggest
 from .expressions import read_expression, refuse_decimal_comma, refuse_unknown_unit
 from .lines import Line
@@ -15,7 +15,7 @@ from .syncs import SYNC_WORDS, read_events, read_sync
 
 PREPOSITIONS = dict(zip(st.TRIGGERS, ("of", "with", "of", "from"), strict=True))
 # A line that starts with one of these is never an action, even if a bracket follows.
-NO_CALL = (*SYNC_WORDS, "while", "repeat", "send", "create", "on", "constraints")
+NO_CALL = (*SYNC_WORDS, "while", "repeat", "send", "create", "constraints", *TASKS)
 AFTER_CLASS = ("like", "at", "with", ",")  # in a `create`
 _HANDLERS = {
     "collision": "on collision with Wall, priority 2:",

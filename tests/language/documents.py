@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from behavior_addon.model import document as model
 from behavior_addon.model import expressions as tree
+from behavior_addon.model import machines as charts
 from behavior_addon.model import statements as code
 from behavior_addon.model.units import UNITS
 
@@ -41,7 +42,9 @@ _PLAIN = ["Bird", "x", "_a1", "größe", "鳥", "m", "s", "Hz", "e5", "min", "at
 _WORDS = """
     for request wait block do until ever shuffled cue loop while repeat times break together start
     stop jump to send within with create like eliminate on of from any constraints priority every
-    idle muted world self other pair tick
+    idle muted world self other pair tick raise machine state go stay then history run thread input
+    control output var signal signals integrate each when after by chance blend suspend restart
+    inside in as deep kept entry final parallel
 """.split()  # noqa: SIM905
 names = st.sampled_from(_PLAIN) | st.sampled_from(_WORDS)
 texts = st.text("a #\"'\\\n\r\t()nr:é“”\u2028", max_size=6)
@@ -135,6 +138,7 @@ _commands = st.one_of(
     _line(code.Start, names),
     _line(code.Stop, _maybe_named),
     _line(code.Jump, names),
+    _line(code.Raise, events),
     _line(code.Send, _values, _values, _optional, _named_values),
     _line(code.Create, names, _optional, _maybe_named, _named_values),
 )
@@ -171,6 +175,52 @@ scripts = _line(
     _optional,
     st.booleans(),
 )
+_flag = st.booleans()
+_paths = st.lists(names, min_size=1, max_size=2).map(".".join)
+_targets = st.lists(_paths, min_size=1, max_size=2).map(tuple)
+_maybe_targets = st.just(()) | _targets
+
+
+def _tasks(inner):
+    return _line(charts.SignalTask, st.sampled_from(charts.TASKS), _values, few(inner, 2))
+
+
+_equations = _boxed(_simple | _branches(_simple) | _line(code.Raise, events))
+signals = _line(charts.Signals, _maybe_named, few(_equations | _tasks(_simple | _tasks(_simple))))
+_triggers = _maybe_events, _optional, _optional, _optional
+_options = _optional, _optional, _flag, _flag, _flag
+transitions = _line(charts.Transition, _maybe_targets, *_triggers, *_options, few(_equations, 1))
+_members = st.one_of(
+    transitions,
+    _line(charts.Hook, st.sampled_from(charts.HOOKS), _bodies),
+    _line(charts.Initial, _targets),
+    _line(charts.History, names, _flag, _maybe_targets),
+    _line(charts.Use, names, _named_values, _maybe_named),
+    _line(charts.Input, names, _values),
+    _line(charts.ControlParameter, names, _values, _optional, _optional),
+    _line(charts.Output, names, st.sampled_from(charts.OUTPUT_KINDS)),
+    _line(charts.Variable, names, _values, _flag),
+    _line(charts.Integrate, names, st.sampled_from(charts.INTEGRATIONS)),
+    _line(charts.Integrate, names, st.just(""), _values),
+    signals,
+    _boxed(threads),
+    commands,
+)
+
+
+def _states(inner):
+    return _line(charts.State, names, few(inner, 2), _flag, _flag, _optional)
+
+
+members = _boxed(st.recursive(_boxed(_members), _states, max_leaves=3))
+
+
+def _machines(class_name, for_world):
+    options = _flag, _flag, _optional, _optional, _flag, _flag
+    return _line(charts.Machine, names, class_name, few(members, 2), st.just(for_world), *options)
+
+
+machines = _machines(_classes, False) | _machines(st.just(""), True)
 _unplaced = st.builds(
     model.Populate,
     _values,
@@ -194,6 +244,8 @@ _items = st.one_of(
     _line(model.EventSet, names, _events),
     threads,
     scripts,
+    machines,
+    signals,
 )
 documents = st.builds(
     model.Document, few(_items, 4), closing_comment=few(_remarks, 2), comment=_comments

@@ -6,8 +6,20 @@ from behavior_addon.language.parser import parse, parse_value
 from behavior_addon.language.printer import to_text
 from behavior_addon.model.document import About, ActorClass, Document, Populate, Script
 from behavior_addon.model.expressions import Number
+from behavior_addon.model.machines import Machine
 from behavior_addon.model.statements import Comment
-from language.documents import commands, documents, examples, expressions, scripts, threads
+from language.documents import (
+    commands,
+    documents,
+    examples,
+    expressions,
+    machines,
+    members,
+    scripts,
+    signals,
+    threads,
+    transitions,
+)
 
 TIDY = """\
 # A small flock.
@@ -103,6 +115,19 @@ def test_a_printed_thread_or_script_reads_back_the_same(item):
     assert parse(to_text(Document((item,)))) == Document((item,))
 
 
+@examples(50)
+@given(machines | signals)
+def test_a_printed_machine_or_block_of_signals_reads_back_the_same(item):
+    assert parse(to_text(Document((item,)))) == Document((item,))
+
+
+@examples(200)
+@given(members | transitions)
+def test_a_printed_line_of_a_state_reads_back_the_same(line):
+    document = Document((Machine("M", body=(line,)),))
+    assert parse(to_text(document)) == document
+
+
 @pytest.mark.parametrize(
     "line",
     [
@@ -127,6 +152,14 @@ def test_a_printed_thread_or_script_reads_back_the_same(item):
 )
 def test_a_name_that_is_also_a_word_of_the_language_stays_a_name(line):
     text = f"format 1\n\nscript S:\n    {line}\n"
+    assert to_text(parse(text)) == text
+
+
+@pytest.mark.parametrize(
+    "lines", ["start in", "signals:\n        (each(1))", "signals:\n        (every())", "state(1)"]
+)
+def test_a_name_that_is_also_a_word_of_machines_stays_a_name(lines):
+    text = f"format 1\n\nmachine M:\n    {lines}\n"
     assert to_text(parse(text)) == text
 
 
