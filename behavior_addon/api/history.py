@@ -32,7 +32,12 @@ def events_on(timeline: Timeline, frame: int) -> Iterator[FiredEvent]:
             yield FiredEvent(frame, cast.names[row], event)
     timing = timeline.timing
     for firing in timeline.poses(frame + 1).firings if timing.start <= frame < timing.end else ():
-        firsts = [""] if firing.first is None else [cast.names[x] for x in firing.first.tolist()]
+        rows = (
+            firing.first
+            if firing.first is None or firing.second is not None
+            else np.sort(firing.first)
+        )
+        firsts = [""] if rows is None else [cast.names[row] for row in rows.tolist()]
         seconds = [""] * len(firsts) if firing.second is None else map(cast.name_of, firing.second)
         for actor, other in zip(firsts, seconds, strict=True):
             yield FiredEvent(frame, actor, firing.event, other)
@@ -41,9 +46,11 @@ def events_on(timeline: Timeline, frame: int) -> Iterator[FiredEvent]:
 def states_of(timeline: Timeline, poses: Poses) -> list[str]:
     """Each actor's innermost active states and its script, with a + between them."""
     program, columns, names = timeline.program, [], []
-    for machine, active in zip(program.roll.machines, poses.states, strict=True):
+    for machine, packed in zip(program.roll.machines, poses.states, strict=True):
         leaves = [x for x in machine.chart.nodes if not x.children and not machine.item.for_world]
-        columns += [active[:, leaf.index] for leaf in leaves]
+        columns += [
+            np.unpackbits(packed[leaf.index], count=program.cast.count) > 0 for leaf in leaves
+        ]
         names += [leaf.name for leaf in leaves]
     if poses.script is not None:
         columns += [poses.script == strand.handle.index for strand in program.strands]

@@ -11,6 +11,7 @@ from ..space.arrays import Array, Floats, Mask, Quaternions, Vectors
 from ..vocabulary.context import Maybe, Motion
 from .world import View
 
+ROTATION_COLUMNS = ("heading", ".up", ".rest", "orientation")  # all that `rotation_of` reads
 _ROLL_TIME = 0.18  # seconds for a lean or tilt to get most of the way
 _SWING_TIME = 0.4  # seconds for a slow body to reach its turn rate
 

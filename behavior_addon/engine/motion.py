@@ -9,6 +9,7 @@ from ..space import vectors as v
 from ..space.arrays import Array, Floats, Mask, Vectors, take
 from ..vocabulary import aspects
 from ..vocabulary.aspects import LIMIT_NAMES
+from ..vocabulary.attributes import MOTION
 from ..vocabulary.context import Maybe, Motion
 from . import body, resolver, vehicle
 from .compiler import Program
@@ -29,6 +30,21 @@ class Decision:
     carried: Mask  # moved by something other than its velocity
     rolling: Maybe | None
     drift: Vectors | None
+
+
+def is_at_rest(program: Program, moment: Moment) -> bool:
+    """Whether every body stands upright and still, and nothing asks or could make one to move."""
+    columns, frozen = moment.columns, moment.view.world.columns
+    if any(moment.proposals.values()) or moment.rules or program.effects.limited.any():
+        return False
+    if program.effects.blends or any(columns[name] is not frozen[name] for name in MOTION):
+        return False
+    moving = (
+        columns["velocity"].any()
+        or columns[".velocity"].any()
+        or columns["ground"].max(initial=-1) >= 0
+    )
+    return not moving and bool(columns[".up"][:, 2].min(initial=1) > 1 - 1e-12)
 
 
 def decide(program: Program, moment: Moment, running: Mask) -> Decision:

@@ -14,7 +14,7 @@ from ..vocabulary.context import Maybe
 from .cells import StateView
 from .links import Handle
 from .machines.states import CompiledMachine
-from .machines.status import BITS
+from .machines.status import BITS, FINGERPRINT
 from .machines.tree import Node, find, names_in, parts_named, trees_of
 from .parts import Part
 from .tasks import IDLE, Table
@@ -141,4 +141,5 @@ def first_tables(parts: Sequence[Part], roll: Roll) -> list[Table]:
         table = tables[machine.handle.index]
         size = len(table.counter), machine.chart.layout.paused + 1
         table.variables[BITS] = Maybe(np.zeros(size, bool, order="F"))
+        table.variables[FINGERPRINT] = Maybe(np.zeros(len(table.counter), np.uint64))
     return tables

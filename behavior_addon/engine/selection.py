@@ -103,6 +103,8 @@ class Selection:
 
     def __getitem__(self, attribute: str) -> Array:
         column = self.task.limits.get(attribute, self.moment.columns[attribute])
+        if len(column) == self.count and self.distinct:
+            return column
         return self.full(self.gather(column))
 
     @property

@@ -45,7 +45,7 @@ def store(variables: dict[str, Maybe], key: str, size: int, slots: Indices, valu
 
 @dataclass(frozen=True)
 class Firing:
-    """One event, fired for some actors or pairs in this order, or for the world if for none."""
+    """One event, fired together for some actors or pairs, or for the world if for none."""
 
     event: str
     first: Indices | None = None
@@ -88,6 +88,7 @@ class Table:
     ends: tuple[Indices, Indices] | None = None  # an actor, and an actor or prop
     edits: int = 0  # counts starts and stops, so that whoever runs it notices them
     unheard: tuple[Firing, ...] = ()  # events for a machine's next step
+    moves: tuple[tuple[str, int, Indices], ...] = ()  # "entry" or "exit", state and slots
     held: Held = field(default_factory=Held)
 
     def copy(self) -> "Table":
@@ -98,6 +99,13 @@ class Table:
     def size_in_bytes(self) -> int:
         columns = [self.counter, *(self.ends or ()), *(x.data for x in self.variables.values())]
         return sum(column.nbytes for column in columns)
+
+    def just(self, move: str, state: int) -> Mask:
+        """Where a machine's last step started a state afresh, or aborted it."""
+        result = np.zeros(len(self.counter), bool)
+        for slots in (slots for *what, slots in self.moves if what == [move, state]):
+            result[slots] = True
+        return result
 
     def slots_of(self, actors: Indices) -> Indices:
         """Their own rows, or those of the pairs that they are first in."""

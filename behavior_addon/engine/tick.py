@@ -48,10 +48,14 @@ def tick(program: Program, world: World) -> Record:
         threads.open(_cues(program, world))
         threads.offer(TICK, moment.columns[".present"])
         proposals = _collect(program, moment, threads, weights)
-        running = sum(weights, np.zeros(moment.count)) > 0
-        decision = motion.decide(program, moment, running)
-        stepped = _look_ahead(program, moment, threads, decision)
-        motion.take_step(moment, decision, stepped, running)
+        if threads.look_ahead or not motion.is_at_rest(program, moment):
+            running = sum(weights, np.zeros(moment.count)) > 0
+            decision = motion.decide(program, moment, running)
+            _pass_time(moment, threads)
+            stepped = _look_ahead(program, moment, threads, decision)
+            motion.take_step(moment, decision, stepped, running)
+        else:
+            _pass_time(moment, threads)
         threads.close()
         return Record(_commit(program, moment, proposals), proposals, tuple(moment.firings))
 
@@ -111,13 +115,17 @@ def _collect(
     return moment.proposals
 
 
+def _pass_time(moment: Moment, threads: Company) -> None:
+    """From here on it is the tick's end, and what is proposed is for the next."""
+    moment.proposals = defaultdict(list)
+    moment.columns[".clock"] = moment.columns[".clock"] + moment.dt * threads.ticked
+    threads.pass_time()
+
+
 def _look_ahead(
     program: Program, moment: Moment, threads: Company, decision: motion.Decision
 ) -> Mask:
     """Let walls and threads correct `next`. Gives the actors that take their step."""
-    moment.proposals = defaultdict(list)
-    moment.columns[".clock"] = moment.columns[".clock"] + moment.dt * threads.ticked
-    threads.pass_time()
     motion.apply_rules(moment)
     threads.offer(CHECK, threads.ticked)
     motion.apply_rules(moment)

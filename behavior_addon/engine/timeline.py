@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import zip_longest
-from operator import itemgetter
+from operator import is_not, itemgetter
 
 import numpy as np
 
@@ -39,7 +39,7 @@ class Poses:
     attributes: Mapping[str, Array]
     present: Mask
     script: Indices | None  # the table of each actor's script, or -1
-    states: tuple[Mask, ...]  # for each machine, (rows, states): which are active
+    states: tuple[Array, ...]  # for each machine, (states, rows) as packed bits: which are active
     signals: tuple[Mapping[str, Maybe], ...]  # for each network, as of the tick before
     firings: tuple[Firing, ...] = ()  # of the ticks that started during the frame before
 
@@ -75,6 +75,7 @@ class Timeline:
         self._checkpoints = {self.timing.start: self._cursor}
         self._interval = _FIRST_INTERVAL
         self._cache: OrderedDict[int, Poses] = OrderedDict()
+        self._turned: tuple[list[Array], Quaternions] | None = None  # kept while nobody turns
         self._failure: tuple[int, BehaviorError] | None = None
 
     @property
@@ -187,7 +188,10 @@ class Timeline:
 
     def _poses_of(self, world: World) -> Poses:
         columns = world.columns
-        rotation = body.rotation_of(columns)
+        sources = [columns[name] for name in body.ROTATION_COLUMNS]
+        if self._turned is None or any(map(is_not, sources, self._turned[0])):
+            self._turned = sources, body.rotation_of(columns)
+        rotation = self._turned[1]
         attributes = {name: columns[name] for name in self._outputs}
         index = world.tick * self.timing.frames_per_tick
         if (claim := claims(self.program, index)) is not None:
@@ -206,7 +210,9 @@ class Timeline:
                 script = np.where(running, strand.handle.index, -1 if script is None else script)
         motion = columns[".position"], rotation, columns[".velocity"], columns[".jumps"]
         states = tuple(
-            world.tables[x.handle.index].variables[BITS].data[:, x.chart.layout.active].copy()
+            np.packbits(
+                world.tables[x.handle.index].variables[BITS].data.T[x.chart.layout.active], 1
+            )
             for x in self.program.roll.machines
         )
         signals = tuple(network.values(world) for network in self.program.networks.values())

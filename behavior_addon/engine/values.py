@@ -79,7 +79,7 @@ def gathered(kind: Kind, count: int, parts: Sequence[tuple[Mask, Maybe]]) -> May
 
 def unsound(data: Array) -> Mask | None:
     """The rows that hold NaN or a runaway value, if there are any."""
-    if data.dtype.kind != "f" or np.abs(data).max(initial=0) < LARGEST:
+    if data.dtype.kind != "f" or -LARGEST < data.min(initial=0) <= data.max(initial=0) < LARGEST:
         return None
     return np.asarray(~(np.abs(data.reshape(len(data), -1)) < LARGEST).all(axis=1))
 
@@ -104,11 +104,15 @@ def pure(
         if unsound(folded) is None:
             return constant(kind, folded[0])
 
+    runs, can_overflow = [operand.run for operand in operands], kind in (Kind.NUMBER, Kind.VECTOR)
+
     def run(me: Selection) -> Maybe:
-        values = [operand.run(me) for operand in operands]
-        present = None
-        for value in values:
-            present = both(present, value.present)
-        return checked(me, Maybe(function(*(value.data for value in values)), present), at, what)
+        values, present = [], None
+        for operand in runs:
+            data, has = operand(me)
+            values.append(data)
+            present = present if has is None else both(present, has)
+        result = Maybe(function(*values), present)
+        return checked(me, result, at, what) if can_overflow else result
 
     return Compiled(kind, run)

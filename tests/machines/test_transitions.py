@@ -3,6 +3,7 @@ from itertools import groupby
 import numpy as np
 import pytest
 
+from behavior_addon.api.history import states_of
 from runs import fault, fired, norm, order, positions, run, timeline, velocities
 
 
@@ -362,7 +363,7 @@ def test_machines_replay_exactly_from_checkpoints():
         assert np.array_equal(seeking.poses(frame).position, frames[frame - 1].position)
         assert np.array_equal(seeking.poses(frame).states, frames[frame - 1].states)
     assert seeking.ticks_run > 95
-    assert len(np.unique(frames[-1].states[0], axis=0)) == 2
+    assert set(states_of(straight, frames[-1])) == {"Roam+Mood", "Rest+Mood"}
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,13 @@
 """Carry out a step's plans: leave states, take transitions and enter states."""
 
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import fields
+from itertools import pairwise
 
 import numpy as np
 
 from ...space import vectors as v
-from ...space.arrays import Indices, Mask
+from ...space.arrays import Array, Indices, Mask
 from ...vocabulary.context import Maybe
 from ..selection import Selection
 from ..tasks import written
@@ -22,32 +23,47 @@ class Changes:
     def __init__(self, run: MachineRun, scheduler: Scheduler) -> None:
         self._run, self._scheduler = run, scheduler
 
-    def follow(self, slots: Indices, planner: Callable[[Mask], Plan], *more: Mask) -> Mask:
-        """Plan once for each distinct row of bits, then do each part for all its slots.
+    def follow(
+        self, slots: Indices, keys: Array, planner: Callable[[int, int], Plan]
+    ) -> dict[int, Indices]:
+        """Plan once for each distinct key, then do each part for all the slots that have it.
 
-        Gives (slots, transitions): which were taken.
+        The planner gets a key and one of its slots. Gives the slots that took each transition.
+        Slots are sorted only where a block needs a selection of them.
         """
         run, states, layout = self._run, self._run.machine.states, self._run.layout
-        keys = np.ascontiguousarray(np.hstack([run.bits[slots, : layout.key], *more]))
-        packed = np.packbits(keys, axis=1)
-        whole_rows = packed.view(f"V{packed.shape[1]}").ravel()
-        _, examples, which = np.unique(whole_rows, return_index=True, return_inverse=True)
-        plans = [planner(keys[at]) for at in examples]
-        plan = Plan(*(np.array([getattr(x, part.name) for x in plans]) for part in fields(Plan)))
-
-        def rows(masks: Mask, at: int) -> Indices:
-            return slots[masks[which, at]] if masks[:, at].any() else slots[:0]
-
-        for at in reversed(_used(plan.aborts | plan.suspends)):
-            self._leave(states[at], rows(plan.aborts, at), rows(plan.suspends, at))
-        run.bits[slots, layout.suspended.stop : layout.key] = plan.memory[which]
-        for at in _used(plan.taken):
-            self._take(run.machine.triggers[at], run.select(rows(plan.taken, at)))
-        for at in _used(plan.starts | plan.resumes):
-            self._enter(states[at], rows(plan.starts, at), "entry")
-            self._enter(states[at], rows(plan.resumes, at), "resume")
-        result: Mask = plan.taken[which]
-        return result
+        # Sorting on 16 bits is a radix sort. Keys that share those only make more, smaller groups.
+        order = keys.astype(np.uint16).argsort(kind="stable")
+        keys, slots = keys.take(order), slots.take(order)
+        starts = [0, *(np.flatnonzero(keys[1:] != keys[:-1]) + 1).tolist()]
+        parts: list[defaultdict[int, list[Indices]]] = [defaultdict(list) for _ in range(5)]
+        for key, (start, end) in zip(
+            keys[starts].tolist(), pairwise([*starts, len(keys)]), strict=True
+        ):
+            group = slots[start:end]
+            plan = planner(key, int(group[0]))
+            steps = plan.aborts, plan.suspends, plan.taken, plan.starts, plan.resumes
+            for part, numbers in zip(parts, steps, strict=True):
+                for at in numbers:
+                    part[at].append(group)
+            run.fingerprints[group] = plan.fingerprint
+            if layout.memories:
+                run.bits[group, layout.suspended.stop : layout.key] = plan.memory
+        aborts, suspends, taken, entries, resumes = (
+            {at: np.concatenate(groups) for at, groups in part.items()} for part in parts
+        )
+        for at in sorted({*aborts, *suspends}, reverse=True):
+            for hook, rows in (("exit", aborts), ("suspend", suspends)):
+                if at in rows:
+                    self._leave(states[at], rows[at], hook)
+        for trigger, rows_taking in ((run.machine.triggers[at], taken[at]) for at in sorted(taken)):
+            if (line := trigger.arrow.line).body or line.blend or line.suspend:
+                self._take(trigger, rows_taking)
+        for at in sorted({*entries, *resumes}):
+            for hook, rows in (("entry", entries), ("resume", resumes)):
+                if at in rows:
+                    self._enter(states[at], rows[at], hook)
+        return taken
 
     def tell_of_pauses(self, among: Mask) -> None:
         """Run the hooks of states that the whole machine's pause has just suspended or let go."""
@@ -63,28 +79,26 @@ class Changes:
 
     def _hook(self, state: CompiledState, hook: str, slots: Indices) -> None:
         if len(slots) and hook in state.hooks:
-            state.hooks[hook](self._run.select(slots))
+            state.hooks[hook](self._run.select(np.sort(slots)))
 
     def _hold_threads(self, state: CompiledState) -> None:
         for handle in state.threads:
             self._scheduler.runs[handle.index].hold(self._run.holding(state))
 
-    def _leave(self, state: CompiledState, aborting: Indices, suspending: Indices) -> None:
+    def _leave(self, state: CompiledState, slots: Indices, hook: str) -> None:
         run, at = self._run, state.node.index
-        for hook, slots in (("exit", aborting), ("suspend", suspending)):
-            self._hook(state, hook, slots)
-            run.bits[slots, at] = False
-            run.bits[slots, run.layout.suspended.start + at] = hook == "suspend"
-        run.bits[aborting, run.layout.aborted.start + at] = True
-        for table in (run.moment.tables[handle.index] for handle in state.threads):
-            table.stop(table.slots_of(aborting))
+        self._hook(state, hook, slots)
+        run.bits[:, at][slots] = False
+        run.bits[:, run.layout.suspended.start + at][slots] = hook == "suspend"
+        if hook == "exit":
+            run.table.moves += ((hook, at, slots),)
+            for table in (run.moment.tables[handle.index] for handle in state.threads):
+                table.stop(table.slots_of(slots))
         self._hold_threads(state)
 
-    def _take(self, trigger: Trigger, me: Selection) -> None:
-        columns, clock = (
-            me.moment.columns,
-            self._run.machine.states[trigger.arrow.source.index].clock,
-        )
+    def _take(self, trigger: Trigger, slots: Indices) -> None:
+        me, columns = self._run.select(np.sort(slots)), self._run.moment.columns
+        clock = self._run.machine.states[trigger.arrow.source.index].clock
         if trigger.arrow.line.suspend and trigger.deadline and trigger.after and clock:
             # The clock will be as it is now on resuming, so the time has to count again from here.
             data, present = trigger.after.run(me)
@@ -98,26 +112,29 @@ class Changes:
                 columns[f".blend {name}"] = written(columns[f".blend {name}"], me.ids, value)
 
     def _enter(self, state: CompiledState, slots: Indices, hook: str) -> None:
-        if not len(slots):
-            return
-        run, node, me = self._run, state.node, self._run.select(slots)
-        run.bits[slots, node.index] = True
-        run.bits[slots, run.layout.suspended.start + node.index] = False
-        for output in state.outputs.values():
-            output.clear(me)
+        run, node = self._run, state.node
+        run.bits[:, node.index][slots] = True
+        run.bits[:, run.layout.suspended.start + node.index][slots] = False
         if hook == "entry":
-            self._start(state, me)
-        self._hold_threads(state)
-        if state.signals is not None:
-            (state.signals.restart if hook == "entry" else state.signals.forget_events)(me)
-            state.signals.run(me)
+            run.table.moves += ((hook, node.index, slots),)
+        if state.has_work or state.resets or state.threads:
+            self._prepare(state, run.select(np.sort(slots)), afresh=hook == "entry")
         self._hook(state, hook, slots)
         if node.parent is not None:
             self._scheduler.announce(run.machine.handle.owner, node.name, slots, node.origin)
 
+    def _prepare(self, state: CompiledState, me: Selection, *, afresh: bool) -> None:
+        for output in state.outputs.values():
+            output.clear(me)
+        if afresh:
+            self._start(state, me)
+        self._hold_threads(state)
+        if state.signals is not None:
+            (state.signals.restart if afresh else state.signals.forget_events)(me)
+            state.signals.run(me)
+
     def _start(self, state: CompiledState, me: Selection) -> None:
         run = self._run
-        run.bits[me.slots, run.layout.started.start + state.node.index] = True
         if state.clock is not None:
             state.clock.write(me, _ZERO)
         for cell, value, kept in state.resets:
@@ -131,7 +148,3 @@ class Changes:
         for handle in (each for each in state.threads if not getattr(each.item, "idle", False)):
             table = run.moment.tables[handle.index]
             table.start(table.slots_of(me.slots[handle.runs_for[me.slots]]))
-
-
-def _used(masks: Mask) -> list[int]:
-    return [int(at) for at in np.flatnonzero(masks.any(axis=0))]

@@ -1,4 +1,4 @@
-"""One step of one configuration, in plain Python. Its answer is cached and applied to many rows.
+"""One step of one configuration, in plain Python. Its answer is cached, and serves many rows.
 
 This is the W3C's algorithm for SCXML, with three additions: priorities, Donikian's outer-first
 order, and suspension.
@@ -6,13 +6,14 @@ order, and suspension.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations, compress
+from itertools import combinations
 
 import numpy as np
 
 from ...model.machines import Initial, Transition, only
 from ...model.problems import BehaviorError, Origin, suggest
-from ...space.arrays import Mask
+from ...space import chance
+from ...space.arrays import Array, Indices, Mask
 from .tree import Node, find, names_in
 
 _Memory = set[tuple[Node, Node]]  # a state, and a descendant that was active when it was last left
@@ -28,7 +29,7 @@ class Arrow:
 
 @dataclass(frozen=True)
 class Layout:
-    """Where each part lies in a row of bits. Those up to `key` are all that a step depends on."""
+    """Where each part lies in a row of bits. Those before `key` are all that a step depends on."""
 
     states: int
     memories: int
@@ -46,29 +47,27 @@ class Layout:
         return 2 * self.states + self.memories
 
     @property
-    def started(self) -> slice:
-        return slice(self.key, self.key + self.states)
-
-    @property
-    def aborted(self) -> slice:
-        return slice(self.key + self.states, self.key + 2 * self.states)
-
-    @property
     def paused(self) -> int:
         """Set while the whole machine is suspended, by its guard or its layer."""
-        return self.key + 2 * self.states
+        return self.key
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Masks by state or by arrow; stacked, with a row for each actor or configuration."""
+    """States and arrows by number, and the memory bits and fingerprint that result."""
 
-    aborts: Mask
-    suspends: Mask
-    taken: Mask
-    starts: Mask
-    resumes: Mask
+    aborts: list[int]
+    suspends: list[int]
+    taken: list[int]
+    starts: list[int]
+    resumes: list[int]
     memory: Mask
+    fingerprint: int
+
+
+def mark(kind: str, numbers: Indices) -> Array:
+    """Random 64-bit keys. The exclusive or of those of a row's set bits is its fingerprint."""
+    return chance.keys_for(chance.key_of(kind), numbers)
 
 
 def targets_of(names: Sequence[str], node: Node, root: Node, origin: Origin) -> tuple[Node, ...]:
@@ -110,7 +109,7 @@ class Chart:
             elif node.histories or suspends:
                 self.memories += [(node, child) for child in node.children]
         self.layout = Layout(len(self.nodes), len(self.memories))
-        self._plans: dict[bytes, Plan] = {}
+        self.plans: dict[int, Plan] = {}  # by the fingerprint of all that `step` was given
 
     def _within(self, node: Node, names: Sequence[str], origin: Origin) -> tuple[Node, ...]:
         targets = targets_of(names, node, self.root, origin)
@@ -119,15 +118,10 @@ class Chart:
             raise BehaviorError(origin, message)
         return targets
 
-    def step(self, row: Mask) -> Plan:
-        """The plan for a configuration's bits, then those of enabled arrows and blocked states."""
-        if (key := row.tobytes()) not in self._plans:
-            if len(self._plans) > 50_000:
-                self._plans.clear()
-            bits, blocked = np.split(row[self.layout.key :], [len(self.arrows)])
-            enabled = [x for x in compress(self.arrows, bits) if self._is_open(x, row, blocked)]
-            self._plans[key] = _Step(self, row).take(enabled)
-        return self._plans[key]
+    def step(self, row: Mask, enabled: list[int], blocked: set[int]) -> Plan:
+        """The plan for a configuration's bits, given the enabled arrows and the blocked states."""
+        arrows = [self.arrows[at] for at in enabled]
+        return _Step(self, row).take([x for x in arrows if self._is_open(x, row, blocked)])
 
     def start(self, row: Mask) -> Plan:
         return _Step(self, row).start()
@@ -135,11 +129,9 @@ class Chart:
     def stop(self, row: Mask) -> Plan:
         return _Step(self, row).stop()
 
-    def _is_open(self, arrow: Arrow, row: Mask, blocked: Mask) -> bool:
-        if not blocked.any():
-            return True
-        plan = _Step(self, row).take([arrow])
-        return not ((plan.starts | plan.resumes) & blocked).any()
+    def _is_open(self, arrow: Arrow, row: Mask, blocked: set[int]) -> bool:
+        plan = _Step(self, row).take([arrow]) if blocked else None
+        return plan is None or blocked.isdisjoint(plan.starts + plan.resumes)
 
 
 class _Step:
@@ -181,18 +173,27 @@ class _Step:
         return self._plan(arrows)
 
     def _plan(self, arrows: list[Arrow]) -> Plan:
-        def mask(everything: Iterable[object], chosen: Iterable[object]) -> Mask:
-            chosen = set(chosen)
-            return np.array([each in chosen for each in everything], bool)
+        def numbers(nodes: Iterable[Node]) -> list[int]:
+            return sorted(node.index for node in nodes)
 
         chart = self._chart
+        active = (self._active - self._aborts - self._suspends) | self._entering
+        suspended = self._suspended - self._aborts - self._entering
+        suspended |= self._suspends - self._entering
+        memory = [pair in self._memory for pair in chart.memories]
+        bits = [
+            *(x in active for x in chart.nodes),
+            *(x in suspended for x in chart.nodes),
+            *memory,
+        ]
         return Plan(
-            mask(chart.nodes, self._aborts),
-            mask(chart.nodes, self._suspends),
-            mask(chart.arrows, arrows),
-            mask(chart.nodes, self._entering - self._suspended),
-            mask(chart.nodes, self._entering & self._suspended),
-            mask(chart.memories, self._memory),
+            numbers(self._aborts),
+            numbers(self._suspends),
+            [chart.arrows.index(arrow) for arrow in arrows],
+            numbers(self._entering - self._suspended),
+            numbers(self._entering & self._suspended),
+            np.array(memory, bool),
+            int(np.bitwise_xor.reduce(mark("bit", np.flatnonzero(bits)))),
         )
 
     def _outer_first(self, enabled: list[Arrow]) -> list[Arrow]:

@@ -58,7 +58,7 @@ def _run(run: MachineRun, state: CompiledState, me: Selection) -> None:
     children, marks = [run.machine.states[x.index] for x in state.node.children], []
     for child in children:
         marks += [] if state.motion_by == "sum" else [_marks(me)]
-        if (active := run.bits[:, child.node.index].take(me.slots)).any():
+        if child.has_work and (active := run.bits[:, child.node.index].take(me.slots)).any():
             _run(run, child, me.only(active))
     if marks or state.integrations:
         _integrate(state, me, marks, np.array([_priority(child, me) for child in children]))

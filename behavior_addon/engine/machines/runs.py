@@ -1,5 +1,7 @@
 """One machine during one tick: its rows, their configurations, and the events that await them."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ...model.statements import WORLD
@@ -12,7 +14,7 @@ from ..tasks import Firing, Task
 from ..threads.events import Via
 from ..values import holds
 from .states import CompiledMachine, CompiledState
-from .status import BITS
+from .status import BITS, FINGERPRINT
 
 STARTED = 1  # a machine's counter, once it is under way
 
@@ -31,6 +33,8 @@ class MachineRun:
         # Changed in place from here on, and read by index, never through a selection's cache.
         self.bits: Mask = self.table.variables[BITS].data.copy(order="F")
         self.table.variables[BITS] = Maybe(self.bits)
+        self.fingerprints = self.table.variables[FINGERPRINT].data.copy()
+        self.table.variables[FINGERPRINT] = Maybe(self.fingerprints)
         self.present: Mask = np.ones(1, bool) if self.is_world else moment.columns[".present"]
         is_on = part.is_on(index) if self.is_world else weight > 0
         self.live: Mask = handle.runs_for & self.present & is_on
@@ -48,6 +52,10 @@ class MachineRun:
         if self.is_world:
             return WorldSelection.of(self.moment, self.task)
         return Selection(self.moment, self.task, slots)
+
+    @cached_property
+    def everyone(self) -> Selection:
+        return self.select(np.arange(len(self.bits)))
 
     def holding(self, state: CompiledState) -> Mask:
         """Where a state is active, and not suspended with the whole machine."""

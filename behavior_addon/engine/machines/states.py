@@ -9,10 +9,10 @@ import numpy as np
 
 from ...model import machines as model
 from ...model import statements as st
-from ...model.expressions import Name, Truth, walk
+from ...model.expressions import Binary, Call, Expression, Member, Name, Truth, walk
 from ...model.machines import only
 from ...model.problems import Origin, suggest
-from ...space.arrays import Mask
+from ...space.arrays import Array, Mask
 from ...vocabulary import parameters as p
 from ...vocabulary.parameters import Kind, Parameter
 from ...vocabulary.registry import WORDS
@@ -32,7 +32,7 @@ from ..signals import Network
 from ..threads import references
 from ..threads.events import Reference
 from ..values import Compiled, Step
-from .chart import Arrow, Chart, targets_of
+from .chart import Arrow, Chart, mark, targets_of
 from .status import Statuses
 from .tree import Node
 
@@ -61,6 +61,7 @@ class Trigger:
     site: int
     blend: Compiled | None
     body: Step
+    is_plain: bool  # only a condition, which is safe to work out for actors in other states too
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,7 @@ class CompiledState:
     priority: Compiled | None = None
     integrations: list[Integration] = field(default_factory=list)
     motion_by: str = "sum"
+    has_work: bool = False  # on every tick, in it or below it
 
 
 class CompiledMachine:
@@ -101,6 +103,7 @@ class CompiledMachine:
         self.states = [CompiledState(node, threads[node]) for node in self.chart.nodes]
         self.triggers: list[Trigger] = []
         self.guard: Compiled | None = None
+        self.marks: list[Array] = []  # for fingerprints: by transition, and by blocked state
         self.period = 1  # in ticks
         self.scopes: dict[Node, Scope] = {}  # for the threads that states hold
         for state in self.states:
@@ -234,6 +237,12 @@ class CompiledMachine:
             for line in only(node.body, model.Transition):
                 self.triggers.append(self._trigger(state, replace(scope, origin=line.origin), line))
         self.chart.arrows = [trigger.arrow for trigger in self.triggers]
+        sizes = {"arrow": len(self.triggers), "blocked": len(self.states)}
+        self.marks = [mark(kind, np.arange(size)) for kind, size in sizes.items()]
+        for state in reversed(self.states):
+            busy = state.running or state.signals or state.clock or state.outputs
+            below = (self.states[child.index].has_work for child in state.node.children)
+            state.has_work = bool(busy) or "then" in state.hooks or any(below)
 
     def _refuse_slow_rules(self, lines: st.Block, scope: Scope) -> None:
         for line in st.lines_of(lines) if self.period > 1 else ():
@@ -305,7 +314,22 @@ class CompiledMachine:
             scope.site("chance"),
             compile_optional(scope, "The blend", p.seconds(""), line.blend),
             compile_block(scope, line.body),
+            not (line.events or line.after or line.chance)
+            and _is_arithmetic(scope, line.condition),
         )
+
+
+def _is_arithmetic(scope: Scope, condition: Expression | None) -> bool:
+    """Whether it only adds, multiplies and compares an actor's own values, and so cannot fail."""
+
+    def is_safe(part: Expression) -> bool:
+        if isinstance(part, Name):
+            fixed = scope.fixed.get(part.name)
+            return fixed is None or fixed.constant is not None
+        divides = isinstance(part, Binary) and part.operator in ("/", "//", "%", "**")
+        return not divides and not isinstance(part, Call | Member)
+
+    return condition is not None and all(map(is_safe, walk(condition)))
 
 
 def _is_truth(line: model.ControlParameter) -> bool:

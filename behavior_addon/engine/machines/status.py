@@ -20,6 +20,7 @@ from .chart import Layout
 from .tree import Node
 
 BITS = ".bits"  # a machine's configurations, as (rows, bits)
+FINGERPRINT = ".fingerprint"  # of each row's bits, up to the layout's `key`
 STATUSES = ("suspended", "terminated", "started", "active", "idle")
 
 
@@ -56,11 +57,12 @@ class Statuses:
 
     def status(self, node: Node, me: Selection) -> Maybe:
         layout, active = self._layout, self._bit(me, node.index)
+        table = me.moment.tables[self._table]
         cases = [
             self._bit(me, layout.suspended.start + node.index)
             | active & self._bit(me, layout.paused),
-            self.ended(node, me) | ~active & self._bit(me, layout.aborted.start + node.index),
-            active & self._bit(me, layout.started.start + node.index),
+            self.ended(node, me) | ~active & me.gather(table.just("exit", node.index)),
+            active & me.gather(table.just("entry", node.index)),
             active,
         ]
         return Maybe(np.array(STATUSES, object)[np.select(cases, list(range(4)), 4)])

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...model.statements import OTHER
 from ...space import chance
-from ...space.arrays import Indices, Mask
+from ...space.arrays import Mask
 from ...vocabulary.context import Maybe
 from ...vocabulary.parameters import Kind
 from ..names import stored
@@ -21,15 +21,19 @@ from .states import Trigger
 
 
 def passing(
-    run: MachineRun, trigger: Trigger, slots: Indices, firing: Firing | None, draw: int
-) -> Indices:
-    """The slots for which all of its triggers hold. `draw` numbers the event within the tick."""
-    me = run.select(slots)
+    run: MachineRun, trigger: Trigger, rows: Mask, firing: Firing | None, draw: int
+) -> Mask:
+    """The rows for which all of its triggers hold. `draw` numbers the event within the tick."""
+    if trigger.is_plain and trigger.condition and 16 * np.count_nonzero(rows) > len(rows):
+        # Sums on whole columns cost less than picking the rows out.
+        return rows & holds(trigger.condition.run(run.everyone))
+    me, result = run.select(np.flatnonzero(rows)), np.zeros(len(rows), bool)
     for test in _tests(run, trigger, firing, draw):
         if not (passes := test(me)).any():
-            return slots[:0]
+            return result
         me = me.only(passes)
-    return me.slots
+    result[me.slots] = True
+    return result
 
 
 def _tests(
@@ -41,7 +45,7 @@ def _tests(
         yield lambda me: np.any([_hears(me, each, firing) for each in references], axis=0)
     elif deadline or trigger.chance:
         # Time must pass in a state before time can end it.
-        yield lambda me: ~run.bits[me.slots, run.layout.started.start + source]
+        yield lambda me: ~run.table.just("entry", source)[me.slots]
     if deadline is not None and (clock := run.machine.states[source].clock):
         yield lambda me: clock.read(me).data >= deadline.read(me).data - 1e-9
     if condition is not None:

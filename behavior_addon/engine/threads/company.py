@@ -18,7 +18,7 @@ from ..machines.steps import MacroStep
 from ..moment import Moment
 from ..reach import within_reach
 from . import pairs
-from .events import TICK
+from .events import CHECK, CONTACT, STEP, TICK
 from .runs import Run
 from .scheduler import Scheduler
 
@@ -37,6 +37,7 @@ class Company:
         for handle, (machine, node) in program.roll.holders.items():
             machine_run = self._machines[program.roll.machines.index(machine)]
             self.runs[handle.index].hold(machine_run.holding(machine.states[node.index]))
+        self.look_ahead = any(kind.name in (CHECK, CONTACT, STEP) for kind in program.events.kinds)
         self._is_quiet = not (self.runs or self._machines or program.events.kinds)
         self.scheduler = Scheduler(program.events, self.runs, moment)
         self.ticked: Mask = moment.columns[".present"]

@@ -90,7 +90,7 @@ class Scheduler:
         number = self._events.numbers.get((owner, name))
         logged = Firing(name, None if owner == WORLD else slots)
         self._moment.raised.append(
-            logged if number is None else Raised(number, slots, None, origin)
+            logged if number is None else Raised(number, np.sort(slots), None, origin)
         )
 
     def settle(self, offer: _Offer | None = None) -> None:
