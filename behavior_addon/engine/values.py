@@ -6,6 +6,7 @@ come from its kind, never from its shape. Absent rows hold harmless finite data.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import is_
 
 import numpy as np
 
@@ -105,14 +106,21 @@ def pure(
             return constant(kind, folded[0])
 
     runs, can_overflow = [operand.run for operand in operands], kind in (Kind.NUMBER, Kind.VECTOR)
+    last: tuple[list[Array], Maybe] | None = None
 
     def run(me: Selection) -> Maybe:
+        nonlocal last
         values, present = [], None
         for operand in runs:
             data, has = operand(me)
             values.append(data)
             present = present if has is None else both(present, has)
+        # Arrays are never changed in place, so the very same ones give the same result.
+        if present is None and last is not None and all(map(is_, values, last[0])):
+            return last[1]
         result = Maybe(function(*values), present)
-        return checked(me, result, at, what) if can_overflow else result
+        result = checked(me, result, at, what) if can_overflow else result
+        last = (values, result) if present is None else None
+        return result
 
     return Compiled(kind, run)
