@@ -24,7 +24,9 @@ NORMAL = "normal"
 
 
 def written(column: Array, rows: Indices, value: Array) -> Array:
-    """A copy of a column with some rows replaced. If all rows are given, they are in order."""
+    """A column with some rows replaced. If all rows are given, they are in order."""
+    if column.shape == (len(rows),) == value.shape and value.dtype == column.dtype:
+        return value
     result = column.copy(order="F")
     result[slice(None) if len(rows) == len(column) else rows] = value
     return result

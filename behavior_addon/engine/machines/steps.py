@@ -88,7 +88,9 @@ class MacroStep:
             rows = among & run.bits[:, trigger.arrow.source.index]
             if firing is None and at in self._used and not self._machine.chart.scxml:
                 rows[self._used[at]] = False
-            if rows.any() and (rows := passing(run, trigger, rows, firing, self._events)).any():
+            if np.count_nonzero(rows) and np.count_nonzero(
+                rows := passing(run, trigger, rows, firing, self._events)
+            ):
                 enabled[at] = rows
         moved = np.zeros(len(among), bool)
         for at, slots in self._follow(enabled).items() if enabled else ():

@@ -24,7 +24,7 @@ def passing(
     run: MachineRun, trigger: Trigger, rows: Mask, firing: Firing | None, draw: int
 ) -> Mask:
     """The rows for which all of its triggers hold. `draw` numbers the event within the tick."""
-    if trigger.is_plain and trigger.condition and 16 * np.count_nonzero(rows) > len(rows):
+    if trigger.is_plain and trigger.condition:
         # Sums on whole columns cost less than picking the rows out.
         return rows & holds(trigger.condition.run(run.everyone))
     me, result = run.select(np.flatnonzero(rows)), np.zeros(len(rows), bool)

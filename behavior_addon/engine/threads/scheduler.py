@@ -95,7 +95,8 @@ class Scheduler:
 
     def settle(self, offer: _Offer | None = None) -> None:
         """Run until nothing can fire, and then likewise for each event that has been raised."""
-        self._exhaust(offer)
+        if self.runs or offer:
+            self._exhaust(offer)
         moment = self._moment
         repeats: defaultdict[Origin, Indices] = defaultdict(lambda: np.zeros(moment.count + 1, int))
         while moment.raised:
