@@ -36,7 +36,7 @@ def cell(value: Value, clock: Value = ..., init: Value = ...) -> Term:
 def centre(group: Value) -> Term:
     """The mean position of a whole group."""
 def choose_turn(left: Value = ..., straight: Value = ..., right: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
-    """Pick the turn at its lane's end, unless it has picked or asked. The default is straight."""
+    """Pick the turn at its lane's end, unless it has asked its way. Unpicked, it is straight on."""
 def circular(radius: Value = ..., rate: Value = ..., turns: Value = ..., axis: Value = ..., direction: Value = ...) -> Term:
     """Go round a circle that starts where the actor is."""
 def clamp(value: Value, low: Value = ..., high: Value = ...) -> Term:

@@ -39,7 +39,7 @@ def set_timing(scene: Scene, timing: Timing, shown: range | None = None) -> None
 def add_scene_text(scene: Scene, source: Source, options: Options, *, take_timing: bool) -> Any:
     """Add a scene preset or file. With `take_timing`, the scene gets its length, rates and seed.
 
-    Otherwise it gets only the tick rate, and only if it has neither one of its own nor actors.
+    Otherwise only a scene with no actors gets the tick rate and seed, where it has set none.
     """
     content, name = source_text(source)
     document, _ = texts.read_content(content, name)
@@ -49,8 +49,10 @@ def add_scene_text(scene: Scene, source: Source, options: Options, *, take_timin
     scene_texts.stage_of(document, values, timing)
     if take_timing:
         set_timing(scene, timing, options.shown(timing))
-    elif not timing.tick_rate and not call_roll(scene).actors:
-        settings(scene).tick_rate = own_timing(document, values).tick_rate
+    elif not call_roll(scene).actors:
+        asked, unset = own_timing(document, values), Timing()
+        for name in (x for x in ("tick_rate", "seed") if getattr(timing, x) == getattr(unset, x)):
+            setattr(settings(scene), name, getattr(asked, name))
     layer = scene_texts.add(scene, texts.shared_text(name, content), values, timing_of(scene))
     stacks.mute([layer], options.muted, document.origin)
     return layer

@@ -32,12 +32,14 @@ class Fitting:
     values: Callable[..., Array]  # from a (frames, objects) track of each attribute
 
 
-def with_axles(population: Population, actors: list[Object], scale: Floats) -> Population:
+def with_axles(
+    population: Population, actors: list[Object], family: Family, scale: Floats
+) -> Population:
     """A population that drives, with its axles where its wheels are."""
     lines = (line for layer in population.stack for line in layer.document.lines())
     if not any(isinstance(line, Do) and line.call.name == "drive" for line in lines):
         return population
-    family, bodies = Family(), zip(actors, scale, population.forward, population.up, strict=True)
+    bodies = zip(actors, scale, population.forward, population.up, strict=True)
     axles = [axles_of(wheels_of(actor, family, *body)) for actor, *body in bodies]
     return replace(population, axles=np.array(axles))
 

@@ -230,7 +230,8 @@ class _Reader:
             lone=members == [owner],
             family=family,
         )
-        population = fittings.with_axles(population, members, mounts.world_scale[0])
+        scale = mounts.world_scale[0]
+        population = fittings.with_axles(population, members, self._inputs.family, scale)
         self._entries.append(_Entry(population, stored, members, mounts, owner))
         patterns, seen = Patterns(self._scene, self._inputs, members[0], family), set()
         for source, layer in zip(stored, stack, strict=True):

@@ -25,9 +25,8 @@ if TYPE_CHECKING:
     from .selection import Selection
 
 _PLACE = ".place"
-_MAP = ["roads", "lanes", "width"]
+_MAP = ["roads", "lanes", "side"]
 _WHEELBASE = 0.65  # of its length, for a body with no wheels to go by
-MapKey = tuple[int, int, float]
 
 
 class Atlas:
@@ -35,7 +34,7 @@ class Atlas:
 
     def __init__(self, cast: Cast) -> None:
         self._cast = cast
-        self._maps: dict[MapKey, RoadMap] = {}
+        self._maps: dict[tuple[int, int, int, float], RoadMap] = {}
         forward, up = (cast.column(name, v.zeros(0)) for name in ("forward", "up"))
         # (n, 2, 3): the lowest and highest corners, ahead, to the left and up.
         axes = np.stack([forward, v.cross(up, forward), up], axis=1)
@@ -55,20 +54,19 @@ class Atlas:
         cast.atlas = cast.atlas or Atlas(cast)
         return cast.atlas
 
-    def road_map(self, key: MapKey) -> RoadMap:
-        if key not in self._maps:
-            roads, lanes, width = key
+    def road_map(self, roads: int, lanes: int, side: int, width: float) -> RoadMap:
+        if (key := (roads, lanes, side, width)) not in self._maps:
             splines = [*self._splines(roads, two_way=True), *self._splines(lanes, two_way=False)]
             props = (*self._cast.groups[roads].props, *self._cast.groups[lanes].props)
             here = Origin(next(x.prop.name for x in props if x.prop.line is not None))
-            if sum(each.length for each in splines) > MAX_LENGTH * abs(width):
+            if sum(each.length for each in splines) > MAX_LENGTH * width:
                 message = f"Roads are at most {MAX_LENGTH:,} lane widths long in all."
                 raise BehaviorError(here, f"{message} Shorten them, or widen the lanes.")
-            made = RoadMap([x for x in splines if x.length > 0], abs(width), int(np.sign(width)))
+            made = RoadMap([x for x in splines if x.length > 0], width, side)
             if not made.lanes:
                 raise BehaviorError(
                     here,
-                    f"With lanes {abs(width):.3g} m wide, no road is left between the corners and "
+                    f"With lanes {width:.3g} m wide, no road is left between the corners and "
                     "crossings. Scale the curves up, or make the vehicle and its lanes smaller.",
                 )
             self._maps[key] = made
@@ -109,7 +107,7 @@ class Streets:
     def __init__(self, view: View) -> None:
         self.atlas = Atlas.of(view.cast)
         self._columns, self._index = view.world.columns, view.index
-        self.traffic: dict[MapKey, Traffic] = {}
+        self.traffic: list[Traffic] = []
         self.row = np.zeros(view.cast.count, np.intp)  # each actor's, in its traffic
         self.map = np.full(view.cast.count, -1)  # which traffic that is, by order
         self.places = self._columns.get(_PLACE, np.zeros(view.cast.count, PLACE))
@@ -127,18 +125,22 @@ class Streets:
 
     def survey(self, places: Array) -> None:
         """Bring each place up to date with where its actor now is."""
-        self.places, self.traffic = places.copy(), {}
+        self.places, self.traffic = (places := places.copy()), []
         self.map[:] = -1
-        left = (places["width"] != 0) & self._columns[".present"]
+        left = (places["side"] != 0) & self._columns[".present"]
         while left.any():
             key = places[_MAP][left.argmax()]
             ids = np.flatnonzero(left & (places[_MAP] == key))
+            # All share the widest lanes that any of them wants, or they would not see each other.
+            width = places["width"][ids].max()
+            places["lane"][ids[places["width"][ids] != width]] = -1
+            places["width"][ids] = width
             speed = v.length(self._columns[".velocity"][ids])
-            road = self.atlas.road_map(key.item())
+            road = self.atlas.road_map(key["roads"], key["lanes"], key["side"], width)
             traffic = Traffic(road, ids, places[ids], self.bodies[ids], speed)
-            self.places[ids], left[ids] = traffic.places, False
+            places[ids], left[ids] = traffic.places, False
             self.row[ids], self.map[ids] = np.arange(len(ids)), len(self.traffic)
-            self.traffic[key.item()] = traffic
+            self.traffic.append(traffic)
 
 
 class RoadSense:
@@ -166,27 +168,29 @@ class RoadSense:
     def maps(self) -> Iterator[tuple[Mask | None, "Selection", Traffic, Indices]]:
         me, streets = self._me, self._streets
         own = streets.map[me.ids] if me.ids[0] >= 0 else me.ids  # the world is on no map
-        for index, traffic in enumerate(streets.traffic.values()):
+        for index, traffic in enumerate(streets.traffic):
             if (mask := own == index).all():
                 yield None, me, traffic, streets.row[me.ids]
             elif mask.any():
                 yield mask, me.only(mask), traffic, streets.row[me.ids[mask]]
 
-    def join(self, roads: Group, lanes: Group, width: Floats) -> None:
+    def join(self, roads: Group, lanes: Group, side: Indices, width: Floats) -> None:
         assert isinstance(roads, GroupView)
         assert isinstance(lanes, GroupView)
         streets, ids = self._streets, self._me.ids
         wanted = np.zeros(len(ids), PLACE)
         if len(roads.members) or len(lanes.members):
-            wanted["roads"], wanted["lanes"], wanted["width"] = roads.id, lanes.id, width
+            wanted["roads"], wanted["lanes"], wanted["side"] = roads.id, lanes.id, side
         if not (is_new := streets.places[_MAP][ids] != wanted[_MAP]).any():
             return
-        wanted["lane"] = -1
-        seen, own = streets.places.copy(), self._moment.columns[_PLACE].copy()
+        wanted["width"], wanted["lane"] = width, -1
+        before, seen = streets.places, streets.places.copy()
         seen[ids[is_new]] = wanted[is_new]
         streets.survey(seen)
-        own[ids[is_new]] = streets.places[ids[is_new]]
-        self._moment.columns[_PLACE] = own
+        changed = before[[*_MAP, "width"]] != streets.places[[*_MAP, "width"]]
+        self._moment.columns[_PLACE] = np.where(
+            changed, streets.places, self._moment.columns[_PLACE]
+        )
 
     def note(self, **values: Array | float) -> None:
         _ = self._streets

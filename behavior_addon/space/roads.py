@@ -47,7 +47,8 @@ class RoadMap:
         heights += [np.array([heights[a][-1], heights[b][0]]) for a, b in self._turns]
         self._sample(lines, heights)
         self.longest = float(self.length[: self.lanes].max(initial=0))  # of the lanes
-        self.conflicts = self._conflicts()  # (links, k), padded with -1
+        # (links, k): each turn's rivals, padded with -1, and how much of each one's end is clear.
+        self.conflicts, self.clear_ends = self._conflicts()
         self.is_crossing: Mask = self.conflicts[:, 0] >= 0
         self._posts: dict[bytes, tuple[Indices, Floats]] = {}
 
@@ -103,22 +104,28 @@ class RoadMap:
             np.concatenate([np.zeros(0), *each]) for each in (points, tangents, bends, levels)
         )
 
-    def _conflicts(self) -> Indices:
+    def _conflicts(self) -> tuple[Indices, Floats]:
         turns = defaultdict(list)
         for turn in np.flatnonzero(~self.is_end)[self.lanes :]:
             turns[self.junction[self.source[turn]]].append(turn)
         rivals: list[list[int]] = [[] for _ in self.length]
+        spares: list[list[int]] = [[] for _ in self.length]
         for a, b in (pair for each in turns.values() for pair in combinations(each, 2)):
-            gap = np.abs(self.line(a)[::2, None] - self.line(b)[::2]).min()
-            merge = self.target[a] == self.target[b]
-            if self.source[a] != self.source[b] and (merge or gap < _CLEARANCE * self.width):
-                rivals[a].append(b)
-                rivals[b].append(a)
-        return _padded(rivals)
+            if self.source[a] == self.source[b]:
+                continue
+            is_close = np.abs(self.line(a)[:, None] - self.line(b)) < _CLEARANCE * self.width
+            for own, rival, its in ((a, b, is_close.any(axis=0)), (b, a, is_close.any(axis=1))):
+                if is_close.any():
+                    rivals[own].append(rival)
+                    spares[own].append(int(np.argmax(its[::-1])))
+        conflicts = _padded(rivals)
+        clear: Floats = np.maximum(_padded(spares) - 1, 0) * self._steps[conflicts]
+        return conflicts, clear
 
     def line(self, link: int) -> Array:
         first = int(self._first[link])
-        return self._points[first : first + int(self._spans[link]) + 1]
+        points: Array = self._points[first : first + int(self._spans[link]) + 1]
+        return points
 
     def at(self, links: Indices, along: Floats) -> tuple[Array, Array, Floats]:
         """The place, direction and curvature. Past its ends, a link carries straight on."""

@@ -14,9 +14,10 @@ from .roads import RoadMap
 # What a vehicle keeps from tick to tick. Its lane is the one that its nose is on or turning into.
 PLACE = np.dtype(
     [
-        ("roads", np.intp),  # with `lanes` and `width`, which map it is on
+        ("roads", np.intp),  # with `lanes` and `side`, which map it is on
         ("lanes", np.intp),
-        ("width", float),  # negative where traffic keeps left, and 0 on no map
+        ("side", np.intp),  # 0 on no map
+        ("width", float),  # of that map's lanes
         ("came", np.intp),  # the turn that led to its lane, or -1
         ("lane", np.intp),  # -1 until it is located
         ("turn", np.intp),
@@ -33,7 +34,7 @@ SILENT, ASKING, GOING = range(3)
 _LANE = 2  # the place of a vehicle's lane in its route
 _LOST = 6  # lane widths; a vehicle that has gone further in one go is located afresh
 _STANDING = 0.2  # lengths a second
-_QUEUED = 1.6  # the lengths that a vehicle takes up in a queue
+_QUEUED = 1.7  # the lengths that a vehicle takes up in a queue
 _PASSING_REACH = 50  # lengths from a lane's end within which overtaking shuts the other lane
 
 
@@ -129,12 +130,6 @@ class Traffic:
         return found, np.where(found >= 0, self.along - self.along[found], np.inf)
 
     @cached_property
-    def in_crossing(self) -> Mask:
-        came = self.places["came"]
-        result: Mask = (came >= 0) & self.road.is_crossing[came]
-        return result & (self.along < self.bodies.half_length)
-
-    @cached_property
     def is_first(self) -> Mask:
         """Whether the vehicle ahead in its lane, if there is one, has taken its way."""
         ahead = _Row(self.road, self.lane, self.along).after(self.lane, self.along + 1e-6)
@@ -143,7 +138,7 @@ class Traffic:
 
     @cached_property
     def has_priority(self) -> Mask:
-        """Whether it has asked, and no rival turn is in use, taken, or asked for by a higher rank.
+        """Whether it has asked, and no rival is across its turn, has taken one, or outranks it.
 
         All see the same requests in the same order, so two rivals never both have priority.
         """
@@ -153,13 +148,16 @@ class Traffic:
         standing = np.where(intent == GOING, count + 1, standing * (intent == ASKING))
         best = np.zeros(len(self.road.length) + 1, np.intp)  # the last is for the padding
         np.maximum.at(best, self.turn, standing)
-        best[self.places["came"][self.in_crossing]] = count + 1
-        result: Mask = standing > best[self.road.conflicts[self.turn]].max(axis=1)
+        left, came = np.zeros(len(best)), self.places["came"]  # of each turn, for the last tail
+        np.maximum.at(left, came, (self.bodies.half_length - self.along) * (came >= 0))
+        rivals = self.road.conflicts[self.turn]
+        is_across = (left[rivals] > self.road.clear_ends[self.turn]).any(axis=1)
+        result: Mask = (standing > best[rivals].max(axis=1)) & ~is_across
         return result
 
     @cached_property
-    def room_beyond(self) -> Floats:
-        """What will be left of the lane after its turn, once those ahead have queued in it."""
+    def has_room(self) -> Mask:
+        """Whether it fits in the lane after its turn, once those ahead have queued in that."""
         road, half = self.road, self.bodies.half_length
         onto, is_going = road.target[self.turn], self.places["intent"] == GOING
         room = road.length[: road.lanes].copy()
@@ -172,7 +170,7 @@ class Traffic:
         room[~is_used] = np.inf
         shuts = self.places["passing"] & (self.to_line < _PASSING_REACH * 2 * half)
         room[road.opposite[self.lane[shuts & (road.opposite[self.lane] >= 0)]]] = 0
-        result: Floats = room[onto] + taken * is_going
+        result: Mask = room[onto] >= taken * ~is_going
         return result
 
     @cached_property

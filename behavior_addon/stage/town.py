@@ -109,13 +109,16 @@ def sign(kind: str) -> Shape:
         ]
         return painted(loft(np.array(rings)), color)
 
+    letters = [(_corners(0.1, 0.22) + x, _WHITE) for x in (-0.45, -0.15, 0.15, 0.45)]
     plates = {
-        "stop": [(0.9 * rim, _WHITE), (0.8 * rim, _RED), (_corners(0.52, 0.13), _WHITE)],
+        "stop": [(0.9 * rim, _WHITE), (0.8 * rim, _RED), *letters],
         "give way": [(1.15 * rim, _RED), (0.7 * rim, _WHITE)],
         "limit": [(0.85 * rim, _RED), (0.62 * rim, _WHITE), (_corners(0.3, 0.2), _DARK)],
     }[kind]
     post = painted(block((0.12, 0.08, 3), (0, 0, 1.5)), _SLABS / 2)
-    return join(post, *(plate(x, 0.06 + 0.02 * at, tint) for at, (x, tint) in enumerate(plates)))
+    return join(
+        post, *(plate(x, 0.06 + 0.02 * min(at, 2), tint) for at, (x, tint) in enumerate(plates))
+    )
 
 
 def _corners(x: float, y: float) -> Array:

@@ -134,8 +134,8 @@ class Road(Protocol):
     def maps(self) -> Iterator[tuple[Mask | None, "Actors", Traffic, Indices]]:
         """For each map: which actors are on it (None is all), those, its traffic, their rows."""
 
-    def join(self, roads: Group, lanes: Group, width: Floats) -> None:
-        """Put the actors on the map of these curves. A width below 0 keeps left."""
+    def join(self, roads: Group, lanes: Group, side: Indices, width: Floats) -> None:
+        """Put the actors on the map of these curves, unless they are. A side of -1 keeps left."""
 
     def note(self, **values: Array | float) -> None:
         """Set fields of the actors' places. All see them from the next tick."""

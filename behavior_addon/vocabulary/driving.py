@@ -87,7 +87,7 @@ def nothing(me: Actors) -> Maybe:
     ROUTE,
     roads=_curves("Curves down the middle of two-way roads. Every spline counts."),
     lanes=_curves("Curves that are one-way lanes, each in its own direction."),
-    width=p.number("The width of a lane.", 3.5, "m", low=1e-4),
+    width=p.metres("Of a lane; 0 suits the vehicle. The widest that any asks for is used.", 0),
     keep_left=p.truth("Whether traffic keeps to the left.", default=False),
 )
 def navigate(me: Actors, roads: Group, lanes: Group, width: Floats, keep_left: Mask) -> Maybe:
@@ -95,7 +95,10 @@ def navigate(me: Actors, roads: Group, lanes: Group, width: Floats, keep_left: M
 
     It also takes back `ask_way`, `take_way` and `borrow_lane`, so call it first in each decision.
     """
-    me.road.join(roads, lanes, np.where(keep_left, -width, width))
+    own = me.road.bodies[me.ids]
+    roomy = np.maximum(1.75 * own.half_length, 3 * own.half_width * (len(roads.members) > 0))
+    width = np.maximum(np.where(width > 0, width, roomy), 1e-6)
+    me.road.join(roads, lanes, np.where(keep_left, -1, 1), width)
     me.road.note(intent=SILENT, passing=False)
     return _nothing(me)
 
@@ -110,14 +113,14 @@ def navigate(me: Actors, roads: Group, lanes: Group, width: Floats, keep_left: M
 def choose_turn(
     me: Actors, traffic: Traffic, rows: Indices, left: Floats, straight: Floats, right: Floats
 ) -> Maybe:
-    """Pick the turn at its lane's end, unless it has picked or asked. The default is straight."""
+    """Pick the turn at its lane's end, unless it has asked its way. Unpicked, it is straight on."""
     places = traffic.places[rows]
     turns = traffic.road.choices[places["lane"]]
     angle = traffic.road.angle[turns].T
     odds = np.where(np.abs(angle) < _STRAIGHT, straight, np.where(angle > 0, left, right))
     shares = np.cumsum((odds + 1e-9) * (turns.T >= 0), axis=0)
     picked = (shares < chance.uniform(me.keys(), 0) * shares[-1]).sum(axis=0)
-    is_fixed = places["chosen"] | (places["intent"] != SILENT)
+    is_fixed = places["intent"] != SILENT
     turn = np.where(is_fixed, places["turn"], turns[np.arange(me.count), picked])
     me.road.note(turn=turn, chosen=True)
     return _nothing(me)
@@ -149,6 +152,13 @@ def borrow_lane(me: Actors) -> Maybe:
 def lane_offset(me: Actors, traffic: Traffic, rows: Indices) -> Maybe:
     """How far it is from its lane's middle; above 0 is towards the other lane."""
     return Maybe(traffic.offset[rows])
+
+
+@sensor(Kind.NUMBER)
+@_on_roads
+def lane_width(me: Actors, traffic: Traffic, rows: Indices) -> Maybe:
+    """The width of the lanes on its map."""
+    return Maybe(np.full(me.count, traffic.road.width))
 
 
 @sensor(Kind.VECTOR, shift=_SHIFT)
@@ -253,7 +263,7 @@ def has_way(me: Actors, traffic: Traffic, rows: Indices) -> Maybe:
 @_on_roads
 def room_beyond(me: Actors, traffic: Traffic, rows: Indices) -> Maybe:
     """Whether it would fit in the lane after its turn, with nobody overtaking towards it there."""
-    return Maybe(traffic.room_beyond[rows] > 2.6 * traffic.bodies.half_length[rows])
+    return Maybe(traffic.has_room[rows])
 
 
 def _next_sign(me: Actors, traffic: Traffic, signs: Group) -> tuple[Indices, Floats]:

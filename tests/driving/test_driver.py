@@ -24,8 +24,9 @@ behavior Watching for Watched:
 populate 1 Car at (0, -1.75, 0), facing (1, 0, 0), named Limited
 populate 1 Car at (0, 98.25, 0), facing (1, 0, 0), named Stopper
 populate 1 Car at (0, 198.25, 0), facing (1, 0, 0), named Unsigned
-populate 1 Car at (10, 398.25, 0), facing (1, 0, 0), named Minor
 populate 1 Car at (61.75, 335, 0), facing (0, 1, 0), named Major
+# At equal ranks the later actor goes first, so only its sign can hold this one back.
+populate 1 Car at (10, 398.25, 0), facing (1, 0, 0), named Minor
 populate 1 Car at (0, 598.25, 0), facing (1, 0, 0), named Waiter
 populate 1 Light at (60, 595, 0), facing (0, 1, 0), named Aside
 populate 1 Car at (0, 698.25, 0), facing (1, 0, 0), named Passer
@@ -53,6 +54,7 @@ SIGNS = """
 def ground():
     text = next(x for x in presets() if x.name == "traffic").path.read_text("utf-8")
     text = re.sub(r"^populate.*\n", "", text.split("\nset:")[0], flags=re.MULTILINE) + GROUND
+    text = re.sub(r"choose_turn\(.*\)", "choose_turn(left=0, right=0)", text)
     text += "".join(f"    R{y} = curve((-10, {y}, 0), (400, {y}, 0))\n" for y in EASTWARD)
     text += SIGNS + f"    roads = group(North, Back, {', '.join(f'R{y}' for y in EASTWARD)})\n"
     text += '    look(Car, "car", size=4)\n    look(Ambulance, "ambulance", size=4.6)\n'

@@ -94,12 +94,24 @@ def test_a_users_light_holds_their_car_until_green_and_the_car_stops_at_the_lane
     for lamp in lamps:
         lamp.parent = post
     api.add(post, "traffic_light", starts_green=False, green_time=4, amber_time=1, red_time=3)
-    api.add(car, "drive", lanes=s.line("Lane", [(0, 1, 0), (0, -10, 0)]), lights=post, lane_width=2)
+    api.add(car, "drive", lanes=s.line("Lane", [(0, 1, 0), (0, -10, 0)]), lights=post)
     api.bake()
     found = s.matrices([car, *lamps], [95, 120, 205, 220])
     assert (np.abs(found[:3, 1:, 0, 0]) > 0.5).tolist() == np.eye(3, dtype=bool)[[0, 2, 1]].tolist()
     assert -4.5 < found[0, 0, 1, 3] < -3.5
     assert -9.5 < found[-1, 0, 1, 3] < -8.5
+
+
+def test_objects_of_different_sizes_share_one_road_and_pass_each_other():
+    bpy.context.scene.frame_end = 120
+    road = s.line("Road", [(0, 40, 0), (0, -40, 0)])
+    small, big = s.cube("Small", (0, 10, 0), size=1.5), s.cube("Big", (0, -14, 0), size=2)
+    big.rotation_euler.z = np.pi
+    for each in (small, big):
+        api.add(each, "drive", roads=road)
+    end = s.matrices([small, big], [120])[0, :, :2, 3]
+    assert end[:, 0] == pytest.approx([-1.5, 1.5], abs=0.05)
+    assert end[0, 1] < end[1, 1]
 
 
 def test_the_generated_cars_and_lights_play_without_the_add_on(tmp_path):

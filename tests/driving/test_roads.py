@@ -140,6 +140,22 @@ def test_a_car_turns_round_at_the_end_of_a_two_way_road():
     assert axes(motion)[-1, 0] == pytest.approx((-1, 0, 0), abs=0.02)
 
 
+@pytest.mark.parametrize(
+    ("odds", "heading"), [("1, 0, 0", (0, 1, 0)), ("0, 1, 0", (1, 0, 0)), ("0, 0, 1", (0, -1, 0))]
+)
+def test_a_car_takes_the_turn_that_it_chooses(odds, heading):
+    motion = car(
+        "navigate(Roads)",
+        f"choose_turn({odds})",
+        "drive(5 - speed, 4.8 * curvature_to(lane_ahead()))",
+        pieces="A = curve((-30, 1.75, 0), (60, 1.75, 0))\n"
+        "    B = curve((14, -40, 0), (14, 40, 0))\n    Roads = group(A, B)",
+        seconds=8,
+        fps=12,
+    )
+    assert axes(motion)[-1, 0] == pytest.approx(heading, abs=0.03)
+
+
 def test_road_words_give_nothing_to_an_actor_on_no_road():
     motion = car("seen = present(lane_offset) or present(lane_ahead()) or present(way_clear)")
     assert not motion.attribute("seen", 3)[0]
@@ -150,5 +166,5 @@ def test_road_words_give_nothing_to_an_actor_on_no_road():
     [("box()", "is not a curve"), ("curve((0, 0, 0), (2, 0, 0))", "Scale the curves up")],
 )
 def test_a_road_that_cannot_be_driven_is_refused_with_the_mend(piece, says):
-    problem = fault(f"behavior Going:\n    navigate(Road)\nset:\n    Road = {piece}")
+    problem = fault(f"behavior Going:\n    navigate(Road, width=3)\nset:\n    Road = {piece}")
     assert says in problem.message

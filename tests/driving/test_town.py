@@ -12,7 +12,7 @@ from behavior_addon.engine.compiler import Program
 from behavior_addon.engine.timeline import Timeline
 from behavior_addon.model.expressions import Number
 from driving.road_measures import Tracks, lamps_passed
-from runs import fault
+from runs import axes, fault, run
 
 
 def assert_is_safe(motion, tracks):
@@ -28,7 +28,7 @@ def test_the_default_take_is_safe_and_shows_overtaking_and_an_ambulance():
     tracks = Tracks.of(motion)
     assert_is_safe(motion, tracks)
     assert np.median(tracks.covered) > 100
-    assert tracks.covered.min() > 20
+    assert tracks.covered[tracks.length == 4].min() > 20  # vans stop to unload
     assert {"Alongside", "PullingOver", "Stopped", "Limited"} <= {x.event for x in motion.events()}
 
 
@@ -61,6 +61,21 @@ def test_the_town_grows_with_its_count():
         return sum(np.abs(np.diff(line, axis=0)).sum() for line in closed) / count
 
     assert [street_each(count) for count in (30, 50, 130)] == pytest.approx([26] * 3)
+
+
+def test_one_actor_stands_at_each_member_of_a_group():
+    text = """
+        actor A
+        populate {} A at Both
+        set:
+            Post = curve((5, 0, 0), (5, 9, 0))
+            Crate = box(at=(0, 7, 0))
+            Both = group(Post, Crate)
+    """
+    motion = run(text.format(1), seconds=0.1)
+    assert motion.positions(1).tolist() == [[5, 0, 0], [0, 7, 0]]
+    assert axes(motion)[0] == pytest.approx(np.array([(0, 1, 0), (0, -1, 0)]))
+    assert "Make the count 1" in fault(text.format(2)).message
 
 
 def test_traffic_scrubs():
