@@ -65,8 +65,7 @@ def axles_of(wheels: list[Wheel]) -> tuple[float, float]:
 
 def _holds_wheels(obj: Object, family: Family) -> bool:
     """Whether it is an empty that only groups wheels."""
-    places = {x.location[:] for x in family.below(obj) if _NAMED.search(x.name)}
-    return obj.type == "EMPTY" and len(places) > 1
+    return obj.type == "EMPTY" and sum(bool(_NAMED.search(x.name)) for x in family.below(obj)) > 1
 
 
 def _is_round(wheel: Wheel) -> bool:

@@ -23,6 +23,10 @@ def own_car(style):
         body.location.z = 0.7
     else:
         body.data.transform(Matrix.Translation((0, 0, 0.7)) @ Matrix.Diagonal((1.6, 4.2, 0.6, 1)))
+    holder = body
+    if style == "applied":
+        holder = s.thing("Wheels")
+        holder.parent = body
     for hub in HUBS:
         tyre = disc.vertices * (0.7, 0.7, 0.2)
         if style == "applied":
@@ -31,7 +35,7 @@ def own_car(style):
         else:
             wheel = s.mesh("Cylinder", tyre.tolist(), disc.triangles.tolist(), hub)
             wheel.rotation_euler.y = np.pi / 2
-        wheel.parent, wheel.matrix_parent_inverse = body, body.matrix_basis.inverted()
+        wheel.parent, wheel.matrix_parent_inverse = holder, body.matrix_basis.inverted()
         wheels.append(wheel)
     bpy.context.view_layer.update()
     return body, wheels
