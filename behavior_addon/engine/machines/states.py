@@ -14,6 +14,7 @@ from ...model.machines import only
 from ...model.problems import Origin, suggest
 from ...space.arrays import Array, Mask
 from ...vocabulary import parameters as p
+from ...vocabulary.attributes import ATTRIBUTES
 from ...vocabulary.parameters import Kind, Parameter
 from ...vocabulary.registry import WORDS
 from ..blocks import compile_block, compile_condition
@@ -325,7 +326,9 @@ def _is_arithmetic(scope: Scope, condition: Expression | None) -> bool:
     def is_safe(part: Expression) -> bool:
         if isinstance(part, Name):
             fixed = scope.fixed.get(part.name)
-            return fixed is None or fixed.constant is not None
+            if fixed is not None and part.name not in scope.cells:
+                return fixed.constant is not None
+            return scope.is_taken(part.name) or part.name in ATTRIBUTES  # and so is no sensor
         divides = isinstance(part, Binary) and part.operator in ("/", "//", "%", "**")
         return not divides and not isinstance(part, Call | Member)
 
