@@ -69,14 +69,14 @@ class Simulation:
         return result
 
     def positions(self, frame: int) -> Array:
-        return np.array(self._timeline.poses(frame).position, order="C")
+        return _own_copy(self._timeline.poses(frame).position)
 
     def velocities(self, frame: int) -> Array:
-        return np.array(self._timeline.poses(frame).velocity, order="C")
+        return _own_copy(self._timeline.poses(frame).velocity)
 
     def rotations(self, frame: int) -> Array:
         """Quaternions, as w, x, y, z."""
-        return np.array(self._timeline.poses(frame).rotation, order="C")
+        return _own_copy(self._timeline.poses(frame).rotation)
 
     def attribute(self, name: str, frame: int) -> Array:
         """A declared number, vector or truth; or `scale`, `color` or `visible`, if they are set."""
@@ -84,7 +84,12 @@ class Simulation:
         if name not in attributes:
             mend = suggest(name, attributes, f"These can: {', '.join(attributes) or 'none'}.")
             raise BehaviorError(Origin(), f"The attribute '{name}' cannot be read. {mend}")
-        return np.array(attributes[name], order="C")
+        return _own_copy(attributes[name])
+
+
+def _own_copy(column: Array) -> Array:
+    """In C order. Numpy reorders short rows far more slowly than it copies whole components."""
+    return column.copy() if column.ndim == 1 else np.column_stack(tuple(column.T))
 
 
 def options_of(

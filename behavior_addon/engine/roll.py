@@ -139,6 +139,7 @@ def first_tables(parts: Sequence[Part], roll: Roll) -> list[Table]:
             tables.append(Table(np.where(handle.runs_for & starts_itself, 0, IDLE)))
     for machine in roll.machines:
         table = tables[machine.handle.index]
+        table.counter = table.counter.astype(np.int8)
         size = len(table.counter), machine.chart.layout.paused + 1
         table.variables[BITS] = Maybe(np.zeros(size, bool, order="F"))
         table.variables[FINGERPRINT] = Maybe(np.zeros(len(table.counter), np.uint64))

@@ -12,7 +12,7 @@ from ...vocabulary.context import Maybe
 from ..selection import Selection
 from ..tasks import written
 from ..threads.scheduler import Scheduler
-from .chart import Plan
+from .chart import ENTER, LEAVE, Plan
 from .runs import MachineRun
 from .states import CompiledState, Trigger
 
@@ -36,33 +36,27 @@ class Changes:
         order = keys.astype(np.uint16).argsort(kind="stable")
         keys, slots = keys.take(order), slots.take(order)
         starts = [0, *(np.flatnonzero(keys[1:] != keys[:-1]) + 1).tolist()]
-        parts: list[defaultdict[int, list[Indices]]] = [defaultdict(list) for _ in range(5)]
+        parts: defaultdict[tuple[int, int, str], list[Indices]] = defaultdict(list)
         for key, (start, end) in zip(
             keys[starts].tolist(), pairwise([*starts, len(keys)]), strict=True
         ):
             group = slots[start:end]
             plan = planner(key, int(group[0]))
-            steps = plan.aborts, plan.suspends, plan.taken, plan.starts, plan.resumes
-            for part, numbers in zip(parts, steps, strict=True):
-                for at in numbers:
-                    part[at].append(group)
+            for part in plan.parts:
+                parts[part].append(group)
             run.fingerprints[group] = plan.fingerprint
             if layout.memories:
                 run.bits[group, layout.suspended.stop : layout.key] = plan.memory
-        aborts, suspends, taken, entries, resumes = (
-            {at: np.concatenate(groups) for at, groups in part.items()} for part in parts
-        )
-        for at in sorted({*aborts, *suspends}, reverse=True):
-            for hook, rows in (("exit", aborts), ("suspend", suspends)):
-                if at in rows:
-                    self._leave(states[at], rows[at], hook)
-        for trigger, rows_taking in ((run.machine.triggers[at], taken[at]) for at in sorted(taken)):
-            if (line := trigger.arrow.line).body or line.blend or line.suspend:
-                self._take(trigger, rows_taking)
-        for at in sorted({*entries, *resumes}):
-            for hook, rows in (("entry", entries), ("resume", resumes)):
-                if at in rows:
-                    self._enter(states[at], rows[at], hook)
+        taken = {}
+        for kind, at, hook in sorted(parts):
+            rows = np.concatenate(parts[kind, at, hook])
+            if kind == LEAVE:
+                self._leave(states[-at], rows, hook)
+            elif kind == ENTER:
+                self._enter(states[at], rows, hook)
+            else:
+                taken[at] = rows
+                self._take(run.machine.triggers[at], rows)
         return taken
 
     def tell_of_pauses(self, among: Mask) -> None:
@@ -89,7 +83,8 @@ class Changes:
         run, at = self._run, state.node.index
         self._hook(state, hook, slots)
         run.bits[:, at][slots] = False
-        run.bits[:, run.layout.suspended.start + at][slots] = hook == "suspend"
+        if run.layout.suspends:
+            run.bits[:, run.layout.suspended.start + at][slots] = hook == "suspend"
         if hook == "exit":
             run.table.moves += ((hook, at, slots),)
             for table in (run.moment.tables[handle.index] for handle in state.threads):
@@ -97,9 +92,11 @@ class Changes:
         self._hold_threads(state)
 
     def _take(self, trigger: Trigger, slots: Indices) -> None:
+        if not ((line := trigger.arrow.line).body or line.blend or line.suspend):
+            return
         me, columns = self._run.select(np.sort(slots)), self._run.moment.columns
         clock = self._run.machine.states[trigger.arrow.source.index].clock
-        if trigger.arrow.line.suspend and trigger.deadline and trigger.after and clock:
+        if line.suspend and trigger.deadline and trigger.after and clock:
             # The clock will be as it is now on resuming, so the time has to count again from here.
             data, present = trigger.after.run(me)
             trigger.deadline.write(me, Maybe(clock.read(me).data + data, present))
@@ -114,9 +111,10 @@ class Changes:
     def _enter(self, state: CompiledState, slots: Indices, hook: str) -> None:
         run, node = self._run, state.node
         run.bits[:, node.index][slots] = True
-        run.bits[:, run.layout.suspended.start + node.index][slots] = False
         if hook == "entry":
             run.table.moves += ((hook, node.index, slots),)
+        else:
+            run.bits[:, run.layout.suspended.start + node.index][slots] = False
         if state.has_work or state.resets or state.threads:
             self._prepare(state, run.select(np.sort(slots)), afresh=hook == "entry")
         self._hook(state, hook, slots)

@@ -16,6 +16,7 @@ from ...space import chance
 from ...space.arrays import Array, Indices, Mask
 from .tree import Node, find, names_in
 
+LEAVE, TAKE, ENTER = range(3)
 _Memory = set[tuple[Node, Node]]  # a state, and a descendant that was active when it was last left
 
 
@@ -33,6 +34,7 @@ class Layout:
 
     states: int
     memories: int
+    suspends: bool
 
     @property
     def active(self) -> slice:
@@ -40,11 +42,11 @@ class Layout:
 
     @property
     def suspended(self) -> slice:
-        return slice(self.states, 2 * self.states)
+        return slice(self.states, (1 + self.suspends) * self.states)
 
     @property
     def key(self) -> int:
-        return 2 * self.states + self.memories
+        return int(self.suspended.stop) + self.memories
 
     @property
     def paused(self) -> int:
@@ -54,13 +56,12 @@ class Layout:
 
 @dataclass(frozen=True)
 class Plan:
-    """States and arrows by number, and the memory bits and fingerprint that result."""
+    """A step's parts, and what results. Parts sort into the order in which they are done.
 
-    aborts: list[int]
-    suspends: list[int]
-    taken: list[int]
-    starts: list[int]
-    resumes: list[int]
+    Each is (`LEAVE`, minus a state, hook), (`TAKE`, an arrow, "") or (`ENTER`, a state, hook).
+    """
+
+    parts: list[tuple[int, int, str]]
     memory: Mask
     fingerprint: int
 
@@ -108,7 +109,7 @@ class Chart:
                 self.memories += [(node, inner) for inner in node.below() if inner is not node]
             elif node.histories or suspends:
                 self.memories += [(node, child) for child in node.children]
-        self.layout = Layout(len(self.nodes), len(self.memories))
+        self.layout = Layout(len(self.nodes), len(self.memories), suspends)
         self.plans: dict[int, Plan] = {}  # by the fingerprint of all that `step` was given
 
     def _within(self, node: Node, names: Sequence[str], origin: Origin) -> tuple[Node, ...]:
@@ -131,7 +132,7 @@ class Chart:
 
     def _is_open(self, arrow: Arrow, row: Mask, blocked: set[int]) -> bool:
         plan = _Step(self, row).take([arrow]) if blocked else None
-        return plan is None or blocked.isdisjoint(plan.starts + plan.resumes)
+        return plan is None or not any(x == ENTER and at in blocked for x, at, _ in plan.parts)
 
 
 class _Step:
@@ -173,9 +174,6 @@ class _Step:
         return self._plan(arrows)
 
     def _plan(self, arrows: list[Arrow]) -> Plan:
-        def numbers(nodes: Iterable[Node]) -> list[int]:
-            return sorted(node.index for node in nodes)
-
         chart = self._chart
         active = (self._active - self._aborts - self._suspends) | self._entering
         suspended = self._suspended - self._aborts - self._entering
@@ -186,12 +184,14 @@ class _Step:
             *(x in suspended for x in chart.nodes),
             *memory,
         ]
+        parts = [(LEAVE, -node.index, "exit") for node in self._aborts]
+        parts += [(LEAVE, -node.index, "suspend") for node in self._suspends]
+        parts += [(TAKE, chart.arrows.index(arrow), "") for arrow in arrows]
+        parts += [
+            (ENTER, x.index, "resume" if x in self._suspended else "entry") for x in self._entering
+        ]
         return Plan(
-            numbers(self._aborts),
-            numbers(self._suspends),
-            [chart.arrows.index(arrow) for arrow in arrows],
-            numbers(self._entering - self._suspended),
-            numbers(self._entering & self._suspended),
+            parts,
             np.array(memory, bool),
             int(np.bitwise_xor.reduce(mark("bit", np.flatnonzero(bits)))),
         )

@@ -16,7 +16,7 @@ from .states import CompiledState
 def run_states(run: MachineRun, ticked: Mask) -> None:
     machine, moment, table = run.machine, run.moment, run.table
     rows = run.holding(machine.states[0]) & ticked & (table.counter == STARTED)
-    me = run.select(np.flatnonzero(rows))
+    me = run.select(machine.slots if rows.all() else np.flatnonzero(rows))
     if run.decides:
         before, sites = _marks(me), set(moment.memory)
         if rows.any():

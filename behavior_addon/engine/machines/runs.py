@@ -55,7 +55,7 @@ class MachineRun:
 
     @cached_property
     def everyone(self) -> Selection:
-        return self.select(np.arange(len(self.bits)))
+        return self.select(self.machine.slots)
 
     def holding(self, state: CompiledState) -> Mask:
         """Where a state is active, and not suspended with the whole machine."""

@@ -105,6 +105,7 @@ class CompiledMachine:
         self.triggers: list[Trigger] = []
         self.guard: Compiled | None = None
         self.marks: list[Array] = []  # for fingerprints: by transition, and by blocked state
+        self.slots = np.arange(len(handle.runs_for))
         self.period = 1  # in ticks
         self.scopes: dict[Node, Scope] = {}  # for the threads that states hold
         for state in self.states:

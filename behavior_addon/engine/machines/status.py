@@ -59,7 +59,7 @@ class Statuses:
         layout, active = self._layout, self._bit(me, node.index)
         table = me.moment.tables[self._table]
         cases = [
-            self._bit(me, layout.suspended.start + node.index)
+            (layout.suspends and self._bit(me, layout.suspended.start + node.index))
             | active & self._bit(me, layout.paused),
             self.ended(node, me) | ~active & me.gather(table.just("exit", node.index)),
             active & me.gather(table.just("entry", node.index)),

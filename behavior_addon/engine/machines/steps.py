@@ -27,10 +27,10 @@ class MacroStep:
         self._machine, size = run.machine, len(run.table.counter)
         self._owner = run.machine.handle.owner
         self._used: dict[int, Indices] = {}  # by transition, the slots that have taken it
-        run.task.draws = self._draws = np.zeros(size, np.intp)
+        run.task.draws = self._draws = np.zeros(size, np.int16)
         self._repeats = Counter[int]()  # by transition, since the last event from outside
         self._events = 0
-        self._awake: Mask = run.live & ~scheduler.blocked(self._owner, TICK, np.arange(size))
+        self._awake: Mask = run.live & ~scheduler.blocked(self._owner, TICK, run.machine.slots)
 
     def take(self) -> None:
         """A slow machine starts, stops and pauses at once, and does the rest when it decides."""
@@ -106,7 +106,7 @@ class MacroStep:
         self._draws[slots] += 1
         keys = run.fingerprints.take(slots)
         blocked = {
-            node.index: self._scheduler.blocked(self._owner, node.name, np.arange(len(run.bits)))
+            node.index: self._scheduler.blocked(self._owner, node.name, run.machine.slots)
             for node in chart.nodes
             if self._scheduler.can_block(self._owner, node.name)
         }

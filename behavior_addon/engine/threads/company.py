@@ -104,7 +104,8 @@ class Company:
         elif self._world_ticked:
             self.scheduler.offer_to_world(name)
         fired = to & self._moment.columns[".present"]
-        fired[fired] = self.scheduler.offer("", name, np.flatnonzero(fired))
+        if ("", name) in self._program.events.numbers:
+            fired[fired] = self.scheduler.offer("", name, np.flatnonzero(fired))
         if name == TICK:
             self.ticked = fired
         if (PAIR, name) in self._program.events.numbers:
@@ -126,10 +127,12 @@ class Company:
         return result
 
     def run_bodies(self) -> None:
-        moment, everyone = self._moment, np.arange(self._moment.count)
+        moment = self._moment
         for kind in self._program.events.kinds:
             if kind.is_action and WORDS[kind.name].role == "primitive":
-                moment.paused[kind.name] = self.scheduler.blocked("", kind.name, everyone)
+                moment.paused[kind.name] = self.scheduler.blocked(
+                    "", kind.name, np.arange(moment.count)
+                )
         for machine_run in self._machines:
             run_states(
                 machine_run, np.array([self._world_ticked]) if machine_run.is_world else self.ticked
