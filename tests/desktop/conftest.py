@@ -97,6 +97,8 @@ def desktop(tmp_path_factory, fox):
     out = tmp_path_factory.mktemp("desktop")
     built = subprocess.check_output([sys.executable, ROOT / "scripts/dev.py", "build"], text=True)
     extension = shutil.copy(built.strip(), out)
+    # A Blender in a sandbox may see only the temporary folder.
+    fox = shutil.copy(fox, out) if fox.exists() else fox
     names = {"EXTENSION_ZIP": extension, "SCENARIO_OUT": str(out), "FOX": str(fox)}
     running = Desktop(command, out, os.environ | names)
     yield running
