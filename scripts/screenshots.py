@@ -27,11 +27,12 @@ thread StayApart:
         wait for cue scare
         block cohere until cue calm
 
-thread Bolt:
-    loop:
-        wait for cue scare
-        do for 1 s:
-            separate(radius=4, weight=panic)
+machine Nerves:
+    state Calm:
+        go to Bolting on cue scare
+    state Bolting:
+        separate(radius=4, weight=panic)
+        go to Calm after 1 s
 """
 
 
