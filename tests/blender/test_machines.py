@@ -1,8 +1,6 @@
 """Machines on the user's own objects: the sidebar, the starter, and the two presets."""
 
 from itertools import groupby
-from types import SimpleNamespace
-from unittest.mock import MagicMock
 
 import bpy
 import numpy as np
@@ -10,18 +8,14 @@ import pytest
 
 from behavior_addon import scene as api
 from behavior_addon.blender.session import end_sessions, session_of
-from behavior_addon.blender.ui import panels
 from blender import scenes as s
 from runs import axes, norm, positions, velocities
 
 pytestmark = pytest.mark.usefixtures("scene")
 
 
-def drawn(panel):
-    """The texts that a panel draws. Blender has no layouts without a window."""
-    layout = MagicMock()
-    panel.draw(SimpleNamespace(layout=layout), bpy.context)
-    return [call.kwargs["text"] for call in layout.mock_calls if "text" in call.kwargs]
+def shown_state(obj):
+    return session_of(bpy.context.scene).states_of(obj, bpy.context.scene.frame_current)
 
 
 def starter():
@@ -45,15 +39,14 @@ def story(motion):
     return [name for name, _ in groupby(states(motion).tolist()) if name]
 
 
-def test_the_sidebar_has_buttons_for_a_machines_cues_and_names_its_state(scene):
+def test_a_cue_button_changes_a_machines_state(scene):
     actor, scene.frame_end = starter(), 120
     s.go_to(20)
-    assert drawn(panels.BEHAVIOR_PT_cues) == ["home", "go"]
-    assert "State: Roaming" in drawn(panels.BEHAVIOR_PT_object)
+    assert shown_state(actor) == "Roaming"
     bpy.ops.behavior.cue(name="home")
     assert norm(s.path_of(actor, [20])[0]) > 0.8
     assert norm(s.path_of(actor, [120])[0]) < 0.1
-    assert "State: Home" in drawn(panels.BEHAVIOR_PT_object)
+    assert shown_state(actor) == "Home"
 
 
 def test_the_sidebar_names_the_states_of_the_selected_copy_in_every_region(scene):
@@ -70,14 +63,13 @@ def test_the_sidebar_names_the_states_of_the_selected_copy_in_every_region(scene
     for each in api.populate(actor, 2):
         s.select(each)
         s.go_to(5)
-        shown += [x for x in drawn(panels.BEHAVIOR_PT_object) if x.startswith("State")]
-    assert shown == ["State: Waiting + Eyes", "State: Going + Eyes"]
+        shown.append(shown_state(each))
+    assert shown == ["Waiting+Eyes", "Going+Eyes"]
 
 
 def test_the_sidebar_lists_a_machine_and_mutes_it(scene):
     actor = starter()
     assert norm(s.path_of(actor, [20])[0]) > 0.8
-    assert {"Day", "machine"} <= set(drawn(panels.BEHAVIOR_PT_object))
     api.layers(actor)[0].settings.threads["Day"].mute = True
     assert norm(s.path_of(actor, [21])[0]) == 0
     assert session_of(scene).states_of(actor, 21) == ""

@@ -253,6 +253,21 @@ def record_keys_the_frames_that_play():
     assert not user.session().stale
 
 
+def the_sidebar_shows_a_machines_cues_and_state():
+    bpy.ops.mesh.primitive_cube_add()
+    yield from user.button("new", kind="MACHINE")
+    yield from user.scrub(20)
+    yield from user.settled()
+    assert (yield from user.read("PT_cues")) == "home go"
+    words = yield from user.read("PT_object")
+    assert "State: Roaming" in words
+    assert "Day machine" in words
+    yield from user.button("cue", name="home")
+    yield from user.scrub(200)
+    yield from user.settled()
+    assert "State: Home" in (yield from user.read("PT_object"))
+
+
 def a_cue_button_fires_during_playback():
     scene = bpy.context.scene
     scene.frame_end = 500

@@ -123,7 +123,7 @@ def click_on(location):
     yield from click(view.x + x, view.y + y)
 
 
-def button(name, **properties):
+def button(name, /, **properties):
     """Run one of our operators as its button in the sidebar does."""
     with within(part="UI"):
         result = getattr(bpy.ops.behavior, name)("INVOKE_DEFAULT", True, **properties)
