@@ -134,7 +134,9 @@ def _refuse_unbakeable(
         )
     if not chosen:
         mend = (
-            "Select some actors." if setup.reading.objects else "Give an object a behavior first."
+            "Select some actors."
+            if setup.reading.objects
+            else "Give an object a behavior, or raise a count."
         )
         raise BehaviorError(Origin(scene.name), f"There are no actors to bake. {mend}")
     if (count := 6 * len(setup.reading.objects) * len(frames)) > MAX_KEYS:

@@ -1,6 +1,8 @@
 """Make an object, or a collection's objects, into a population of copies."""
 
 import json
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import bpy
@@ -199,15 +201,19 @@ def _starts(scene: Scene, owner: Object, serials: list[int], fixed: list[Object]
         spacing = spacing or size  # a cluster always has room, so nobody starts inside another
     taken = np.array([_start_matrix(obj, {}).translation for obj in fixed]).reshape(-1, 3) * metres
     key = chance.key_of(settings(owner).uid, plan.seed)
-    return scatter.scatter(
+    draw = partial(
+        scatter.scatter,
         sampler,
         key,
         np.array(serials, int),
-        spacing=spacing,
         variation=plan.variation,
         origin=origin,
         taken=taken,
     )
+    if not spacing and _has_place(plan) and plan.placement == "ALONG":
+        with suppress(BehaviorError):  # in single file, they keep apart if there is room
+            return draw(spacing=stacks.size_of(scene, owner))
+    return draw(spacing=spacing)
 
 
 def _is_flat(owner: Object) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ..engine.classes import ancestries
-from ..engine.names import scene_names
+from ..engine.names import curve_slots, scene_names
 from ..engine.shot import Layer, Population, Prop, Shot, Things, Timing
 from ..model.document import Slot
 from ..model.problems import BehaviorError, Origin, Problem, suggest
@@ -142,11 +142,11 @@ class _Reader:
             if document.is_scene and isinstance(block, Object):
                 message = f"'{block.name}' cannot take a text with 'populate' or 'set'."
                 raise BehaviorError(document.origin, f"{message} Remove those lines.")
-            unread = pattern_slots(document)
+            unread, curves = pattern_slots(document), curve_slots(document)
             for slot in (slot for slot in document.all(Slot) if slot.name not in unread):
                 link, what = layer.slots[slot.name], f"The slot '{slot.name}' of {layer.name}"
                 self._pointed[link] = objects = inputs.objects_of(link, here, what)
-                if slot.kind == "curve" and objects and all(x.type != "CURVE" for x in objects):
+                if slot.name in curves and objects and all(x.type != "CURVE" for x in objects):
                     raise BehaviorError(here, f"{what} holds no curve. Pick a curve object.")
             for origin, name in scene_names(document):
                 if name in layer.links and name not in self._named:

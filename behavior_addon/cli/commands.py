@@ -28,8 +28,8 @@ def list_presets(_: Namespace, __: Console) -> Result:
             lines.append(f"  {preset.name:20}{document.about}")
             for each in controls(document):
                 setting = f"{each.name} = {expression_text(each.param.default)}"
-                lines.append(f"      {setting:26}{each.param.tooltip}")
-            lines += [f"      {f'{x.name}: {x.kind}':26}{x.tooltip}" for x in document.all(Slot)]
+                lines.append(f"      {setting:25} {each.param.tooltip}")
+            lines += [f"      {f'{x.name}: {x.kind}':25} {x.tooltip}" for x in document.all(Slot)]
         lines.append("")
     return Result("\n".join(lines).rstrip(), {"presets": [_described(each) for each in presets()]})
 
@@ -54,6 +54,10 @@ def _described(preset: Preset) -> dict[str, object]:
         "parameters": params,
         "slots": slots,
     }
+
+
+def _counted(actors: int) -> str:
+    return f"{actors} actor{'s' * (actors != 1)}"
 
 
 def is_blend(source: str) -> bool:
@@ -108,7 +112,7 @@ def simulate(arguments: Namespace, console: Console) -> Result:
     written = {
         name: str(path) for name in ("tracks", "events") if (path := getattr(arguments, name))
     }
-    summary = f"Simulated {actors} actors on frames {frames[0]} to {frames[-1]}."
+    summary = f"Simulated {_counted(actors)} on frames {frames[0]} to {frames[-1]}."
     summary += "".join(f"\nWrote {path}" for path in written.values())
     return Result(
         summary, {"actors": actors, "frames": [frames[0], frames[-1]], **written}, warnings
@@ -119,4 +123,6 @@ def check(arguments: Namespace, _: Console) -> Result:
     timeline, warnings = _timeline(arguments)
     timeline.poses(timeline.timing.start + 1)  # one tick finds the faults that only running shows
     actors = timeline.program.cast.count
-    return Result(f"{arguments.source}: no errors, {actors} actors.", {"actors": actors}, warnings)
+    return Result(
+        f"{arguments.source}: no errors, {_counted(actors)}.", {"actors": actors}, warnings
+    )

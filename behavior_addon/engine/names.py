@@ -229,3 +229,15 @@ def scene_names(document: Document) -> Iterator[tuple[Origin, str]]:
                 yield origin, name
             case Call(name=word, arguments=(Text(name),)) if word == OBJECT:
                 yield origin, name
+
+
+def curve_slots(document: Document) -> set[str]:
+    """The slots that must hold a curve: by their kind, or since a word that needs one gets them."""
+    found = {slot.name for slot in document.all(Slot) if slot.kind == "curve"}
+    for _, call in document.expressions():
+        if isinstance(call, Call) and call.name in WORDS:
+            parameters = WORDS[call.name].parameters
+            for name, value in (*zip(parameters, call.arguments, strict=False), *call.keywords):
+                if name in parameters and parameters[name].needs_curve and isinstance(value, Name):
+                    found.add(value.name)
+    return found

@@ -317,6 +317,14 @@ def obstacle_ahead(
     path = _path(traffic, rows, ahead + traffic.bodies.half_length[rows, None], shift, lead=-0.7)
     others, cone = np.append(traffic.ids, among.members), np.radians(angle)
     found = first_across(me.road.bodies, me.ids, others, path, clearance, cone)
+    # Two that overlap while going the same way would wait for each other. The one in front goes.
+    at = np.minimum(me.ids.searchsorted(found), me.count - 1)
+    mutual = (
+        (me.ids[at] == found) & (found[at] == me.ids) & (v.dot(me.heading, me.heading[at]) > 0.7)
+    )
+    lead = v.dot(me.position - me.position[at], me.heading + me.heading[at])
+    goes = mutual & ((lead > 0) | ((lead == 0) & (me.ids < found)))
+    found = np.where(goes, -1, found)
     return Maybe(found, found >= 0)
 
 

@@ -132,3 +132,31 @@ def test_the_generated_cars_and_lights_play_without_the_add_on(tmp_path):
         " if x.name.startswith('Light.') and x.parent and x.scale.x)"
     )
     assert s.in_new_process(script, tmp_path, with_add_on=False) == ["Green"] * 2 + ["Red"] * 2
+
+
+def test_a_population_along_a_road_starts_apart_and_all_of_it_drives_off():
+    bpy.context.scene.frame_end = 200
+    bpy.ops.curve.primitive_bezier_circle_add(radius=30)
+    road, car = bpy.context.object, s.cube("Car", size=2)
+    api.add(car, "drive", roads=road)
+    api.populate(car, 10, along=road)
+    run = api.simulate()
+    first, last = run.positions(1), run.positions(200)
+    assert np.sort(np.linalg.norm(first[:, None] - first, axis=2))[:, 1].min() >= 2
+    assert np.linalg.norm(last - first, axis=1).min() > 10
+
+
+def test_two_cars_that_start_in_each_other_move_off_one_after_the_other():
+    bpy.context.scene.frame_end = 200
+    lane = s.line("Lane", [(0, 50, 0), (0, -200, 0)])
+    for y in (0, -0.5):
+        api.add(s.cube("Car", (0, y, 0), size=2), "drive", lanes=lane)
+    behind, ahead = api.simulate().positions(200)[:, 1]
+    assert ahead + 2 < behind < -10
+
+
+def test_a_mesh_given_as_a_road_is_refused_by_the_slots_name():
+    api.add(s.cube("Car"), "drive", roads=s.cube("Tarmac"))
+    (problem,) = api.problems()
+    assert "'roads'" in str(problem)
+    assert "Pick a curve" in str(problem)
