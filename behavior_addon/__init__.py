@@ -7,7 +7,7 @@ is in `behavior_addon.scene`.
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from .api import machines, statements, words
+from .api import machines, relations, statements, words
 from .api.builder import Builder, assign, call, let, name, when
 from .api.history import FiredEvent
 from .api.simulation import Simulation, simulate
@@ -38,6 +38,7 @@ __all__ = [
     "parse",
     "quantity",
     "register",
+    "relations",
     "simulate",
     "statements",
     "to_text",

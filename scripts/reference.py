@@ -13,6 +13,7 @@ from behavior_addon.language.expression_text import expression_text  # noqa: E40
 from behavior_addon.stage.words import SET_WORDS  # noqa: E402
 from behavior_addon.vocabulary import TOPICS  # noqa: E402
 from behavior_addon.vocabulary.attributes import ATTRIBUTES  # noqa: E402
+from behavior_addon.vocabulary.channels import CHANNELS  # noqa: E402
 from behavior_addon.vocabulary.parameters import Kind, Parameter  # noqa: E402
 from behavior_addon.vocabulary.registry import RANKING, WORDS, Word  # noqa: E402
 
@@ -58,6 +59,9 @@ def page() -> str:
         for word in (x for x in WORDS.values() if x.function.__module__ == topic.__name__):
             lines += [f"### {word.name}", "", f"{word.doc} {_role(word)}", ""]
             lines += _table(word.parameters) if word.parameters else []
+    lines += ["## Channels of a relation", ""]
+    for name, channel in CHANNELS.items():
+        lines += [f"### {name}", "", channel.doc, "", *_table(channel.parameters)]
     lines += ["## Words of a set", ""]
     alike: dict[str, list[str]] = {}
     for name, each in SET_WORDS.items():

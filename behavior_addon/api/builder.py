@@ -1,6 +1,7 @@
 """Build in Python the same document that a text describes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from ..language.parser import parse_events
@@ -10,10 +11,11 @@ from ..model.document import Document
 from ..model.expressions import Call, Expression, Name
 from ..model.machines import Lines, Machine, Signals
 from ..model.problems import BehaviorError, Origin
+from ..model.relations import Arbitrate, Relation
 from .terms import Term, Value, expression_of
 
 Line = Term | st.Statement
-Member = Line | st.Element  # of a state, or of a block of signals
+Member = Line | st.Element  # of a state, a relation or a block of signals
 
 
 def name(text: str) -> Term:
@@ -80,6 +82,12 @@ def name_of(term: Term | None) -> str:
     return term.expression.name
 
 
+def _owner(name: str, actor: Term | None, world: bool) -> str:
+    if world and actor is not None:
+        raise BehaviorError(Origin(name), "What is the world's has no actor. Remove one of them.")
+    return name_of(actor)
+
+
 class Builder:
     """Collects a document's items. Each method is the line of text with the same name."""
 
@@ -101,7 +109,10 @@ class Builder:
         return Term(Name(name))
 
     def slot(
-        self, name: str, kind: Literal["object", "objects", "curve"] = "object", tooltip: str = ""
+        self,
+        name: str,
+        kind: Literal["object", "objects", "curve", "prop"] = "object",
+        tooltip: str = "",
     ) -> Term:
         self._items.append(model.Slot(name, kind, tooltip))
         return Term(Name(name))
@@ -206,16 +217,89 @@ class Builder:
         idle: bool = False,
         muted: bool = False,
     ) -> Term:
-        if world and actor is not None:
-            raise BehaviorError(
-                Origin(name), "The world's machine has no actor. Remove one of them."
-            )
         options = parallel, scxml, optional(every), optional(while_), idle, muted
-        self._items.append(Machine(name, name_of(actor), members_of(lines), world, *options))
+        self._items.append(
+            Machine(name, _owner(name, actor, world), members_of(lines), world, *options)
+        )
         return Term(Name(name))
 
     def signals(self, *lines: Member, actor: Term | None = None) -> None:
         self._items.append(Signals(name_of(actor), members_of(lines)))
+
+    def relation(
+        self,
+        name: str,
+        *lines: Member,
+        source: Term | None = None,
+        responder: Term | None = None,
+        cue: str = "",
+        until_cue: str = "",
+        duration: "Value | None" = None,
+        at_least: "Value | None" = None,
+        again_after: "Value | None" = None,
+        aspect: str = "",
+        priority: "Value | None" = None,
+        strength: "Value | None" = None,
+        threshold: "Value | None" = None,
+        while_: "Value | None" = None,
+        strongest: bool = False,
+        suspended: bool = False,
+        muted: bool = False,
+    ) -> Term:
+        """`strength` and `threshold` are the text's `priority by ... above ...`."""
+        if (cue and source is not None) or (until_cue and not cue):
+            raise BehaviorError(Origin(name), "Give a source or a cue; until_cue goes with a cue.")
+        if threshold is not None and strength is None:
+            raise BehaviorError(Origin(name), "A threshold is for a strength. Give that too.")
+        item = Relation(
+            name,
+            optional(source),
+            optional(responder),
+            members_of(lines),
+            cue,
+            until_cue,
+            aspect=aspect,
+        )
+        item = replace(item, strongest=strongest, suspended=suspended, muted=muted)
+        item = replace(item, duration=optional(duration), at_least=optional(at_least))
+        item = replace(item, again_after=optional(again_after), guard=optional(while_))
+        item = replace(item, priority=optional(priority), strength=optional(strength))
+        self._items.append(replace(item, threshold=optional(threshold)))
+        return Term(Name(name))
+
+    def arbitrate(
+        self, aspect: str, *others: str, actor: Term | None = None, while_: "Value | None" = None
+    ) -> None:
+        self._items.append(Arbitrate((aspect, *others), name_of(actor), optional(while_)))
+
+    def pattern(
+        self,
+        name: str,
+        *lines: Line,
+        actor: Term | None = None,
+        world: bool = False,
+        lasting: "Value | None" = None,
+        while_: "Value | None" = None,
+        idle: bool = False,
+        muted: bool = False,
+    ) -> None:
+        item = model.Pattern(name, _owner(name, actor, world), block_of(lines), world)
+        self._items.append(
+            replace(item, lasting=optional(lasting), guard=optional(while_), idle=idle, muted=muted)
+        )
+
+    def sequence(
+        self,
+        name: str,
+        *lines: Line,
+        actor: Term | None = None,
+        world: bool = False,
+        while_: "Value | None" = None,
+        idle: bool = False,
+        muted: bool = False,
+    ) -> None:
+        item = model.Sequence(name, _owner(name, actor, world), block_of(lines), world)
+        self._items.append(replace(item, guard=optional(while_), idle=idle, muted=muted))
 
     def set(self, *lines: Line) -> None:
         self._items.append(model.Set(block_of(lines)))

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..engine.relations.status import ACTIVE, STATUSES, TERMINATED
 from ..engine.timeline import Poses, Timeline
+from ..space.arrays import Array
 
 
 class FiredEvent(NamedTuple):
@@ -44,7 +46,7 @@ def events_on(timeline: Timeline, frame: int) -> Iterator[FiredEvent]:
 
 
 def states_of(timeline: Timeline, poses: Poses) -> list[str]:
-    """Each actor's innermost active states and its script, with a + between them."""
+    """Each actor's innermost active states, its script and its active relations, joined by +."""
     program, columns, names = timeline.program, [], []
     for machine, packed in zip(program.roll.machines, poses.states, strict=True):
         leaves = [x for x in machine.chart.nodes if not x.children and not machine.item.for_world]
@@ -55,6 +57,8 @@ def states_of(timeline: Timeline, poses: Poses) -> list[str]:
     if poses.script is not None:
         columns += [poses.script == strand.handle.index for strand in program.strands]
         names += [strand.handle.item.name for strand in program.strands]
+    columns += [each == ACTIVE for each in poses.relations]
+    names += [relation.item.name for relation in program.roll.relations]
     if not columns or not program.cast.count:
         return [""] * program.cast.count
     distinct, which = np.unique(
@@ -62,3 +66,12 @@ def states_of(timeline: Timeline, poses: Poses) -> list[str]:
     )
     texts = ["+".join(compress(names, row)) for row in distinct]
     return [texts[at] for at in which.ravel().tolist()]
+
+
+def statuses_of(timeline: Timeline, poses: Poses) -> dict[str, Array]:
+    """Each relation's status, by actor. Of several with one name, the liveliest counts."""
+    liveliness, found = np.array([1, 1, 0, 2, 3]), dict[str, Array]()
+    for relation, shown in zip(timeline.program.roll.relations, poses.relations, strict=True):
+        other = found.get(relation.item.name, np.array([TERMINATED]))
+        found[relation.item.name] = np.where(liveliness[shown] < liveliness[other], shown, other)
+    return {name: STATUSES[each] for name, each in found.items()}

@@ -9,7 +9,7 @@ from ..engine.timeline import Timeline
 from ..engine.values import blank
 from ..model.problems import BehaviorError, Origin, Problem, suggest
 from ..space.arrays import Array
-from .history import FiredEvent, events_on, states_of
+from .history import FiredEvent, events_on, states_of, statuses_of
 from .sources import Options, Source, shot_of
 from .terms import Value, expression_of
 
@@ -49,8 +49,16 @@ class Simulation:
         return self._timeline.poses(frame).present.copy()
 
     def states(self, frame: int) -> tuple[str, ...]:
-        """Each actor's innermost active states and its script, with a + between them."""
+        """Each actor's innermost active states, script and active relations, joined by +."""
         return tuple(states_of(self._timeline, self._timeline.poses(frame)))
+
+    def status(self, relation: str, frame: int) -> tuple[str, ...]:
+        """A relation's status for each actor, in the tick that led to this frame."""
+        found = statuses_of(self._timeline, self._timeline.poses(frame))
+        if relation not in found:
+            mend = suggest(relation, found, f"It has: {', '.join(found) or 'none'}.")
+            raise BehaviorError(Origin(), f"There is no relation '{relation}'. {mend}")
+        return tuple(found[relation])
 
     def signal(self, name: str, frame: int) -> Array:
         """A signal as the frame's last tick works it out. It is masked where it is absent."""

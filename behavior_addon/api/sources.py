@@ -86,5 +86,5 @@ def refuse_unknown_threads(names: Iterable[str], documents: list[Document], orig
     known = [item.name for document in documents for item in document.threads]
     for name in (name for name in names if name not in known):
         mend = suggest(name, known, f"It has: {', '.join(known) or 'none'}.")
-        message = f"There is no thread, script or machine '{name}' to mute."
+        message = f"There is no thread, script, machine or relation '{name}' to mute."
         raise BehaviorError(origin, f"{message} {mend}")

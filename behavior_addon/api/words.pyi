@@ -83,6 +83,8 @@ def dt() -> Term:
     """The length of a tick, in seconds on the actor's own clock."""
 def elapsed() -> Term:
     """Seconds on this thread's or script's own clock, since it started."""
+def emit_sound(name: Value = ..., loudness: Value = ..., reach: Value = ..., speed: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Make a sound for one tick. It spreads from where the actor is, for relations to sense."""
 def evade(threat: Value, within: Value = ..., foresight: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Head away from where a moving threat will be."""
 def event(value: Value) -> Term:
@@ -155,6 +157,8 @@ def limit(max_speed: Value = ..., min_speed: Value = ..., max_acceleration: Valu
     """Change the body's limits for this tick only. The lines below steer within the new ones."""
 def max(value: Value, other: Value) -> Term:
     """The greater of two."""
+def member(group: Value, number: Value) -> Term:
+    """One member of a group, by its place. Actors come in order of `serial`."""
 def min(value: Value, other: Value) -> Term:
     """The lesser of two."""
 def mix(value: Value, other: Value, share: Value) -> Term:
@@ -169,6 +173,8 @@ def nearest_point(surface: Value, point: Value = ...) -> Term:
     """The nearest point on a surface."""
 def next_sign(signs: Value) -> Term:
     """The next of some signs or lights on its route, on this side of any crossing."""
+def nobody() -> Term:
+    """The empty group, which is absent."""
 def noise(rate: Value = ..., stream: Value = ...) -> Term:
     """A value that drifts smoothly between -1 and 1, in its own way for each actor."""
 def nothing() -> Term:
@@ -213,6 +219,8 @@ def self() -> Term:
     """The actor itself: `self.radius` reaches an attribute that a parameter's name hides."""
 def separate(radius: Value = ..., angle: Value = ..., among: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Steer away from neighbours, the harder the closer they are."""
+def settle(*, weight: Value = ..., priority: Value = ...) -> Term:
+    """Come to rest, unless anything else steers the actor."""
 def shadow(target: Value, distance: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Arrive near a target; once close, match its velocity."""
 def sin(angle: Value) -> Term:

@@ -16,6 +16,7 @@ from .expressions import compile_arguments, compile_expression, find_word
 from .moment import Rule
 from .names import Scope
 from .primitives import compile_primitive
+from .relations.changes import compile_change
 from .resolver import Proposal
 from .selection import Selection
 from .tasks import written
@@ -57,6 +58,8 @@ def compile_statement(scope: Scope, statement: st.Statement) -> Step:
             return commands.send(scope, statement)
         case st.Eliminate():
             return commands.eliminate(scope, statement)
+        case st.Change():
+            return compile_change(scope, statement)
         case st.Create():
             return create(scope, statement)
     raise scope.fail(

@@ -56,6 +56,11 @@ class Cast:
         }
         for name in ("size", "radius"):
             self.prop_tracks[name] = np.array([[getattr(prop, name) for prop in self.props]])
+        self.prop_has: dict[str, Mask] = {}  # by attribute
+        for name, example in {k: x for p in shot.props for k, x in p.attributes.items()}.items():
+            tracks = [prop.attributes.get(name, 0 * example[:1]) for prop in shot.props]
+            self.prop_tracks[name] = side_by_side([track[:, None] for track in tracks])
+            self.prop_has[name] = np.array([name in prop.attributes for prop in shot.props])
 
         self.groups: list[Members] = []
         self.atlas: Atlas | None = None  # made when a word for vehicles first asks

@@ -50,8 +50,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class StateView:
-    """What any line can ask of a state. Its cells are filled in as its machine is compiled."""
+    """What any line can ask of a state or relation. Its cells are filled in as that is compiled."""
 
     of_world: bool
-    cells: Mapping[str, Cell]
+    cells: dict[str, Cell]
     questions: Mapping[str, Compiled]  # status, active and ended

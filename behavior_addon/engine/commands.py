@@ -7,6 +7,7 @@ import numpy as np
 from ..model import statements as st
 from ..model.document import Script
 from ..model.problems import suggest
+from ..model.relations import Relation
 from ..space.arrays import Indices
 from ..vocabulary import parameters as p
 from ..vocabulary.context import Maybe
@@ -40,12 +41,12 @@ def _named(scope: Scope, name: str, *, script: bool) -> list[Handle]:
     raise scope.fail(f"There is no {kind} '{name}'. {mend}")
 
 
-def _slots(scope: Scope, handle: Handle) -> Callable[[Selection], Indices]:
+def slots_of(scope: Scope, handle: Handle) -> Callable[[Selection], Indices]:
     """The rows of a thread that a line means: an actor's own, or for the world, all of them."""
     if handle.owner == st.PAIR or (handle.owner == st.WORLD != scope.owner):
         whose = "a pair's" if handle.owner == st.PAIR else "the world's"
         raise scope.fail(
-            f"'{handle.item.name}' is {whose} thread, which this line cannot start or stop. "
+            f"'{handle.item.name}' is {whose}, which this line cannot start, stop or suspend. "
             "Have it wait for an event, and request that here."
         )
     if handle.owner == st.WORLD:
@@ -59,7 +60,7 @@ def _slots(scope: Scope, handle: Handle) -> Callable[[Selection], Indices]:
 
 
 def _on_thread(scope: Scope, name: str, change: Callable[[Table, Indices], None]) -> Step:
-    targets = [(x.index, _slots(scope, x)) for x in _named(scope, name, script=False)]
+    targets = [(x.index, slots_of(scope, x)) for x in _named(scope, name, script=False)]
 
     def run(me: Selection) -> None:
         for index, slots in targets:
@@ -75,6 +76,8 @@ def start(scope: Scope, line: st.Start) -> Step:
 def stop(scope: Scope, line: st.Stop) -> Step:
     own = scope.handle
     if own is not None and line.thread in ("", own.item.name):
+        if isinstance(own.item, Relation):
+            return _on_thread(scope, own.item.name, Table.stop)
         return lambda me: me.moment.tables[own.index].stop(me.slots)
     if not line.thread:
         raise scope.fail("A behavior has no end. Name a thread, as in: stop Fleeing")
@@ -85,7 +88,7 @@ def jump(scope: Scope, line: st.Jump) -> Step:
     targets = _named(scope, line.script, script=True)
     scripts = [x for x in scope.links.handles if isinstance(x.item, Script)]
     suited = np.any([each.members for each in targets], axis=0)
-    entries = [(x.index, _slots(scope, x)) for x in targets]
+    entries = [(x.index, slots_of(scope, x)) for x in targets]
 
     def run(me: Selection) -> None:
         rows: Indices = np.flatnonzero(suited & me.moment.columns[".present"])

@@ -1,6 +1,6 @@
 """Check a shot's documents, and compile them into a program."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -15,16 +15,19 @@ from ..model.document import (
     Thread,
     WorldAttributes,
 )
-from ..model.expressions import dotted
+from ..model.expressions import Call, Text, dotted
 from ..model.machines import Signals
-from ..model.problems import Origin
-from ..model.statements import WORLD, lines_of
+from ..model.problems import Origin, Problem
+from ..model.relations import Arbitrate
+from ..model.statements import WORLD, Upon, lines_of
 from ..space.arrays import Indices, Mask
 from ..vocabulary.attributes import ATTRIBUTES, DRIVEN, READ_ONLY
+from ..vocabulary.channels import TOUCH
+from ..vocabulary.context import Maybe
 from ..vocabulary.parameters import Kind
 from ..vocabulary.registry import WORDS
 from .assignments import Target, compile_assignment
-from .blocks import compile_block
+from .blocks import compile_block, compile_condition
 from .cast import Cast
 from .classes import Definition, following_keys, in_order
 from .creation import check_likes, nurseries
@@ -36,8 +39,12 @@ from .machines import status
 from .names import Scope, group_value
 from .own_animation import OwnAnimation
 from .parts import Part, parts_of
+from .relations import responses
+from .relations.patterns import UNMUTED
+from .relations.structure import Arbitration, in_turn, unknown_aspects
+from .relations.wiring import Hold, Wiring
 from .roll import StateFinder, call_roll, events_of
-from .shot import Shot
+from .shot import SHOWN, Shot
 from .signals import Network
 from .threads import references
 from .threads.strands import compile_strand
@@ -45,6 +52,9 @@ from .values import Compiled, Step
 
 LOOKS = ("scale", "color", "visible")
 _BAKED_KINDS = (Kind.NUMBER, Kind.VECTOR, Kind.TRUTH)
+_FORMS = (
+    references.FORMS | status.FORMS | dict.fromkeys(responses.REDUCTIONS, responses.out_of_place)
+)
 
 
 @dataclass(frozen=True)
@@ -72,13 +82,17 @@ class Program:
         self._owners: dict[str, Mask] = {}  # by thing id
         self.roll = call_roll(self.parts)
         self.events = events_of(self.parts, self.roll)
-        self.networks: dict[int, Network] = {}  # by part; their tables come after the machines'
+        self.networks: dict[int, Network] = {}  # by part; their tables come last
+        self.wiring = Wiring()
+        self.arbitrations: list[Arbitration] = []
+        self.warnings: list[Problem] = []
 
         scopes = [self._scope(part) for part in self.parts]
         for index, scope in enumerate(scopes):
             self._declare_world(index, scope)
         for part, scope in zip(self.parts, scopes, strict=True):
             self._declare_attributes(part, scope)
+        self._declare_props_attributes()
         definitions: list[Definition] = []
         for index, part in enumerate(self.parts):
             scope = scopes[index] = replace(
@@ -86,9 +100,10 @@ class Program:
             )
             # Where two layers give an attribute its first value, the upper one's is the stronger.
             definitions = self._classes(index, scope) + definitions
-            scopes[index] = self._signals_and_machines(index, scope)
+            scopes[index] = self._with_statuses(index, scope)
             self._behaviors(index, scopes[index])
         self.strands = [compile_strand(self._scope_of(x, scopes), x) for x in self.roll.threads]
+        self._wire()
         self._note_effects()
         for kind in self.events.kinds:
             kind.classify()
@@ -97,8 +112,10 @@ class Program:
         self.keyed_definitions = following_keys(self.definitions, keyed, set(self.effects.assigned))
         cues = {name for part in self.parts for name in part.document.cues(marked_only=True)}
         cues |= {name for _, name in shot.cues}
-        self.warnings = list(dict.fromkeys(references.warnings(self.events, cues, cast.count)))
-        self.warnings += unlaid(part.document for part in self.parts)
+        self.warnings += references.warnings(self.events, cues, cast.count)
+        self.warnings += unlaid([part.document for part in self.parts])
+        self.warnings += unknown_aspects(self.arbitrations, self.roll.relations)
+        self.warnings = list(dict.fromkeys(self.warnings))
 
     @property
     def outputs(self) -> dict[str, Mask]:
@@ -114,7 +131,9 @@ class Program:
 
     @property
     def looks_back(self) -> bool:
-        """Whether a handler sweeps the last tick's motion."""
+        """Whether a handler or a relation sweeps the last tick's motion."""
+        if any(x.name == TOUCH for each in self.roll.relations for x in each.sensing.channels):
+            return True
         triggers = {handler.trigger for strand in self.strands for handler in strand.handlers}
         return not triggers.isdisjoint(("proximity", "collision"))
 
@@ -151,7 +170,8 @@ class Program:
             tuple(x for x in self.roll.handles if self.parts[x.part].document is document),
             self.roll.handles,
             nurseries(self.shot.populations, document),
-            references.FORMS | status.FORMS,
+            {**_FORMS, UNMUTED: partial(_unmuted, part)},
+            wiring=self.wiring,
         )
         scope = Scope(document.origin, self.cast, fixed, varying, self.kinds, self._owners)
         return replace(scope, shared=self.shared_kinds, links=links)
@@ -181,6 +201,18 @@ class Program:
                     self.kinds[name] = compile_expression(here, line.value).kind
                     self._owners[name] = np.zeros(self.cast.count + len(self.cast.props), bool)
                 self._owners[name][: self.cast.count] |= part.members(actor.name)
+
+    def _declare_props_attributes(self) -> None:
+        """An object's custom property is a number, unless a class has declared it a truth."""
+        cast = self.cast
+        for name, has in cast.prop_has.items():
+            if name in ATTRIBUTES or name == SHOWN:
+                continue
+            if self.kinds.setdefault(name, Kind.NUMBER) not in (Kind.NUMBER, Kind.TRUTH):
+                del cast.prop_tracks[name]
+                continue
+            owners = self._owners.setdefault(name, np.zeros(cast.count + len(cast.props), bool))
+            owners[cast.count :] = has
 
     def _visible_attributes(self, part: Part) -> dict[str, Kind]:
         """A document may use another's attributes, but only its own hide a word."""
@@ -223,8 +255,8 @@ class Program:
             run = compile_block(here, behavior.body)
             self.routines.append(Routine(index, np.flatnonzero(members), run))
 
-    def _signals_and_machines(self, index: int, scope: Scope) -> Scope:
-        """Gives the scope in which the part's other lines can read them."""
+    def _with_statuses(self, index: int, scope: Scope) -> Scope:
+        """Compile signals, machines and relations. Gives the scope in which others read them."""
         part = self.parts[index]
         states = StateFinder(self.roll, self.parts, index)
         links = replace(scope.links, state_names=states.names)
@@ -235,11 +267,38 @@ class Program:
             scope = replace(scope, cells=network.cells)
             self.routines.append(Routine(index, np.flatnonzero(part.actors), network.act))
         own = [each for each in self.roll.machines if each.handle.part == index]
+        relations = [each for each in self.roll.relations if each.handle.part == index]
+        for relation in relations:
+            relation.declare(scope)
         for machine in own:
             machine.declare(scope, states.find, part.members)
         for machine in own:
             machine.compile()
+        for relation in relations:
+            relation.compile(self.parts, self.warnings.append)
+        for line in part.document.all(Arbitrate):
+            here = replace(scope, origin=line.origin)
+            guard = compile_condition(here, line.guard) if line.guard else None
+            members = part.members(line.class_name)
+            self.arbitrations.append(Arbitration(line.aspects, index, members, guard, line.origin))
         return scope
+
+    def _wire(self) -> None:
+        roll, wiring = self.roll, self.wiring
+        by_table = {each.handle.index: each for each in roll.relations}
+        for reaction in wiring.reactions:
+            by_table[reaction.relation].attach(reaction)
+        self.relations_in_turn = in_turn(roll.relations, wiring)
+        self.holds: defaultdict[tuple[int, str], list[Hold]] = defaultdict(list)  # target, kind
+        for hold in wiring.holds:
+            self.holds[hold.target, hold.kind].append(hold)
+        named = {target for _, target in wiring.controls} - set(by_table)
+        named |= {
+            x.handle.index
+            for x in roll.machines
+            if (x.handle.owner, x.item.name) in self.events.numbers
+        }
+        self.holdable = [roll.handles[table] for table in sorted(named)]  # besides relations
 
     def _scope_of(self, thread: Handle, scopes: list[Scope]) -> Scope:
         if thread not in self.roll.holders:
@@ -254,6 +313,10 @@ class Program:
             check_likes(part.document)
             for item in (x for x in part.document.items if isinstance(x, Behavior | Signals)):
                 self.effects.note(lines_of(item.body), part.members(item.class_name), everyone)
+            for line in (x for x in part.document.lines() if isinstance(x, Upon)):
+                self.effects.note(lines_of(line.body), part.actors, everyone)
+        for relation in self.roll.relations:
+            self.effects.note(lines_of(relation.item.body), relation.members, everyone)
         for machine in self.roll.machines:
             self.effects.note(machine.chart.root.lines(), machine.handle.members, everyone)
         for handle in (each for each in self.roll.threads if each not in self.roll.holders):
@@ -266,3 +329,9 @@ class Program:
                 partners = self._members(part, str(name))
             sections = (*thread.constraints, *thread.handlers) if isinstance(thread, Script) else ()
             self.effects.note(lines_of((thread, *sections)), handle.members, partners)
+
+
+def _unmuted(part: Part, scope: Scope, call: Call) -> Compiled:
+    (name,) = (each.value for each in call.arguments if isinstance(each, Text))
+    is_on = np.array([not part.mutes_for_all(name)]) if scope.owner == WORLD else part.unmuted(name)
+    return Compiled(Kind.TRUTH, lambda me: Maybe(me.gather(is_on)))

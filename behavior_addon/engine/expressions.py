@@ -65,6 +65,8 @@ def compile_expression(scope: Scope, expression: Expression) -> Compiled:
 
 
 def compile_as(scope: Scope, what: str, parameter: Parameter, expression: Expression) -> Compiled:
+    if parameter.kind is Kind.GROUP and tree.dotted(expression) in scope.wholes:
+        return scope.wholes[tree.dotted(expression)]
     return conform(scope, what, parameter, expression, compile_expression(scope, expression))
 
 
@@ -133,6 +135,8 @@ def _name(scope: Scope, name: str) -> Compiled:
 
 def _dotted(scope: Scope, owner: Expression, name: str) -> Compiled | None:
     """`world.NAME`, `message.NAME`, `self.NAME`, `next.NAME` and `other.next.NAME`."""
+    if (whole := f"{tree.dotted(owner)}.{name}") in scope.variables:
+        return scope.lookup(whole)
     if (path := tree.dotted(owner)) and (cell := scope.cell_of_state(path, name)):
         return cell.value
     if owner == tree.Member(tree.Name(OTHER), NEXT) and scope.owner == PAIR:
@@ -177,6 +181,7 @@ def _member(scope: Scope, owner: Compiled, name: str) -> Compiled:
         return pure(Kind.NUMBER, lambda a: a[:, AXES[name]], [owner], scope.origin, name)
     if owner.kind not in (Kind.THING, Kind.GROUP):
         mend = "Use .x, .y or .z." if owner.kind is Kind.VECTOR else "Remove it."
+        mend = suggest(name, [x.partition(".")[2] for x in scope.variables if "." in x], mend)
         raise scope.fail(f"This is {owner.kind.value}, which has no '.{name}'. {mend}")
     if name == "speed" and name not in scope.attributes:
         return pure(Kind.NUMBER, v.length, [_member(scope, owner, "velocity")], scope.origin, name)

@@ -5,7 +5,7 @@ Fields add up, so each `deposit` line keeps a layer of its own, with its own rat
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -23,7 +23,10 @@ MAX_CELLS = 2_000_000  # in one layer
 MAX_SPREAD = 8  # grains in the first second; the work grows with its square
 _MAX_DROPS = 64  # along one actor's way in one tick
 _FAINT = 1e-4  # of the most that one actor has laid in a tick; a cell with less is dropped
-_SENSORS = ("field_level", "field_gradient")
+_MEDIA = (  # the action, the words that sense what it makes, and the parameter that names that
+    ("deposit", ("field_level", "field_gradient", "smell"), "field"),
+    ("emit_sound", ("sound",), "name"),
+)
 
 
 class LayerKey(NamedTuple):
@@ -124,22 +127,22 @@ def _refuse_too_much_work(layer: Layer) -> None:
         )
 
 
-def unlaid(documents: Iterable[Document]) -> Iterator[Problem]:
-    """A warning for each field that is sensed and never deposited."""
-    uses = [
-        (origin, call.name, name)
-        for document in documents
-        for origin, call in document.expressions()
-        if isinstance(call, Call) and call.name in ("deposit", *_SENSORS)
-        for name in (*call.arguments[:1], *(x for key, x in call.keywords if key == "field"))
-    ]
-    laid = [name for _, word, name in uses if word == "deposit"]
-    known = [name.value for name in laid if isinstance(name, Text)]
-    if len(known) < len(laid):  # a name that is computed could be any
-        return
-    for origin, name in dict.fromkeys((at, x.value) for at, _, x in uses if isinstance(x, Text)):
-        if name not in known:
-            mend = suggest(name, known, f'Add: deposit("{name}")')
-            yield Problem(
-                origin, f"Nothing deposits '{name}', so its level is 0. {mend}", "warning"
-            )
+def unlaid(documents: Sequence[Document]) -> Iterator[Problem]:
+    """A warning for each field or sound that is sensed and never made."""
+    calls = [(at, x) for each in documents for at, x in each.expressions() if isinstance(x, Call)]
+    for action, sensors, keyword in _MEDIA:
+        uses = [
+            (origin, call.name, name)
+            for origin, call in calls
+            if call.name in (action, *sensors)
+            for name in (*call.arguments[:1], *(x for key, x in call.keywords if key == keyword))
+        ]
+        made = [name for _, word, name in uses if word == action]
+        known = [name.value for name in made if isinstance(name, Text)]
+        if len(known) < len(made):  # a name that is computed could be any
+            continue
+        verb = "deposits" if action == "deposit" else "emits"
+        for at, name in dict.fromkeys((at, x.value) for at, _, x in uses if isinstance(x, Text)):
+            if name and name not in known:
+                mend = suggest(name, known, f'Add: {action}("{name}")')
+                yield Problem(at, f"Nothing {verb} '{name}', so its level is 0. {mend}", "warning")

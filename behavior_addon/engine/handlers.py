@@ -11,13 +11,11 @@ import numpy as np
 from ..model import statements as st
 from ..model.expressions import Name, Text
 from ..model.problems import Origin
-from ..space import rotations
-from ..space.arrays import Floats, Indices
+from ..space.arrays import Indices
 from ..vocabulary import parameters as p
 from ..vocabulary.attributes import ATTRIBUTES
 from ..vocabulary.context import Maybe
 from ..vocabulary.parameters import Kind
-from . import body
 from .blocks import compile_block
 from .calls import by_group
 from .commands import FEWER, TEXT
@@ -25,13 +23,11 @@ from .expressions import MESSAGE, compile_optional, compile_priority
 from .names import Scope, stored
 from .reach import all_with
 from .selection import Selection
-from .shot import sample
 from .tasks import NORMAL, Table
-from .touch import Passage, Touches, balls, solids_of, touches
+from .touch import Touches, of_last_tick
 from .values import Compiled, Step
 
 MAX_MESSAGES = 1000  # for one actor and handler in a tick
-_TURN_STEP, _MOST_STEPS = np.radians(6), 16  # a sweep is straight, so a turn is cut into steps
 
 
 @dataclass(frozen=True)
@@ -151,7 +147,7 @@ def _arrivals(handler: ArmedHandler, me: Selection) -> Iterator[_Cases]:
 def _meetings(handler: ArmedHandler, me: Selection) -> Iterator[_Cases]:
     """Those that met during the last tick, and had not met during the one before."""
     view = me.moment.view
-    parts = [x for some, group in _groups(handler, me) for x in _swept(handler, some, group)]
+    parts = [_swept(handler, some, group) for some, group in _groups(handler, me)]
     found = Touches.joined(parts)
     found = found.only(found.time.argsort(kind="stable"))
     things = view.cast.count + len(view.cast.props)
@@ -168,32 +164,9 @@ def _meetings(handler: ArmedHandler, me: Selection) -> Iterator[_Cases]:
         yield _Cases(found.first, variables, handler.origin)
 
 
-def _swept(handler: ArmedHandler, me: Selection, group: int) -> Iterator[Touches]:
-    view = me.moment.view
-    columns, cast = view.world.columns, view.cast
-    start, travel = columns[".before"], columns[".position"] - columns[".before"]
-    since = max(view.index - cast.shot.timing.frames_per_tick, 0)
-    before, after = columns[".turned before"], body.rotation_of(columns)
-    turn = _angle(before, after)[columns["shape"] != "sphere"].max(initial=0)
-    for prop in (prop for prop in cast.groups[group].props if prop.moves and prop.has_faces):
-        poses = np.array([sample(prop.prop.matrices, at)[:3, :3] for at in (since, view.index)])
-        turn = max(turn, _angle(*rotations.from_matrix(poses)[:, None])[0])
-    steps = int(np.clip(np.ceil(turn / _TURN_STEP), 1, _MOST_STEPS))
-    indices = np.linspace(since, view.index, steps + 1).tolist()
-    for step in range(steps):
-        position, span = start + travel * step / steps, (indices[step], indices[step + 1])
-        if handler.within is None:
-            rotation = rotations.blend(before, after, (step + 0.5) / steps)
-            mine = theirs = solids_of(cast, columns, position, rotation)
-        else:
-            radii, (data, present) = np.zeros(cast.count), handler.within.run(me)
-            radii[me.ids] = data if present is None else data * present
-            mine, theirs = balls(position, radii), balls(position, 0 * radii)
-        passages = (Passage(solids, travel / steps, span) for solids in (mine, theirs))
-        found = touches(view, me.ids, group, *passages)
-        yield replace(found, time=(step + found.time) / steps)
-
-
-def _angle(before: Floats, after: Floats) -> Floats:
-    result: Floats = 2 * np.arccos(np.minimum(np.abs((before * after).sum(axis=1)), 1))
-    return result
+def _swept(handler: ArmedHandler, me: Selection, group: int) -> Touches:
+    radii = None
+    if handler.within is not None:
+        radii, (data, present) = np.zeros(me.moment.count), handler.within.run(me)
+        radii[me.ids] = data if present is None else data * present
+    return of_last_tick(me.moment.view, me.ids, group, radii=radii)

@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ..model.document import Script, Thread
+from ..model.document import Switchable, Thread
 from ..model.expressions import Call
 from ..model.machines import Machine
 from ..model.statements import PAIR, WORLD, Event
 from ..space.arrays import Indices, Mask
+from .relations.wiring import Wiring
 from .threads.events import Events
 from .values import Compiled
 
@@ -18,10 +19,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Handle:
-    """A thread, script or machine in one part. Its `index` is that of its table."""
+    """A thread, script, machine or relation in one part. Its `index` is that of its table."""
 
     index: int
-    item: Thread | Script | Machine
+    item: Switchable
     part: int
     members: Mask  # the actors of its class
     runs_for: Mask  # by slot, or by first end: where it is not muted
@@ -29,7 +30,7 @@ class Handle:
     @property
     def owner(self) -> str:
         """`WORLD`, `PAIR`, or "" for an actor."""
-        if isinstance(self.item, Script):
+        if not isinstance(self.item, Thread | Machine):
             return ""
         if self.item.for_world:
             return WORLD
@@ -44,4 +45,5 @@ class Links:
     all_handles: tuple[Handle, ...] = ()
     nurseries: Mapping[str, Indices] = field(default_factory=dict)  # see `creation.nurseries`
     forms: Mapping[str, Callable[["Scope", Call], Compiled]] = field(default_factory=dict)
-    state_names: tuple[str, ...] = ()
+    state_names: tuple[str, ...] = ()  # and those of relations
+    wiring: Wiring = field(default_factory=Wiring)

@@ -124,6 +124,10 @@ def _steered(
         limits.max_acceleration,
         dt / reaction,
     )
+    if resting := moment.proposals[aspects.REST]:
+        count = moment.count
+        steers = resolver.asking(moment.proposals[aspects.FORCE], count)
+        running = running & (steers | ~resolver.asking(resting, count))
     if not running.all():
         braking = v.limited(v.scaled(velocity, -1 / reaction), limits.max_acceleration)
         force = v.where(running, force, braking)

@@ -14,6 +14,7 @@ from ..model.document import ActorClass, Document, EventSet, Param, Populate, Se
 from ..model.expressions import Call, Name, Text
 from ..model.machines import ControlParameter, History, Input, Machine, Output, State, Variable
 from ..model.problems import BehaviorError, Origin, suggest
+from ..model.relations import Relation, Strength, Switch
 from ..model.statements import WORLD, Assign, Let
 from ..space import chance
 from ..space.arrays import Mask
@@ -38,6 +39,9 @@ _NAMING = (
     | ControlParameter
     | Output
     | Variable
+    | Relation
+    | Strength
+    | Switch
 )
 
 
@@ -63,6 +67,8 @@ class Scope:
     ages: list[str] | None = None  # collects primitives' variables, where primitives can run
     cells: dict[str, Cell] = field(default_factory=dict)  # signals, and what states declare
     find_state: Callable[[Origin, str], StateView | None] | None = None
+    wholes: Mapping[str, Compiled] = field(default_factory=dict)  # what a name means as a group
+    firm: bool = False  # whether a relation runs this as it becomes active
 
     def fail(self, message: str) -> BehaviorError:
         return BehaviorError(self.origin, message)
@@ -113,7 +119,7 @@ class Scope:
             if self.state(f"{path}.{name}") is not None:
                 raise self.fail(f"'{path}.{name}' is a state. Ask about it with active(...).")
             mend = suggest(name, state.cells, "Declare it with 'output', 'control' or 'var'.")
-            raise self.fail(f"The state '{path}' has no '{name}'. {mend}")
+            raise self.fail(f"'{path}' has no '{name}'. {mend}")
         return state.cells.get(name)
 
     def is_taken(self, name: str) -> bool:

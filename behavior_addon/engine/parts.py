@@ -63,6 +63,7 @@ class Part:
                 for at, layer in layers.items()
             ]
         )
+        self.is_guest = any(layer.guest for layer in layers.values())
         self.always_full = bool((self._strength == 1).all())
 
     def members(self, class_name: str) -> Mask:
@@ -82,7 +83,7 @@ class Part:
         return np.isin(self._cast.population, chosen)
 
     def unmuted(self, name: str) -> Mask:
-        """The actors for which the animator has left a thread or script on."""
+        """The actors for which the animator has left something on."""
         populations = [at for at, layer in self._layers.items() if name not in layer.muted]
         return np.isin(self._cast.population, populations)
 
@@ -105,7 +106,7 @@ class Part:
 
     def claim(self, index: float) -> Floats:
         """How far it takes each actor from the user's own animation."""
-        return self._column(self._claim, index) * self.actors
+        return self._column(self._claim, index) * (self.actors & (not self.is_guest))
 
     def _column(self, table: Array, index: float) -> Array:
         row = sample(table, index)

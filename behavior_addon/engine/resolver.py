@@ -43,6 +43,14 @@ def summed(proposals: list[Proposal], count: int) -> Vectors | None:
     return _sum([(each, None) for each in proposals], count)[0] if proposals else None
 
 
+def asking(proposals: list[Proposal], count: int) -> Mask:
+    """The actors for which anything is proposed."""
+    result = np.zeros(count, bool)
+    for each in proposals:
+        result[each.rows[each.weight > 0]] = True
+    return result
+
+
 def bearing(proposals: list[Proposal], count: int) -> Maybe | None:
     """Cohen's resultant, with priorities as weights. It is shorter than 1 only near a balance."""
     if not proposals:

@@ -186,7 +186,11 @@ class Selection:
 
     def remember(self, value: Floats) -> None:
         column = self.moment.memory.get(self.site, np.full(self.moment.count, np.nan))
-        self.moment.memory[self.site] = written(column, self.ids, value)
+        ids = self.ids
+        if not self.distinct:
+            ids, first = np.unique(ids, return_index=True)
+            value = self.full(value)[first]
+        self.moment.memory[self.site] = written(column, ids, value)
 
     def grids(self, field: int) -> list[Grid]:
         return [x.grid for key, x in self.moment.view.world.fields.items() if key.field == field]

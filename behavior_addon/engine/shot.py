@@ -16,6 +16,7 @@ from ..space.arrays import Array, Floats, Indices, Vectors
 
 MAX_ACTORS = 1_000_000
 MAX_FRAMES = 1_000_000
+SHOWN = ".shown"  # an attribute of the props whose visibility is keyed
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Prop:
     closed: bool = False
     round: bool = False  # as a region, an ellipsoid and not a box
     more_lines: tuple[tuple[Vectors, bool], ...] = ()  # a curve's other splines, and if closed
+    attributes: Mapping[str, Floats] = field(default_factory=dict)  # tracks: `color`, or numbers
 
     @property
     def splines(self) -> tuple[tuple[Vectors, bool], ...]:
@@ -86,7 +88,8 @@ class Layer:
     influence: Floats = field(default_factory=lambda: np.ones(1))  # track
     in_range: Floats = field(default_factory=lambda: np.ones(1))  # track, fading from 0 to 1
     class_name: str | None = None  # None is the document's first class
-    muted: tuple[str, ...] = ()  # threads and scripts, by name
+    muted: tuple[str, ...] = ()  # by name
+    guest: bool = False  # it comes from a prop, and only joins in while the actor's own run
 
 
 @dataclass(frozen=True, eq=False)

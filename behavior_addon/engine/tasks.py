@@ -20,6 +20,7 @@ LAST = ".last"  # the number of the event that ended the last sync, plus 1
 WHOSE = ".whose"  # the actor whose event that was
 ORDER = ".order"  # the key that shuffles a request list
 FIRST_SYNC = ".first"  # where a pair's row first stood
+PAUSED, HELD = ".paused", ".held"  # suspended until further notice, and for this tick
 NORMAL = "normal"
 
 
@@ -108,6 +109,10 @@ class Table:
         for slots in (slots for *what, slots in self.moves if what == [move, state]):
             result[slots] = True
         return result
+
+    def suspended(self) -> Mask | None:
+        found = [self.variables[key].data for key in (PAUSED, HELD) if key in self.variables]
+        return np.any(found, axis=0) if found else None
 
     def slots_of(self, actors: Indices) -> Indices:
         """Their own rows, or those of the pairs that they are first in."""

@@ -9,8 +9,8 @@ import numpy as np
 from ..space import rotations
 from ..space import vectors as v
 from ..space.arrays import Array, Floats, Mask
-from ..vocabulary.aspects import DEPOSIT, Aspect
-from . import body, fields, motion, resolver
+from ..vocabulary.aspects import DEPOSIT, SOUND, Aspect
+from . import body, fields, motion, resolver, sounds
 from .birth import define, with_newborn
 from .compiler import Program
 from .moment import Moment
@@ -84,7 +84,9 @@ def _layer_weights(program: Program, world: World) -> list[Floats]:
     if (claim := claims(program, index)) is None:
         return weights
     # The claim already fades the motion in, so a lone layer steers at full strength.
-    return [weight / np.maximum(claim, v.TINY) for weight in weights]
+    pairs = list(zip(program.parts, weights, strict=True))
+    hosted = np.any([weight > 0 for part, weight in pairs if not part.is_guest], axis=0)
+    return [w * hosted if part.is_guest else w / np.maximum(claim, v.TINY) for part, w in pairs]
 
 
 def _sense(program: Program, moment: Moment, weights: list[Floats]) -> None:
@@ -138,6 +140,7 @@ def _look_ahead(
 
 def _commit(program: Program, moment: Moment, proposals: Mapping[Aspect, list[Proposal]]) -> World:
     old, late = moment.view.world, [x for rivals in moment.proposals.values() for x in rivals]
+    dt = program.shot.timing.dt
     world = World(
         old.tick + 1,
         moment.columns,
@@ -147,12 +150,13 @@ def _commit(program: Program, moment: Moment, proposals: Mapping[Aspect, list[Pr
         tuple(moment.tables),
         Mail.sorted(moment.outbox),
         tuple(late),
+        sounds=sounds.advanced(old.sounds, proposals.get(SOUND, []), old.columns[".position"], dt),
     )
     if moment.births:
         world = with_newborn(program, world, moment.births, old)
     world = blend_with_own_animation(program, world)
     if (deposits := proposals.get(DEPOSIT, [])) or old.fields:
-        ways, dt = _ways(moment, world), program.shot.timing.dt
+        ways = _ways(moment, world)
         world = replace(world, fields=fields.advanced(old.fields, deposits, ways, dt))
     if not program.looks_back:
         return world

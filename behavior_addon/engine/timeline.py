@@ -19,6 +19,7 @@ from . import body
 from .birth import first_world
 from .compiler import Program
 from .machines.status import BITS
+from .relations.status import shown
 from .tasks import IDLE, Firing
 from .tick import blend_with_own_animation, claims, tick
 from .world import World
@@ -40,13 +41,18 @@ class Poses:
     present: Mask
     script: Indices | None  # the table of each actor's script, or -1
     states: tuple[Array, ...]  # for each machine, (states, rows) as packed bits: which are active
+    relations: tuple[Array, ...]  # the status of each
     signals: tuple[Mapping[str, Maybe], ...]  # for each network, as of the tick before
     firings: tuple[Firing, ...] = ()  # of the ticks that started during the frame before
 
     @property
     def size_in_bytes(self) -> int:
         arrays = [self.position, self.rotation, self.velocity, self.jumps, self.present]
-        arrays += [*self.states, *(x.data for each in self.signals for x in each.values())]
+        arrays += [
+            *self.states,
+            *self.relations,
+            *(x.data for each in self.signals for x in each.values()),
+        ]
         arrays += [x.first for x in self.firings if x.first is not None]
         return sum(array.nbytes + 200 for array in (*arrays, *self.attributes.values()))
 
@@ -216,4 +222,5 @@ class Timeline:
             for x in self.program.roll.machines
         )
         signals = tuple(network.values(world) for network in self.program.networks.values())
-        return Poses(*motion, attributes, columns[".present"], script, states, signals)
+        relations = tuple(shown(world.tables[x.handle.index]) for x in self.program.roll.relations)
+        return Poses(*motion, attributes, columns[".present"], script, states, relations, signals)

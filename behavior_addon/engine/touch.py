@@ -15,6 +15,8 @@ from .cast import Cast
 from .shot import sample
 from .world import View
 
+_TURN_STEP, _MOST_STEPS = np.radians(6), 16  # a sweep is straight, so a turn is cut into steps
+
 
 @dataclass(frozen=True)
 class Passage:
@@ -130,3 +132,48 @@ def touches(
 def _met(found: Touches, since: Floats) -> Touches:
     met = np.isfinite(found.time)
     return replace(found.only(met), time=(since + found.time * (1 - since))[met])
+
+
+def of_last_tick(
+    view: View,
+    rows: Indices,
+    group: int,
+    *,
+    radii: Floats | None = None,
+    margins: Floats | float = 0.0,
+) -> Touches:
+    """What these actors met, with shapes grown by margins; or as balls of `radii`, among points."""
+    parts = []
+    columns, cast = view.world.columns, view.cast
+    start, travel = columns[".before"], columns[".position"] - columns[".before"]
+    since = max(view.index - cast.shot.timing.frames_per_tick, 0)
+    before, after = columns[".turned before"], body.rotation_of(columns)
+    turn = _angle(before, after)[columns["shape"] != "sphere"].max(initial=0)
+    for prop in (prop for prop in cast.groups[group].props if prop.moves and prop.has_faces):
+        poses = np.array([sample(prop.prop.matrices, at)[:3, :3] for at in (since, view.index)])
+        turn = max(turn, _angle(*rotations.from_matrix(poses)[:, None])[0])
+    steps = int(np.clip(np.ceil(turn / _TURN_STEP), 1, _MOST_STEPS))
+    indices = np.linspace(since, view.index, steps + 1).tolist()
+    for step in range(steps):
+        position, span = start + travel * step / steps, (indices[step], indices[step + 1])
+        if radii is None:
+            rotation = rotations.blend(before, after, (step + 0.5) / steps)
+            theirs = solids_of(cast, columns, position, rotation)
+            mine = _grown(theirs, margins)
+        else:
+            mine, theirs = balls(position, radii), balls(position, 0 * radii)
+        passages = (Passage(solids, travel / steps, span) for solids in (mine, theirs))
+        found = touches(view, rows, group, *passages)
+        parts.append(replace(found, time=(step + found.time) / steps))
+    return Touches.joined(parts)
+
+
+def _grown(solids: Solids, margins: Floats | float) -> Solids:
+    is_box = solids.rounding == 0
+    half = solids.half + (margins * is_box)[:, None]
+    return replace(solids, half=half, rounding=solids.rounding + margins * ~is_box)
+
+
+def _angle(before: Floats, after: Floats) -> Floats:
+    result: Floats = 2 * np.arccos(np.minimum(np.abs((before * after).sum(axis=1)), 1))
+    return result

@@ -18,7 +18,8 @@ from ..vocabulary.context import Maybe, Neighbourhood
 from .cast import Cast
 from .fields import Layers
 from .resolver import Proposal
-from .shot import sample
+from .shot import SHOWN, sample
+from .sounds import SILENCE, Sounds
 from .tasks import Table
 
 _BRUTE_FORCE_PAIRS = 200_000
@@ -82,11 +83,13 @@ class World:
     mail: tuple[Mail, ...] = ()
     late: tuple[Proposal, ...] = ()  # made after the body had decided, and kept for the next tick
     fields: Layers = field(default_factory=dict)
+    sounds: Sounds = SILENCE
 
     @property
     def size_in_bytes(self) -> int:
         arrays = sum(array.nbytes for array in (*self.columns.values(), *self.memory.values()))
         arrays += sum(2 * layer.grid.amounts.nbytes for layer in self.fields.values())
+        arrays += sum(column.nbytes for column in self.sounds.columns)
         mail = sum(each.recipients.nbytes * (2 + 3 * len(each.values)) for each in self.mail)
         return arrays + mail + sum(table.size_in_bytes for table in self.tables)
 
@@ -98,6 +101,7 @@ class View:
         self.cast, self.world = cast, world
         self.index = world.tick * cast.shot.timing.frames_per_tick  # frames since the start
         self.reach: dict[int, float] = {}
+        self.searches: dict[tuple[int, float], Pairs] = {}  # that relations share
         self._things: dict[str, Array] = {}
         self._groups: dict[int, GroupView] = {}
 
@@ -109,6 +113,7 @@ class View:
                 props = np.zeros((len(self.cast.props), *column.shape[1:]), column.dtype)
                 if attribute in self.cast.prop_tracks:
                     props = sample(self.cast.prop_tracks[attribute], self.index)
+                    props = props.astype(column.dtype, copy=False)
                 column = np.asfortranarray(np.concatenate([column, props]))
             self._things[attribute] = column
         return self._things[attribute]
@@ -118,6 +123,16 @@ class View:
         """By thing id, unless nobody is absent."""
         actors = self.world.columns[".present"]
         return None if actors.all() else np.append(actors, np.ones(len(self.cast.props), bool))
+
+    @cached_property
+    def hidden(self) -> Indices:
+        """The props that keys hide on this frame, which ends their relations."""
+        if SHOWN not in self.cast.prop_tracks:
+            return np.zeros(0, np.intp)
+        gone = self.cast.prop_has[SHOWN] & (
+            sample(self.cast.prop_tracks[SHOWN], self.index // 1) < 1
+        )
+        return self.cast.count + np.flatnonzero(gone)
 
     def group(self, group: int) -> "GroupView":
         if group not in self._groups:
@@ -138,6 +153,11 @@ class GroupView:
             self.members = self.members[view.present[self.members]]
         self.neighbourhoods: dict[object, Neighbourhood] = {}  # by who asks, and how
         self._searches: dict[float, Pairs] = {}
+
+    @property
+    def roll(self) -> Indices:
+        ids, count = self._view.cast.groups[self.id].ids, self._view.cast.count
+        return np.array([*ids[ids < count].tolist(), *(x.thing for x in self._props)], np.intp)
 
     @cached_property
     def positions(self) -> Vectors:

@@ -20,12 +20,17 @@ def clauses_text(**clauses: Expression | None) -> str:
     return "".join(f", {word} {expression_text(value)}" for word, value in clauses.items() if value)
 
 
+def flags_text(line: st.Element, *names: str) -> str:
+    return "".join(f", {name}" for name in names if getattr(line, name))
+
+
 def thread_text(item: model.Thread) -> str:
     owner = st.WORLD if item.for_world else item.class_name
     if item.partner is not None:
         owner = f"{owner or 'self'} and {expression_text(item.partner)}"
         owner += _phrases(within=item.within)
-    text = f"thread {item.name}{for_text(owner)}"
+    text = f"{type(item).__name__.lower()} {item.name}{for_text(owner)}"
+    text += clauses_text(lasting=item.lasting) if isinstance(item, model.Pattern) else ""
     text += clauses_text(**{"priority": item.priority, "every": item.every, "while": item.guard})
     return text + ", idle" * item.idle + ", muted" * item.muted + ":"
 
@@ -40,7 +45,7 @@ def counted_text(count: Expression, class_name: str) -> str:
     return f"{expression_text(count, floor)} {class_name}"
 
 
-def _apart_from(words: Container[str], expression: Expression) -> str:
+def apart_from(words: Container[str], expression: Expression) -> str:
     """In brackets, if it starts with a name that would be read as a word of the language."""
     text = expression_text(expression)
     return f"({text})" if re.split(r"\W", text)[0] in words else text
@@ -49,7 +54,7 @@ def _apart_from(words: Container[str], expression: Expression) -> str:
 def line_text(line: st.Element) -> str:
     match line:
         case st.Do(call):
-            return _apart_from(NO_CALL, call)
+            return apart_from(NO_CALL, call)
         case st.Let(name, value) | st.Assign(name, value):
             return f"{'let ' * isinstance(line, st.Let)}{name} = {expression_text(value)}"
         case st.Sync():
@@ -63,6 +68,11 @@ def line_text(line: st.Element) -> str:
             return f"{type(line).__name__.lower()} {thread}".rstrip()
         case st.Raise(event):
             return f"raise {events_text((event,))}"
+        case st.Change(kind, targets, held):
+            return f"{kind} {', '.join(targets)}" + " while active" * held
+        case st.Play(name, duration, stretch, forever):
+            text = f"play {name}" + (f" for {apart_from(NO_TIME, duration)}" if duration else "")
+            return text + " for ever" * forever + clauses_text(stretch=stretch)
         case st.Jump(script):
             return f"jump to {script}"
         case st.Send(message, to, within, values):
@@ -75,7 +85,7 @@ def line_text(line: st.Element) -> str:
             return text + _with(values)
         case st.Handler(trigger, _, group, within, wanted, priority):
             text = f"on {trigger}" + (f" {expression_text(wanted)}" if wanted else "")
-            text += f" {PREPOSITIONS[trigger]} {_apart_from(['any'], group) if group else 'any'}"
+            text += f" {PREPOSITIONS[trigger]} {apart_from(['any'], group) if group else 'any'}"
             return f"{text}{_phrases(within=within)}{clauses_text(priority=priority)}:"
     return type(line).__name__.lower() + ":" * hasattr(line, "body")
 
@@ -108,11 +118,11 @@ def _sync(sync: st.Sync) -> str:
         clauses.append(f"block {events_text(sync.blocks)}")
     text = ", ".join(clauses) or ("do" if sync.body else "wait")
     if sync.duration is not None:
-        text += f" {'for ' * (text != 'wait')}{_apart_from(NO_TIME, sync.duration)}"
+        text += f" {'for ' * (text != 'wait')}{apart_from(NO_TIME, sync.duration)}"
     if sync.waits and is_holding:
         text += f" until {events_text(sync.waits)}"
     if sync.until is not None:
-        condition = _apart_from([st.CUE], sync.until)
+        condition = apart_from([st.CUE], sync.until)
         bare = text != "wait" and _LIKE_EVENTS.match(condition)
         text += f" until ({condition})" if bare else f" until {condition}"
     return text + " for ever" * sync.forever

@@ -19,7 +19,7 @@ _UNIT = "|".join(re.escape(unit) for unit in sorted(UNITS, key=len, reverse=True
 _NUMBER = re.compile(
     rf"((?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+)(?:[eE][-+]?[0-9]+)?)(?:\s*({_UNIT})(?!\w))?"
 )
-_SIGN = re.compile(r"\*\*|//|[<>=!]=|[-+*/%<>=(),.:]")
+_SIGN = re.compile(r"<->|->|\*\*|//|[<>=!]=|[-+*/%<>=(),.:]")
 _CLOSING_QUOTES = {'"': '"', "'": "'", "\u201c": "\u201d", "\u2018": "\u2019"}
 _OPENERS = (
     *(
@@ -37,6 +37,7 @@ _OPENERS = (
         "else",
     ),
     *("loop", "while", "repeat", "together", "do", "on", "then", "each", "every", "constraints"),
+    *("relation", "pattern", "sequence", "otherwise", "finally", "at"),
 )
 _ESCAPES = {"n": "\n", "r": "\r"}
 _SIGN_MENDS = {

@@ -5,7 +5,7 @@ from ..model import statements as st
 from ..model.document import Thread
 from ..model.expressions import Call
 from .expression_text import expression_text
-from .line_text import clauses_text, events_text, for_text, line_text, thread_text
+from .line_text import clauses_text, events_text, flags_text, for_text, line_text, thread_text
 
 
 def member_text(line: st.Element) -> str:
@@ -14,9 +14,9 @@ def member_text(line: st.Element) -> str:
         case model.Machine():
             text = f"machine {line.name}{for_text(st.WORLD if line.for_world else line.class_name)}"
             text += clauses_text(**{"every": line.every, "while": line.guard})
-            return f"{text}{_flags(line, 'parallel', 'scxml', 'idle', 'muted')}:"
+            return f"{text}{flags_text(line, 'parallel', 'scxml', 'idle', 'muted')}:"
         case model.State():
-            options = _flags(line, "parallel", "final") + clauses_text(priority=line.priority)
+            options = flags_text(line, "parallel", "final") + clauses_text(priority=line.priority)
             return f"state {line.name}{options}:"
         case model.Transition():
             return _transition(line)
@@ -26,7 +26,7 @@ def member_text(line: st.Element) -> str:
             return f"start in {' and '.join(targets)}"
         case model.History(name, _, default):
             otherwise = f", else {' and '.join(default)}" if default else ""
-            return f"history {name}{_flags(line, 'deep')}{otherwise}"
+            return f"history {name}{flags_text(line, 'deep')}{otherwise}"
         case model.Use(name, values, alias):
             text = expression_text(Call(name, (), values)) if values else name
             return f"run {text}, as {alias}" if alias else f"run {text}"
@@ -45,7 +45,7 @@ def _data(line: st.Element) -> str:
         case model.Output(name, kind):
             return f"output {name}" if kind == "number" else f"output {name}: {kind}"
         case model.Variable(name, value):
-            return f"var {name} = {expression_text(value)}{_flags(line, 'kept')}"
+            return f"var {name} = {expression_text(value)}{flags_text(line, 'kept')}"
         case model.Integrate(name, by, value):
             return f"integrate {name} " + (f"= {expression_text(value)}" if value else f"by {by}")
         case model.Signals(class_name):
@@ -53,10 +53,6 @@ def _data(line: st.Element) -> str:
         case model.SignalTask(kind, value):
             return f"{kind} {expression_text(value)}:"
     return line_text(line)
-
-
-def _flags(line: st.Element, *names: str) -> str:
-    return "".join(f", {name}" for name in names if getattr(line, name))
 
 
 def _transition(line: model.Transition) -> str:
@@ -70,4 +66,4 @@ def _transition(line: model.Transition) -> str:
     ):
         text += f" {word} {expression_text(value)}" if value else ""
     text += clauses_text(priority=line.priority, blend=line.blend)
-    return text + _flags(line, "suspend", "restart", "inside") + ":" * bool(line.body)
+    return text + flags_text(line, "suspend", "restart", "inside") + ":" * bool(line.body)

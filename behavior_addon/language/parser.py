@@ -11,6 +11,7 @@ from ..model.problems import BehaviorError, Origin, suggest
 from .expressions import read_expression, refuse_decimal_comma
 from .lines import Line, Token, read_lines, split_lines
 from .machines import read_machine, read_signals
+from .relations import read_arbitrate, read_pattern, read_relation, read_sequence
 from .statements import end, placed, read_block
 from .syncs import SYNC_WORDS, read_events
 from .threads import read_script, read_thread
@@ -84,6 +85,8 @@ def _item(line: Line) -> model.Item:
             mend = "Indent it under a line such as 'behavior Moving:' or 'actor:'."
         if word.text in ("state", "go"):
             mend = "Indent it under a line such as 'machine Day:'."
+        if word.text in ("sense", "when"):
+            mend = "Indent it under a line such as 'relation Fear from Hawk:'."
         if word.text in (*SYNC_WORDS, "loop", "on", "constraints"):
             header = "script" if word.text in ("on", "constraints") else "thread"
             mend = f"Indent it under a line such as '{header} Moving:'."
@@ -218,5 +221,9 @@ _ITEMS: dict[str, Callable[[Line], model.Item]] = {
     "script": read_script,
     "machine": read_machine,
     "signals": read_signals,
+    "relation": read_relation,
+    "arbitrate": read_arbitrate,
+    "pattern": read_pattern,
+    "sequence": read_sequence,
     "set": _set,
 }

@@ -6,10 +6,12 @@ from typing import assert_never
 from ..model import document as model
 from ..model import statements as st
 from ..model.machines import Machine, Signals
+from ..model.relations import Arbitrate, Relation
 from .expression_text import expression_text, quoted
 from .line_text import clauses_text, counted_text, events_text, for_text, thread_text
 from .lines import split_lines
 from .machine_text import member_text
+from .relation_text import relation_text
 
 _INDENT = "    "
 
@@ -73,14 +75,20 @@ def _item(item: model.Item) -> Iterator[str]:
             text += clauses_text(priority=item.priority)
             text += ", muted" * item.muted + ":"
             body = (*item.body, *item.constraints, *item.handlers)
-        case Machine() | Signals():
-            text, body = member_text(item), item.body
+        case Machine() | Signals() | Relation():
+            text, body = text_of(item), item.body
+        case Arbitrate():
+            text = text_of(item)
         case model.Set():
             text, body = "set:", item.body
         case _:
             assert_never(item)
     yield from _commented(item, text, 0)
     yield from _block(body, 1)
+
+
+def text_of(line: st.Element) -> str:
+    return relation_text(line) or member_text(line)
 
 
 def _tooltip(text: str) -> str:
@@ -90,7 +98,7 @@ def _tooltip(text: str) -> str:
 def _block(block: tuple[st.Statement | st.Element, ...], depth: int) -> Iterator[str]:
     for statement in block:
         if not isinstance(statement, st.Branch):
-            yield from _commented(statement, member_text(statement), depth)
+            yield from _commented(statement, text_of(statement), depth)
             yield from _block(getattr(statement, "body", ()), depth + 1)
             continue
         for index, arm in enumerate(statement.arms):

@@ -32,7 +32,17 @@ _MENDS = {  # for the words of other languages, and for items that are indented 
     **dict.fromkeys(
         ("state", "var", "run", "history"), "Put it directly under a machine or a state."
     ),
-    **dict.fromkeys(("thread", "script", "behavior"), "Move it out to the left margin."),
+    **dict.fromkeys(
+        ("thread", "script", "behavior", "relation", "pattern", "sequence", "arbitrate"),
+        "Move it out to the left margin.",
+    ),
+    **dict.fromkeys(
+        ("sense", "when", "strength", "switch", "otherwise", "finally"),
+        "Put it directly under a relation.",
+    ),
+    "at": "Put it directly under a pattern.",
+    "resume": "Write it like: arm Fear",
+    "terminate": "Write it like: stop Fear",
     "return": "To end the thread, write 'stop'.",
     "pass": "Remove it; a block may be empty.",
     "sleep": "Write it like: wait 2 s",
@@ -141,7 +151,7 @@ def _statement(line: Line) -> _Single:
         line.take()
         return _WORDS[word](line)
     if word in ("on", "constraints"):
-        holder = "a 'script' or a state" if word == "on" else "a 'script'"
+        holder = "a 'script', a state, a relation or a pattern" if word == "on" else "a 'script'"
         line.fail(f"'{word}' belongs directly under {holder}. Move it there.")
     expression = read_expression(line)
     if line.at("="):
@@ -203,6 +213,30 @@ def _raise(line: Line) -> st.Raise:
     return st.Raise(event)
 
 
+def _change(line: Line) -> st.Change:
+    kind = line.peek(-1).text
+    example = f"{kind} Grazing, Roaming while active"
+    targets = [line.name(example)]
+    while (line.accept(",") or line.accept("and")) and not line.at("while"):
+        targets.append(line.name(example))
+    if held := line.accept("while"):
+        line.expect("active", example)
+    return st.Change(kind, tuple(targets), held)
+
+
+def _play(line: Line) -> st.Play:
+    example = "play Greeting for 4 s, or: play Greeting, stretch 2"
+    play = st.Play(line.name(example))
+    if line.accept("for"):
+        if line.accept("ever"):
+            return replace(play, forever=True)
+        return replace(play, duration=read_expression(line))
+    if line.accept(",") or line.at("stretch"):
+        line.expect("stretch", example)
+        return replace(play, stretch=read_expression(line))
+    return play
+
+
 def _send(line: Line) -> st.Send:
     example = 'send "alarm" to Bird within 5 m with color = color'
     text = read_expression(line)
@@ -248,6 +282,8 @@ _WORDS: dict[str, Callable[[Line], _Single]] = {
     "stop": lambda line: st.Stop("" if line.peek().kind == "end" else line.name("stop Fleeing")),
     "jump": _jump,
     "raise": _raise,
+    **dict.fromkeys(st.CHANGES, _change),
+    "play": _play,
     "send": _send,
     "create": _create,
     "eliminate": lambda _: st.Eliminate(),

@@ -114,14 +114,14 @@ def _only_events(line: Line) -> tuple[Event, ...]:
 
 def read_events(line: Line, example: str = _EXAMPLE, *, commas: bool = True) -> tuple[Event, ...]:
     """One event or more, with commas or `or` between them."""
-    events = [_event(line, example)]
+    events = [read_event(line, example)]
     while ((commas and line.at(",")) or line.at("or")) and _at_event(line, ahead=1):
         line.take()
-        events.append(_event(line, example))
+        events.append(read_event(line, example))
     return tuple(events)
 
 
-def _event(line: Line, example: str) -> Event:
+def read_event(line: Line, example: str) -> Event:
     owner = ""
     if _accept_word(line, CUE):
         owner, example = CUE, "cue alarm"

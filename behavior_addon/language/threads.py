@@ -12,7 +12,7 @@ from .lines import Line
 from .statements import placed, read_block, read_handler, starts_with
 
 _Element = TypeVar("_Element", bound=st.Element)
-_Owned = TypeVar("_Owned", Thread, Machine)
+_Owned = TypeVar("_Owned", bound=Thread | Machine)
 
 
 def read_options(

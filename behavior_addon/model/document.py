@@ -9,6 +9,7 @@ from typing import TypeVar
 from .expressions import Call, Expression, Member, Name, walk
 from .machines import Machine, Signals, Transition
 from .problems import Origin
+from .relations import Arbitrate, Relation
 from .statements import (
     CUE,
     WORLD,
@@ -23,7 +24,8 @@ from .statements import (
 )
 
 FORMAT = 1
-SLOT_KINDS = ("object", "objects", "curve")
+PROP = "prop"
+SLOT_KINDS = ("object", "objects", "curve", PROP)
 PLACEMENTS = ("inside", "on", "along", "at")
 
 
@@ -48,7 +50,10 @@ class Param(Element):
 
 @dataclass(frozen=True)
 class Slot(Element):
-    """A socket that the animator points at things in the scene. Empty, it is absent."""
+    """A socket that the animator points at things in the scene. Empty, it is absent.
+
+    One of the kind `PROP` is the object that holds the text, which is then for the other actors.
+    """
 
     name: str
     kind: str = "object"
@@ -108,6 +113,18 @@ class Thread(Element):
 
 
 @dataclass(frozen=True)
+class Pattern(Thread):
+    """Changes to relations that belong together. It runs by itself unless something plays it."""
+
+    lasting: Expression | None = None
+
+
+@dataclass(frozen=True)
+class Sequence(Thread):
+    """A thread that plays patterns. It runs by itself unless something plays it."""
+
+
+@dataclass(frozen=True)
 class Script(Element):
     """Cohen's behavior: commands, one a tick, with constraints and handlers."""
 
@@ -140,8 +157,20 @@ class Set(Element):
     body: Block = ()
 
 
-Conduct = Behavior | Thread | Script | Machine | Signals
-Item = About | Param | Slot | ActorClass | WorldAttributes | EventSet | Populate | Conduct | Set
+Conduct = Behavior | Thread | Script | Machine | Signals | Relation
+Switchable = Thread | Script | Machine | Relation
+Item = (
+    About
+    | Param
+    | Slot
+    | ActorClass
+    | WorldAttributes
+    | EventSet
+    | Populate
+    | Conduct
+    | Arbitrate
+    | Set
+)
 _Item = TypeVar("_Item", bound=Item)
 
 
@@ -162,9 +191,14 @@ class Document(Element):
         return tuple(item for item in self.items if isinstance(item, Conduct))
 
     @property
-    def threads(self) -> tuple[Thread | Script | Machine, ...]:
-        """What can be started, stopped and muted: threads, scripts and machines."""
-        return tuple(item for item in self.items if isinstance(item, Thread | Script | Machine))
+    def threads(self) -> tuple[Switchable, ...]:
+        """What can be started, stopped and muted: threads, scripts, machines and relations."""
+        return tuple(item for item in self.items if isinstance(item, Switchable))
+
+    @property
+    def is_for_others(self) -> bool:
+        """Whether the object that holds it stays a prop, and the scene's actors run it."""
+        return any(slot.kind == PROP for slot in self.all(Slot))
 
     @property
     def about(self) -> str:
@@ -202,7 +236,9 @@ class Document(Element):
         sets = {each.name: each.events for each in self.all(EventSet)}
         found: dict[str, None] = {}
         for item in self.threads:
-            own = WORLD if not isinstance(item, Script) and item.for_world else ""
+            if isinstance(item, Relation):
+                found |= {name: None for name in (item.cue, item.until_cue) if name}
+            own = WORLD if isinstance(item, Thread | Machine) and item.for_world else ""
             for event in (x for line in lines_of(item.body) for x in members(heeded(line), sets)):
                 if (event.owner or own) in ((CUE,) if marked_only else (WORLD, CUE)):
                     found[event.name] = None

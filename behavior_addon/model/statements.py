@@ -10,6 +10,7 @@ from .problems import Origin
 
 WORLD, CUE, OTHER, PAIR = "world", "cue", "other", "pair"  # owners of events, besides classes
 TRIGGERS = ("proximity", "collision", "presence", "message")
+SUSPEND, ARM, ACTIVATE = CHANGES = ("suspend", "arm", "activate")
 
 Values = tuple[tuple[str, Expression], ...]  # by attribute
 
@@ -186,6 +187,44 @@ class Eliminate(Element):
 
 
 @dataclass(frozen=True)
+class Change(Element):
+    """One of the `CHANGES`, to relations, machines or threads.
+
+    One that is `held` lasts while the relation, state or pattern that it stands in is active.
+    """
+
+    kind: str
+    targets: tuple[str, ...]
+    held: bool = False
+
+
+@dataclass(frozen=True)
+class Play(Element):
+    """Go through a pattern or a sequence: in a given time, stretched by a factor, or as it is."""
+
+    name: str
+    duration: Expression | None = None
+    stretch: Expression | None = None
+    forever: bool = False
+
+
+@dataclass(frozen=True)
+class At(Element):
+    """Sun's time pattern: what happens so long after a pattern begins."""
+
+    time: Expression
+    body: Block = ()
+
+
+@dataclass(frozen=True)
+class Upon(Element):
+    """Sun's relation pattern: what happens as a relation becomes active, while a pattern plays."""
+
+    relation: str
+    body: Block = ()
+
+
+@dataclass(frozen=True)
 class Handler(Element):
     """A block that runs when something happens to an actor. With no group, any actor counts."""
 
@@ -204,7 +243,7 @@ class Constraints(Element):
     body: Block = ()
 
 
-Control = Break | Start | Stop | Jump | Raise | Eliminate
+Control = Break | Start | Stop | Jump | Raise | Eliminate | Change | Play | At | Upon
 Statement = Assign | Let | Do | Branch | Sync | Together | Loop | Send | Create | Control
 Block = tuple[Statement, ...]
 

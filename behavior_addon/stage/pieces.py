@@ -28,11 +28,13 @@ class Piece:
         matrices = np.tile(np.eye(4), (len(self.position), 1, 1))
         matrices[:, :3, 3] = _as_stored(self.position)
         matrices = matrices[:1] if (matrices == matrices[:1]).all() else matrices
+        attributes = {"color": _as_stored(np.array([self.color]))}
         if self.shape is not None:
-            return Prop(self.name, matrices, _as_stored(self.shape.vertices), self.shape.triangles)
+            vertices = _as_stored(self.shape.vertices)
+            return Prop(self.name, matrices, vertices, self.shape.triangles, attributes=attributes)
         assert self.line is not None
         line = _as_stored(self.line)
-        return Prop(self.name, matrices, line, line=line, closed=self.closed)
+        return Prop(self.name, matrices, line, line=line, closed=self.closed, attributes=attributes)
 
 
 def _as_stored(values: Floats) -> Floats:

@@ -4,6 +4,7 @@ from . import (
     avoidance,
     bearings,
     body,
+    channels,
     driving,
     fields,
     flocking,
@@ -19,5 +20,5 @@ from . import (
 # Importing these modules declares their words. The reference lists the topics in this order.
 TOPICS = (
     *(pursuit, roaming, avoidance, flocking, body, mechanics, bearings),
-    *(vehicle, driving, sensors, fields, maths, signals),
+    *(vehicle, driving, sensors, fields, channels, maths, signals),
 )

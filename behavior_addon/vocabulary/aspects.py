@@ -31,5 +31,7 @@ WHEELS = Aspect("wheels", Policy.BLEND)
 ROUTE = Aspect("route", Policy.BLEND)  # its words act at once, and leave nothing to settle
 # (n, 7): the numbers of a field and of a site, its axes; rate, half-life, spread and grain
 DEPOSIT = Aspect("deposit", Policy.SUM)
+SOUND = Aspect("sound", Policy.SUM)  # (n, 4): the number of its name; loudness, reach and speed
+REST = Aspect("rest", Policy.BLEND)  # (n, 1); only who asks for it matters
 
 LIMIT_NAMES = ("max_speed", "min_speed", "max_acceleration", "turn_rate")

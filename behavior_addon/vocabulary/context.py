@@ -104,6 +104,10 @@ class Group(Protocol):
         """Thing ids, ascending."""
 
     @property
+    def roll(self) -> Indices:
+        """All that ever belong to it: the actors, and then the objects in the user's order."""
+
+    @property
     def surface(self) -> Surface:
         """Its meshes, with balls for its actors and empties."""
 

@@ -20,14 +20,14 @@ _POINT = p.vector("Where to sense. A point ahead and to one side is a feeler.", 
 _EXACT = 2**53  # a proposal is made of floats, which hold every whole number below this
 
 
-def _named(names: Array) -> Iterator[tuple[Mask, int]]:
-    """Which actors name each field, and the number that stands for it."""
+def named(names: Array) -> Iterator[tuple[Mask, int]]:
+    """Which actors name each field or sound, and the number that stands for it."""
     for name in sorted(set(names.tolist())):
         yield names == name, chance.key_of(name) % _EXACT
 
 
 def _grids(me: Actors, names: Array) -> Iterator[tuple[Mask, Grid]]:
-    return ((mask, grid) for mask, field in _named(names) for grid in me.grids(field))
+    return ((mask, grid) for mask, field in named(names) for grid in me.grids(field))
 
 
 @action(
@@ -43,7 +43,7 @@ def deposit(
 ) -> Floats:
     """Lay a scent along the actor's way, which lingers, fades and spreads."""
     number = np.zeros(me.count)
-    for mask, key in _named(field):
+    for mask, key in named(field):
         number[mask] = key
     site = np.full(me.count, float(me.site % _EXACT))
     return np.column_stack(

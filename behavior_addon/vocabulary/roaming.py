@@ -8,7 +8,7 @@ from ..space import vectors as v
 from ..space.arrays import Floats, Mask, Vectors
 from ..space.paths import Path
 from . import parameters as p
-from .aspects import FORCE
+from .aspects import FORCE, REST
 from .context import Actors, Group, Maybe, Target
 from .maths import STREAM
 from .registry import action
@@ -155,3 +155,9 @@ def brake(me: Actors) -> Vectors:
 def steer(me: Actors, force: Vectors) -> Vectors:
     """Steer with a force of your own making."""
     return force
+
+
+@action(REST)
+def settle(me: Actors) -> Floats:
+    """Come to rest, unless anything else steers the actor."""
+    return np.ones((me.count, 1))

@@ -85,6 +85,20 @@ def nearest(me: Actors, group: Group) -> Maybe:
     return Maybe(found, found >= 0)
 
 
+@sensor(Kind.THING, group=p.group("Where to look."), number=p.number("Counted from 0.", low=0))
+def member(me: Actors, group: Group, number: Floats) -> Indices:
+    """One member of a group, by its place. Actors come in order of `serial`."""
+    roll = np.append(group.roll, -1)
+    result: Indices = roll[np.minimum(np.round(number), len(roll) - 1).astype(np.intp)]
+    return result
+
+
+@sensor(Kind.GROUP)
+def nobody(me: Actors) -> Indices:
+    """The empty group, which is absent."""
+    return np.full(me.count, -1)
+
+
 @sensor(Kind.NUMBER, target=p.target("What to measure to."))
 def distance(me: Actors, target: Target) -> Floats:
     """The distance to a target's origin. A planar actor ignores height."""

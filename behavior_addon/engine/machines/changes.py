@@ -75,7 +75,7 @@ class Changes:
         if len(slots) and hook in state.hooks:
             state.hooks[hook](self._run.select(np.sort(slots)))
 
-    def _hold_threads(self, state: CompiledState) -> None:
+    def hold_threads(self, state: CompiledState) -> None:
         for handle in state.threads:
             self._scheduler.runs[handle.index].hold(self._run.holding(state))
 
@@ -89,7 +89,7 @@ class Changes:
             run.table.moves += ((hook, at, slots),)
             for table in (run.moment.tables[handle.index] for handle in state.threads):
                 table.stop(table.slots_of(slots))
-        self._hold_threads(state)
+        self.hold_threads(state)
 
     def _take(self, trigger: Trigger, slots: Indices) -> None:
         if not ((line := trigger.arrow.line).body or line.blend or line.suspend):
@@ -126,7 +126,7 @@ class Changes:
             output.clear(me)
         if afresh:
             self._start(state, me)
-        self._hold_threads(state)
+        self.hold_threads(state)
         if state.signals is not None:
             (state.signals.restart if afresh else state.signals.forget_events)(me)
             state.signals.run(me)

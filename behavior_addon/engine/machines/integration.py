@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from ...space.arrays import Array, Floats, Mask
-from ...vocabulary.aspects import DEPOSIT, Aspect
+from ...vocabulary.aspects import DEPOSIT, SOUND, Aspect
 from ...vocabulary.context import Maybe
-from ..resolver import Proposal, summed
+from ..resolver import asking, summed
 from ..selection import Selection
 
 Marks = Mapping[Aspect, int]  # how many proposals there were for each aspect
@@ -42,23 +42,16 @@ def reweigh(me: Selection, by: str, marks: Sequence[Marks], priorities: Floats) 
     count = me.moment.count
     for aspect, proposals in me.moment.proposals.items():
         cuts = [mark.get(aspect, 0) for mark in marks]
-        if cuts[0] == cuts[-1] or aspect is DEPOSIT:
+        if cuts[0] == cuts[-1] or aspect in (DEPOSIT, SOUND):
             continue
         spans = [slice(*ends) for ends in pairwise(cuts)]
         width = proposals[cuts[0]].value.shape[1]
         totals = [summed(proposals[span], count) for span in spans]
         values = np.array([np.zeros((me.count, width)) if x is None else x[me.ids] for x in totals])
-        gives = np.array([_asking(proposals[span], count)[me.ids] for span in spans])
+        gives = np.array([asking(proposals[span], count)[me.ids] for span in spans])
         for span, share in zip(spans, _shares(by, gives, values, priorities), strict=True):
             factor = np.zeros(count)
             factor[me.ids] = share
             proposals[span] = [
                 replace(x, weight=x.weight * factor[x.rows]) for x in proposals[span]
             ]
-
-
-def _asking(proposals: list[Proposal], count: int) -> Mask:
-    result = np.zeros(count, bool)
-    for each in proposals:
-        result[each.rows[each.weight > 0]] = True
-    return result

@@ -37,16 +37,24 @@ class MachineRun:
         self.table.variables[FINGERPRINT] = Maybe(self.fingerprints)
         self.present: Mask = np.ones(1, bool) if self.is_world else moment.columns[".present"]
         is_on = part.is_on(index) if self.is_world else weight > 0
-        self.live: Mask = handle.runs_for & self.present & is_on
-        if machine.guard is not None and self.live.any():
-            me = self.select(np.flatnonzero(self.live))
-            self.live[me.slots] = holds(machine.guard.run(me))
+        self._may_run: Mask = handle.runs_for & self.present & is_on
+        if machine.guard is not None and self._may_run.any():
+            me = self.select(np.flatnonzero(self._may_run))
+            self._may_run[me.slots] = holds(machine.guard.run(me))
         self.was_live: Mask = ~self.bits[:, self.layout.paused]
-        self.bits[:, self.layout.paused] = ~self.live
+        self.take_holds(after_step=False)
         self._cursor = 0  # in the moment's overheard events
         references = [each for trigger in machine.triggers for each in trigger.events]
         self._listens = {each.event for each in references}
         self._one_by_one = {x.event for x in references if x.via in (Via.GROUP, Via.WHOLE)}
+
+    def take_holds(self, *, after_step: bool) -> None:
+        """Pause where it is suspended. Its step has told its states of any pause before that."""
+        if after_step:
+            self.was_live = self.live
+        suspended = self.table.suspended()
+        self.live: Mask = self._may_run if suspended is None else self._may_run & ~suspended
+        self.bits[:, self.layout.paused] = ~self.live
 
     def select(self, slots: Indices) -> Selection:
         if self.is_world:

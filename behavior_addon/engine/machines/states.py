@@ -29,6 +29,8 @@ from ..expressions import (
 )
 from ..links import Handle
 from ..names import Scope
+from ..relations import changes
+from ..relations.wiring import Gate
 from ..signals import Network
 from ..threads import references
 from ..threads.events import Reference
@@ -223,7 +225,13 @@ class CompiledMachine:
             node, scope = state.node, self.scopes[state.node]
             giving = {name: replace(cell, read_only="") for name, cell in state.outputs.items()}
             own = replace(scope, cells=scope.cells | giving)
-            if lines := tuple(line for line in node.body if isinstance(line, st.Statement)):
+            held = [line for line in only(node.body, st.Change) if line.held]
+            for change in held:
+                gate = Gate(self.handle.index, node.index)
+                changes.hold(replace(scope, origin=change.origin), change, gate)
+            if lines := tuple(
+                x for x in node.body if isinstance(x, st.Statement) and x not in held
+            ):
                 state.running = compile_block(replace(own, ages=state.ages), lines)
                 self._refuse_slow_rules(lines, scope)
             if state.ages:

@@ -81,7 +81,7 @@ def _ask(scope: Scope, call: Call) -> Compiled:
         raise scope.fail(f"'{call.name}' takes a state's name. Write it like: {call.name}(Calm)")
     if (state := scope.state(path)) is None:
         mend = suggest(path, scope.links.state_names, "Add it to a machine in this text.")
-        raise scope.fail(f"There is no state '{path}'. {mend}")
+        raise scope.fail(f"There is no state or relation '{path}'. {mend}")
     return state.questions[call.name]
 
 

@@ -8,6 +8,8 @@ from ...model.document import Document, Thread
 from ...model.expressions import Expression
 from ...model.machines import History, Lines, Machine, State, Use
 from ...model.problems import BehaviorError, Origin, suggest
+from ...model.relations import Relation
+from ..relations.patterns import written_out
 
 MAX_STATES = 2000
 
@@ -73,7 +75,10 @@ def trees_of(document: Document) -> dict[Machine, Node]:
 
 class _Builder:
     def __init__(self, document: Document, machine: Machine) -> None:
-        self._parts = {x.name: x for x in document.items if isinstance(x, Thread | Machine)}
+        self._parts = {
+            x.name: x for x in document.items if isinstance(x, Thread | Machine | Relation)
+        }
+        self._document = document
         self._machine, self._count = machine, 0
         self.root = self._instance(machine, Use(machine.name, origin=machine.origin), None, ())
 
@@ -129,11 +134,15 @@ class _Builder:
     def _use(self, node: Node, use: Use, within: tuple[str, ...]) -> None:
         if (part := self._parts.get(use.name)) is None:
             mend = suggest(use.name, self._parts, "Write one in this text.")
-            raise BehaviorError(use.origin, f"There is no machine or thread '{use.name}'. {mend}")
+            raise BehaviorError(
+                use.origin, f"There is no machine, thread or relation '{use.name}'. {mend}"
+            )
         if isinstance(part, Machine):
             node.children.append(self._instance(part, use, node, within))
         elif use.values:
-            raise BehaviorError(use.origin, "A thread takes no values. Remove the brackets.")
+            raise BehaviorError(use.origin, "Only a machine takes values. Remove the brackets.")
+        elif isinstance(part, Relation):
+            node.body += (st.Change(st.ARM, (part.name,), held=True, origin=use.origin),)
         else:
             node.threads.append(self._held(replace(part, name=use.alias or part.name)))
 
@@ -141,7 +150,7 @@ class _Builder:
         if thread.partner is not None if self._machine.for_world else thread.for_world:
             message = "A state's thread is for whatever its machine is for. Remove its 'for'."
             raise BehaviorError(thread.origin, message)
-        return replace(thread, for_world=self._machine.for_world)
+        return replace(written_out(self._document, thread), for_world=self._machine.for_world)
 
 
 def find(path: str, start: Node | None, roots: Sequence[Node], origin: Origin) -> Node | None:

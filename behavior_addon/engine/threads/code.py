@@ -12,6 +12,9 @@ from ...vocabulary.registry import WORDS
 from ..blocks import compile_block, compile_condition, compile_statement
 from ..expressions import compile_as
 from ..names import Scope
+from ..relations import changes
+from ..relations.patterns import Wired
+from ..relations.wiring import Gate
 from ..values import Compiled, Step
 from . import references
 from .events import TICK, Bid, Reference
@@ -135,6 +138,8 @@ class _Writer:
                 self._sync(scope, line)
             case st.Together(body):
                 self._stand(scope, Stand(scope.origin, composes=True), body)
+            case st.Play():
+                raise scope.fail("A script cannot play a pattern. Have it 'start' a sequence.")
             case st.Break():
                 if not self._exits:
                     raise scope.fail("This 'break' is in no loop. To end the thread, write 'stop'.")
@@ -150,7 +155,7 @@ class _Writer:
     def _takes_time(self, scope: Scope, line: st.Statement) -> bool:
         if isinstance(line, st.Do) and line.call.name in WORDS:
             return self._is_script or WORDS[line.call.name].role == "primitive"
-        is_free = _is_own(scope, line) or isinstance(line, st.Jump | st.Start | st.Stop)
+        is_free = _is_own(scope, line) or isinstance(line, st.Jump | st.Start | st.Stop | st.Change)
         return self._is_script and not is_free
 
     def _branch(self, scope: Scope, branch: st.Branch) -> None:
@@ -220,6 +225,15 @@ class _Writer:
             kinds[each.event].listeners.append(Bid(*place, each, sync.origin))
         for each in blocked:
             kinds[each.event].blockers.append(Bid(*place, each, sync.origin))
+        for line in sync.wiring if isinstance(sync, Wired) else ():
+            here, gate = (
+                replace(scope, origin=line.origin),
+                Gate(scope.handle.index, len(self.code)),
+            )
+            if isinstance(line, st.Change):
+                changes.hold(here, line, gate)
+            else:
+                changes.react(here, line, gate)
         self._stand(scope, stand, sync.body)
 
     def _stand(self, scope: Scope, stand: Stand, body: st.Block) -> None:

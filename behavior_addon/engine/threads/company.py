@@ -1,4 +1,4 @@
-"""All of a tick's threads and machines, and what the tick's steps ask of them."""
+"""All of a tick's threads, machines and relations, and what the tick's steps ask of them."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,6 +17,7 @@ from ..machines.runs import MachineRun
 from ..machines.steps import MacroStep
 from ..moment import Moment
 from ..reach import within_reach
+from ..relations.director import Director
 from . import pairs
 from .events import CHECK, CONTACT, STEP, TICK
 from .runs import Run
@@ -38,13 +39,14 @@ class Company:
             machine_run = self._machines[program.roll.machines.index(machine)]
             self.runs[handle.index].hold(machine_run.holding(machine.states[node.index]))
         self.look_ahead = any(kind.name in (CHECK, CONTACT, STEP) for kind in program.events.kinds)
-        self._is_quiet = not (self.runs or self._machines or program.events.kinds)
+        self._is_quiet = not (program.roll.handles or program.events.kinds)
         self.scheduler = Scheduler(program.events, self.runs, moment)
+        self._relations = Director(program, moment, weights, self._machines, self.scheduler)
         self.ticked: Mask = moment.columns[".present"]
         self._world_ticked = True
 
     def open(self, cues: Sequence[str]) -> None:
-        """Pair up, end the waits that are over, fire the cues, run handlers and step machines."""
+        """Pair up, end the waits that are over, fire the cues, run handlers, and take statuses."""
         if self._is_quiet:
             return
         for run in (run for run in self.runs if run.owner == PAIR):
@@ -59,8 +61,10 @@ class Company:
             rows = np.flatnonzero(run.active & (run.table.counter > 0))
             run_handlers(handler, run.actors(rows), run.table)
         self.scheduler.settle()
+        self._relations.hold_the_rest()
         for machine_run in self._machines:
             MacroStep(machine_run, self.scheduler).take()
+        self._relations.decide()
 
     def close(self) -> None:
         for machine_run in self._machines:
@@ -137,6 +141,8 @@ class Company:
             run_states(
                 machine_run, np.array([self._world_ticked]) if machine_run.is_world else self.ticked
             )
+        if self._program.roll.relations:
+            self._relations.respond(self.ticked)
         for run in self.scheduler.ranked:
             run.run_bodies(self._by_slot(run, self.ticked))
         if not self._is_quiet:

@@ -89,7 +89,12 @@ class EventKind:
 
 
 class Events:
-    def __init__(self, requested: frozenset[tuple[str, str]] = frozenset()) -> None:
+    def __init__(
+        self,
+        requested: frozenset[tuple[str, str]] = frozenset(),
+        conduct: frozenset[str] = frozenset(),
+    ) -> None:
+        self.conduct = conduct  # the names of actors' relations and machines
         self.requested = requested  # owner and name, in any thread of the shot
         self.kinds: list[EventKind] = []
         self.numbers: dict[tuple[str, str], int] = {}

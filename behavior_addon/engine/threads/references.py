@@ -51,10 +51,11 @@ def waits(scope: Scope, events: tuple[Event, ...]) -> list[Reference]:
 
 
 def blocks(scope: Scope, events: tuple[Event, ...]) -> list[Reference]:
-    """The world and pairs have no body, so blocking an action or a step is meant for actors."""
+    """The world and pairs have no body, so to block an action, step or relation means actors'."""
     found, known = [], scope.links.events
     for event in members(events, scope.links.sets):
         is_bodily = known.is_action(event.name) or event.name in set(OFFERS) - {CONTACT}
+        is_bodily |= event.name in known.conduct
         owners: tuple[str, ...] = (event.owner,)
         if is_bodily and not event.owner and (scope.owner, event.name) not in known.requested:
             owners = {WORLD: ("everyone",), PAIR: ("self", OTHER)}.get(scope.owner, owners)

@@ -46,7 +46,7 @@ class Run:
         self._runs_for: Mask = strand.handle.runs_for & (
             part.is_on(index) if self.owner == WORLD else (weight > 0) & moment.columns[".present"]
         )
-        self.eligible = self._runs_for
+        self._holding: Mask = np.ones(1, bool)
         self._bind()
 
     def _bind(self) -> None:
@@ -60,13 +60,19 @@ class Run:
 
     def hold(self, holding: Mask) -> None:
         """Suspend a state's thread wherever that state is not active."""
-        self.eligible = self._runs_for & holding
+        self._holding = holding
+        self.take_holds()
+
+    def take_holds(self) -> None:
         self._activate()
         self.table.edits += 1
 
     def _activate(self) -> None:
         table, size = self.table, len(self.table.counter)
         self._standing: tuple[int, dict[int, Indices]] = (-1, {})
+        self.eligible = self._runs_for & self._holding
+        if (suspended := table.suspended()) is not None:
+            self.eligible &= ~suspended
         self.active = self.eligible
         if table.ends is not None:
             self.task.partners, self.active = table.ends[1], self.eligible[table.ends[0]]
