@@ -223,6 +223,8 @@ def settle(*, weight: Value = ..., priority: Value = ...) -> Term:
     """Come to rest, unless anything else steers the actor."""
 def shadow(target: Value, distance: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Arrive near a target; once close, match its velocity."""
+def sidestep(threat: Value, margin: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Step sideways out of the path of something that is coming this way."""
 def sin(angle: Value) -> Term:
     """The sine of an angle in degrees."""
 def speed() -> Term:

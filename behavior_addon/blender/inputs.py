@@ -1,6 +1,7 @@
 """Turn what slots and names point at into the shot's props and actors."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -12,7 +13,7 @@ from ..engine.shot import Prop, Things
 from ..model.document import Document
 from ..model.problems import BehaviorError, Origin, Problem
 from ..space.arrays import Array
-from . import sampling
+from . import prop_attributes, sampling
 from .bodies import Family, ancestors
 from .dependencies import Signatures, can_move, needs_of, shape_parts
 from .properties import metres_per_unit, shot_frames
@@ -90,6 +91,9 @@ class Inputs:
             members = dict.fromkeys(target.all_objects)
             holders = self._actors | {x for x in members if x.type in ("EMPTY", "ARMATURE")}
             objects = [x for x in members if x in self._actors or holders.isdisjoint(ancestors(x))]
+        return self.noted(objects, origin, what)
+
+    def noted(self, objects: list[Object], origin: Origin, what: str) -> list[Object]:
         for obj in objects:
             if obj not in self._actors and obj not in self._props:
                 self.refuse_cycle(obj, origin, f"{what} reads '{obj.name}'")
@@ -119,17 +123,24 @@ class Inputs:
             tuple(at for each in chosen for at in each.actors),
         )
 
-    def props(self) -> Work[dict[Object, Prop]]:
+    def props(self, attributes: set[str]) -> Work[dict[Object, Prop]]:
         objects = list(self._props)
         tracks = yield from self.tracks([(obj, None) for obj in objects])
         parts = [
             [x for x in shape_parts(obj, self.family) if x not in self._actors] for obj in objects
         ]
         metres = metres_per_unit(self._scene)
-        return {
-            obj: sampling.placed(shape, obj.name, track, metres)
-            for obj, shape, track in zip(objects, self.shapes(parts), tracks, strict=True)
-        }
+        props = {}
+        for obj, shape, track in zip(objects, self.shapes(parts), tracks, strict=True):
+            own = yield from self._attributes(obj, attributes)
+            props[obj] = replace(sampling.placed(shape, obj.name, track, metres), attributes=own)
+        return props
+
+    def _attributes(self, obj: Object, wanted: set[str]) -> Work[dict[str, Array]]:
+        paths = {x: path for x, path in prop_attributes.paths_of(obj).items() if x in wanted}
+        tracks = (yield from self.properties(obj, dict(paths.values()))) if paths else {}
+        found = {x: prop_attributes.attribute(obj, x, tracks[at]) for x, (at, _) in paths.items()}
+        return {name: track for name, track in found.items() if track is not None}
 
     def shapes(self, wholes: list[list[Object]]) -> list[Prop]:
         """As `sampling.shapes` gives them."""

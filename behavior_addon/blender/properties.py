@@ -91,11 +91,9 @@ class BehaviorParams(PropertyGroup):
 
 
 class BehaviorThread(PropertyGroup):
-    """What the animator set on the thread, script or machine of this name."""
+    """What the animator set on the thread, script, machine or relation of this name."""
 
-    mute: BoolProperty(
-        name="Mute", description="Switch this thread, script or machine off", **_FIXED
-    )
+    mute: BoolProperty(name="Mute", description="Switch this off", **_FIXED)
 
 
 class BehaviorLayer(PropertyGroup):
@@ -108,6 +106,7 @@ class BehaviorLayer(PropertyGroup):
     text: PointerProperty(type=Text, name="Text", description="The text that holds the behavior")
     order: IntProperty()
     removed: BoolProperty()
+    for_others: BoolProperty(description="Whether its text is a prop's, which the actors run")
     enabled: BoolProperty(name="Enabled", description="Run this behavior", default=True, **_FIXED)
     influence: FloatProperty(
         name="Influence",
@@ -343,6 +342,11 @@ def stack_of(block: Object | Scene) -> list[Any]:
 
 def running_layers(block: Object | Scene) -> list[Any]:
     return [layer for layer in stack_of(block) if layer.enabled and layer.text is not None]
+
+
+def own_layers(obj: Object) -> list[Any]:
+    """The running layers that move the object itself."""
+    return [layer for layer in running_layers(obj) if not layer.for_others]
 
 
 def shot_frames(scene: Scene) -> range:

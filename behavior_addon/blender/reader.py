@@ -10,20 +10,33 @@ from bpy.types import Object, Scene
 from ..engine.classes import ancestries
 from ..engine.names import curve_slots, scene_names
 from ..engine.shot import Layer, Population, Prop, Shot, Things, Timing
-from ..model.document import Slot
+from ..model.document import PROP, Slot
 from ..model.problems import BehaviorError, Origin, Problem, suggest
 from ..space import chance
 from ..space.arrays import Array
 from ..stage.production import troupes
 from ..vocabulary.parameters import Kind
-from . import animation, bodies, created, cues, fittings, home, roster, scene_texts, stacks, texts
+from . import (
+    animation,
+    bodies,
+    created,
+    cues,
+    fittings,
+    home,
+    prop_attributes,
+    roster,
+    scene_texts,
+    stacks,
+    texts,
+)
 from .created import Nursery
 from .dependencies import is_simulated
+from .guests import Guest, with_guests
 from .headcount import Headcount
 from .inputs import Inputs, Samples, link_names
 from .mounts import Mounts, own_paths
 from .patterns import Patterns, pattern_slots
-from .properties import metres_per_unit, running_layers, settings, shot_frames, stack_of
+from .properties import metres_per_unit, own_layers, running_layers, settings, shot_frames, stack_of
 from .reading import Reading
 from .sampling import Work
 
@@ -71,7 +84,7 @@ class _Reader:
     def __init__(self, scene: Scene, samples: Samples) -> None:
         self._scene, self._timing = scene, timing_of(scene)
         self._roll = roster.call_roll(scene)
-        self._owners = [owner for owner in self._roll.populations if running_layers(owner)]
+        self._owners = [owner for owner in self._roll.populations if own_layers(owner)]
         actors = {actor for owner in self._owners for actor in self._roll.populations[owner]}
         made = (*self._roll.troupes.values(), *self._roll.created.values())
         self._inputs = Inputs(scene, actors | {x for each in made for x in each}, samples)
@@ -83,7 +96,9 @@ class _Reader:
         scene, entries = self._scene, self._entries
         for block in self._roll.holders(scene):
             self._follow_links(block)
-        props = yield from self._inputs.props()
+        layers = (x for block in self._roll.holders(scene) for x in running_layers(block))
+        wanted = prop_attributes.wanted_by(texts.read(x)[0] for x in {x.text for x in layers})
+        props = yield from self._inputs.props(wanted)
         for layer in running_layers(scene):
             yield from self._read_scene_text(layer, props, family=len(entries))
         for owner in self._owners:
@@ -92,6 +107,7 @@ class _Reader:
 
         rows = self._rows()
         populations = tuple(self._with_links(entry, rows) for entry in entries)
+        populations = with_guests(populations, (yield from self._guests(rows)))
         names = {name: self._inputs.things(objects, rows) for name, objects in self._named.items()}
         others = (
             *scene.objects.keys(),
@@ -145,6 +161,9 @@ class _Reader:
             unread, curves = pattern_slots(document), curve_slots(document)
             for slot in (slot for slot in document.all(Slot) if slot.name not in unread):
                 link, what = layer.slots[slot.name], f"The slot '{slot.name}' of {layer.name}"
+                if slot.kind == PROP and isinstance(block, Object):
+                    self._pointed[link] = inputs.noted(self._roll.props[block], here, what)
+                    continue
                 self._pointed[link] = objects = inputs.objects_of(link, here, what)
                 if slot.name in curves and objects and all(x.type != "CURVE" for x in objects):
                     raise BehaviorError(here, f"{what} holds no curve. Pick a curve object.")
@@ -215,7 +234,7 @@ class _Reader:
         return Mounts.joined(parts)
 
     def _read_population(self, owner: Object, family: int) -> Work[None]:
-        members, own, stored = self._roll.populations[owner], settings(owner), running_layers(owner)
+        members, own, stored = self._roll.populations[owner], settings(owner), own_layers(owner)
         stack = []
         for layer in stored:
             stack.append((yield from self._layer(layer)))
@@ -290,15 +309,25 @@ class _Reader:
                 rows[entry.owner] = Things(populations=(index,))
         return rows
 
-    def _with_links(self, entry: _Entry, rows: dict[Object, Things]) -> Population:
-        def things(link: Any) -> Things:
-            return self._inputs.things(self._pointed.get(link, []), rows)
+    def _things(self, link: Any, rows: dict[Object, Things]) -> Things:
+        return self._inputs.things(self._pointed.get(link, []), rows)
 
+    def _linked(self, layer: Layer, stored: Any, rows: dict[Object, Things]) -> Layer:
+        names = [slot.name for slot in layer.document.all(Slot)]
+        return replace(layer, slots={x: self._things(stored.slots[x], rows) for x in names})
+
+    def _guests(self, rows: dict[Object, Things]) -> Work[list[Guest]]:
+        guests = []
+        for owner in self._roll.props:
+            hosts = frozenset(rows[owner].populations if owner in rows else ())
+            for stored in (layer for layer in running_layers(owner) if layer.for_others):
+                layer = yield from self._layer(stored)
+                guests.append(Guest(self._linked(layer, stored, rows), hosts))
+        return guests
+
+    def _with_links(self, entry: _Entry, rows: dict[Object, Things]) -> Population:
         stack = tuple(
-            replace(
-                layer,
-                slots={x.name: things(stored.slots[x.name]) for x in layer.document.all(Slot)},
-            )
+            self._linked(layer, stored, rows)
             for layer, stored in zip(entry.population.stack, entry.layers, strict=True)
         )
         if entry.owner is None:
@@ -308,7 +337,7 @@ class _Reader:
             entry.population,
             stack=stack,
             planar={"FREE": False, "PLANE": True}.get(own.movement),
-            ground=None if (ground := things(own.ground)) == Things() else ground,
+            ground=None if (ground := self._things(own.ground, rows)) == Things() else ground,
         )
 
 

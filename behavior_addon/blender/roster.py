@@ -18,6 +18,7 @@ class Roster:
     troupes: dict[str, list[Object]] = field(default_factory=dict)  # made by scene texts
     created: dict[str, list[Object]] = field(default_factory=dict)  # by `created.key_of`
     marked: list[Object] = field(default_factory=list)  # every object that has our settings
+    props: dict[Object, list[Object]] = field(default_factory=dict)  # with texts for others
 
     @property
     def actors(self) -> list[Object]:
@@ -26,7 +27,7 @@ class Roster:
 
     def holders(self, scene: Scene) -> list[Object | Scene]:
         """Whatever may have a stack of behaviors."""
-        return [scene, *self.populations]
+        return [scene, *(self.populations | self.props)]
 
 
 def owner_of(obj: Object) -> Object:
@@ -51,8 +52,12 @@ def call_roll(scene: Scene) -> Roster:
         elif own.uid and own.population.looks is None:
             populations[obj].append(obj)
     owners = sorted(populations, key=lambda each: (settings(each).uid, each.session_uid))
-    acting = {owner: populations[owner] for owner in owners if stack_of(owner)}
-    return Roster(acting, dict(troupes), dict(created), marked)
+    kinds = {owner: {layer.for_others for layer in stack_of(owner)} for owner in owners}
+    acting, props = (
+        {owner: populations[owner] for owner in owners if for_others in kinds[owner]}
+        for for_others in (False, True)
+    )
+    return Roster(acting, dict(troupes), dict(created), marked, props)
 
 
 def refuse_newer_data(block: Object | Scene) -> None:
@@ -73,7 +78,7 @@ def give_identity(obj: Object, taken: set[str]) -> None:
 def tell_duplicates_apart(roster: Roster) -> None:
     """A duplicated actor starts with its original's identity. The older object keeps it."""
     taken, seen = {settings(obj).uid for obj in roster.marked}, set()
-    for owner in roster.populations:
+    for owner in roster.populations | roster.props:
         if settings(owner).uid in seen:
             give_identity(owner, taken)
             settings(owner).population.property_unset("collection")

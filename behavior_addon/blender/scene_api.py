@@ -1,8 +1,9 @@
 """The Python API for Blender scenes. Everything here raises `BehaviorError` for bad input."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import bpy
 from bpy.types import Collection, Object, Scene, Text, TimelineMarker
@@ -13,7 +14,18 @@ from ..api.terms import Value
 from ..language.files import SUFFIX, find_preset
 from ..model.problems import BehaviorError, Origin, Problem, suggest
 from . import bake as baking
-from . import bodies, created, cues, documents, populations, roster, scene_texts, stacks, texts
+from . import (
+    bodies,
+    created,
+    cues,
+    documents,
+    populations,
+    relating,
+    roster,
+    scene_texts,
+    stacks,
+    texts,
+)
 from .properties import MAX_COPIES, metres_per_unit, settings, stack_of
 from .sampling import finish
 from .session import prepared, session_of
@@ -21,6 +33,7 @@ from .session import prepared, session_of
 __all__ = [
     "Layer",
     "add",
+    "add_relation",
     "add_scene",
     "bake",
     "clear",
@@ -77,12 +90,12 @@ class Layer:
 
     @property
     def muted(self) -> tuple[str, ...]:
-        """The threads, scripts and machines that `mute` or the sidebar has switched off."""
+        """The threads, machines and relations that `mute` or the sidebar has switched off."""
         return stacks.muted(self.settings)
 
     def mute(self, name: str, muted: bool = True) -> None:
-        """Switch a thread, script or machine off, or with False, on again."""
-        _expect("name", name, str, "the name of a thread, script or machine")
+        """Switch a thread, script, machine or relation off, or with False, on again."""
+        _expect("name", name, str, "the name of a thread, script, machine or relation")
         stacks.mute([self.settings], [name], Origin(self.settings.text.name), on=bool(muted))
 
     def remove(self) -> None:
@@ -106,14 +119,40 @@ def add(obj: Object, behavior: Source | Text, /, **values: _Setting) -> Layer:
         content, name = source_text(behavior)
         texts.read_content(content, name)
         behavior = texts.shared_text(name, content)
-    layer = Layer(stacks.add_to_objects(_scene_of(obj), [obj], behavior)[0])
+    return _set_up(stacks.add_to_objects(_scene_of(obj), [obj], behavior), values)[0]
+
+
+def add_relation(
+    responders: Iterable[Object],
+    relation: Literal["avoids", "seeks", "follows", "watches", "fears"],
+    source: Object | Collection,
+    /,
+    **values: _Setting,
+) -> list[Layer]:
+    """Give objects a ready-made relation to a source. Keywords set its parameters.
+
+    With no responders, the source holds the relation, and all the scene's actors respond.
+    """
+    _expect("responders", responders, Iterable, "a list of objects")
+    _expect("source", source, Object | Collection, "an object or a collection")
+    for each in (objects := list(responders)):
+        _expect("a responder", each, Object, "an object")
+    first = next((x for x in (*objects, source) if isinstance(x, Object)), None)
+    scene, preset = _scene_of(first) if first else bpy.context.scene, str(relation)
+    added = relating.add_relation(scene, find_preset(preset, "relations"), source, objects)
+    return _set_up(added, values)
+
+
+def _set_up(stored: list[Any], values: Mapping[str, _Setting]) -> list[Layer]:
+    added = list(map(Layer, stored))
     try:
-        for name, value in values.items():
+        for layer, (name, value) in product(added, values.items()):
             layer[name] = value
     except BehaviorError:
-        layer.remove()
+        for layer in added:
+            layer.remove()
         raise
-    return layer
+    return added
 
 
 def add_scene(

@@ -5,21 +5,23 @@ import math
 from collections.abc import Generator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from bpy.types import Object, Scene
 
 from ..api.history import states_of
 from ..engine.compiler import Program
 from ..engine.creation import OutOfRoomError
+from ..engine.relations.status import STATUSES
 from ..engine.timeline import Timeline
 from ..model.problems import BehaviorError, Origin, Problem
-from . import animation, cues, home
+from . import animation, cues, home, texts
 from .bodies import ancestors
 from .channels import Channels
 from .headcount import Headcount
 from .inputs import Samples
 from .live import Live
-from .properties import has_settings, settings, stack_of
+from .properties import has_settings, running_layers, settings, stack_of
 from .reader import read_scene, tidy
 from .reading import Reading
 from .roster import call_roll
@@ -213,16 +215,39 @@ class Session:
         """Whether a cue may be about to create the scene's very first actors."""
         return self.is_rough and self.setup is not None and not self.setup.reading.objects
 
-    def states_of(self, obj: Object | None, frame: int) -> str:
-        """The states and script of an actor, or of the one this is a part of; "" if not known."""
+    def _row_of(self, obj: Object | None, frame: int) -> tuple[Timeline, int] | None:
+        """That of an actor, or of the one this is a part of, if the frame is known."""
         if self.setup is None or obj is None:
-            return ""
+            return None
         rows, timeline = self.setup.reading.rows, self.setup.timeline
         actor = next((x for x in (obj, *ancestors(obj)) if x in rows), None)
         if actor is None or timeline.clamp(frame) not in timeline.cached_frames:
-            return ""
+            return None
         is_other_take = self.stale and animation.plays_bake(actor)
-        return "" if is_other_take else states_of(timeline, timeline.poses(frame))[rows[actor]]
+        return None if is_other_take else (timeline, rows[actor])
+
+    def states_of(self, obj: Object | None, frame: int) -> str:
+        """An actor's states, script and active relations; "" if they are not known."""
+        if (found := self._row_of(obj, frame)) is None:
+            return ""
+        return states_of(found[0], found[0].poses(frame))[found[1]]
+
+    def statuses_of(self, obj: Object | None, frame: int, layer: Any) -> dict[str, str]:
+        """The status of each of a layer's relations, for an actor."""
+        if (found := self._row_of(obj, frame)) is None:
+            return {}
+        (timeline, row), document = found, texts.read(layer.text)[0]
+        program, shown = timeline.program, timeline.poses(frame).relations
+        alike = [x for x in running_layers(layer.id_data) if x.text == layer.text]
+        parts = [
+            at for at, x in enumerate(program.parts) if x.document is document and x.actors[row]
+        ]
+        part = next((at for at, each in zip(parts, alike, strict=False) if each == layer), None)
+        return {
+            relation.item.name: STATUSES[status[row]]
+            for relation, status in zip(program.roll.relations, shown, strict=True)
+            if relation.handle.part == part
+        }
 
     def show(self, frame: float) -> None:
         """Pose the live actors. On a frame that a fault stops short of, they stay as they are."""

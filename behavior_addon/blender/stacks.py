@@ -11,7 +11,7 @@ from bpy.types import Collection, Object, Scene, Text
 from ..api.sources import refuse_unknown_threads
 from ..engine.params import Control
 from ..language.files import SUFFIX
-from ..model.document import Slot
+from ..model.document import PROP, Slot
 from ..model.problems import BehaviorError, Origin, suggest
 from ..vocabulary.parameters import Kind
 from . import bodies, home, roster, texts
@@ -152,6 +152,8 @@ def sync(layer: Any) -> None:
         _describe(layer, control, default, fit)
     if layer.defaults != json.dumps(given):
         layer.defaults = json.dumps(given)
+    if layer.for_others != (for_others := document.is_for_others and not document.is_scene):
+        layer.for_others = for_others
     for slot in document.all(Slot):
         if slot.name not in layer.slots:
             layer.slots.add().name = slot.name
@@ -162,13 +164,13 @@ def sync(layer: Any) -> None:
 
 
 def muted(layer: Any) -> tuple[str, ...]:
-    """The threads, scripts and machines that the animator has muted, in the text's order."""
+    """What the animator has muted, in the text's order."""
     names = {each.name for each in layer.threads if each.mute}
     return tuple(item.name for item in texts.read(layer.text)[0].threads if item.name in names)
 
 
 def mute(layers: Sequence[Any], names: Sequence[str], origin: Origin, *, on: bool = True) -> None:
-    """Mute threads, scripts and machines, in each of the layers that has one of that name."""
+    """Mute threads and the like, in each of the layers that has one of that name."""
     refuse_unknown_threads(names, [texts.read(layer.text)[0] for layer in layers], origin)
     for layer in layers:
         sync(layer)
@@ -215,7 +217,7 @@ def set_value(layer: Any, name: str, value: Any) -> None:
     sync(layer)
     document, controls = texts.read(layer.text)
     by_name = {control.name: control for control in controls}
-    slots = [slot.name for slot in document.all(Slot)]
+    slots = [slot.name for slot in document.all(Slot) if slot.kind != PROP]
     if name in slots:
         point(layer.slots[name], value)
     elif name in by_name:

@@ -95,9 +95,30 @@ machine Day:
         go to Out on cue go
 """
 
+_RELATIONS = """format 1
+about "Graze, and bolt from a threat"
+
+param speed = 2 m/s, min 0, fits size, "Top speed"
+slot threat: objects, "What to bolt from"
+
+actor:
+    planar = true
+    max_speed = speed
+
+relation Graze:
+    wander(speed=speed / 2)
+    stay_near(8 * size)
+
+relation Fear from threat, at least 1 s:
+    sense sight(5 * size, angle=300 deg)
+    flee(sight.point)
+    suspend Graze while active
+"""
+
 STARTERS = {
     "STEERING": Starter("Steering", "Forces that act all the time", "my_behavior", _STEERING),
     "THREAD": Starter("Thread", "Rules that request, wait for and block", "my_thread", _THREAD),
     "SCRIPT": Starter("Script", "Commands in order, with handlers", "my_script", _SCRIPT),
     "MACHINE": Starter("Machine", "States, and what changes them", "my_machine", _MACHINE),
+    "RELATIONS": Starter("Relations", "Reactions to what it senses", "my_relations", _RELATIONS),
 }

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Collection, Object, Scene
 
-from . import animation, home
+from . import animation, home, prop_attributes
 from .bodies import Family, character_of
 from .dependencies import Signatures, shape_parts
 from .properties import settings, shot_frames, stack_of
@@ -35,6 +35,7 @@ def survey(scene: Scene, roster: Roster) -> int:
         own = settings(owner)
         found.append((own.uid, own.forward, own.movement, own.ground.label))
         targets.append(target_of(own.ground))
+    targets += [prop for members in roster.props.values() for prop in members]
     for actor in roster.actors:
         own = settings(actor)
         found += [
@@ -53,11 +54,18 @@ def survey(scene: Scene, roster: Roster) -> int:
         objects = list(target.all_objects) if isinstance(target, Collection) else [target]
         parts = [part for obj in objects if obj not in actors for part in shape_parts(obj, family)]
         found += [[obj.session_uid for obj in objects], signatures.whole(parts)]
+        found += [_attributes(obj, signatures) for obj in objects if obj not in actors]
     for model in _models(roster):
         whole = [model, *family.below(model)]
         found.append(signatures.whole(whole))
         found += [home.values(part, ["color"]) for part in whole if not animation.is_animated(part)]
     return hash(repr(found))
+
+
+def _attributes(prop: Object, signatures: Signatures) -> list[object]:
+    keyed = {path for path, _ in signatures.animation(prop)[1]}
+    values = prop_attributes.paths_of(prop).values()
+    return [prop_attributes.material_color(prop), *(x for x in values if x[0] not in keyed)]
 
 
 def _models(roster: Roster) -> list[Object]:

@@ -18,10 +18,16 @@ from .console import Console, Result, blender_silenced
 from .system_libraries import explain_import_failure
 from .tables import write_tables
 
+_HEADINGS = {
+    "scenes": "Scenes",
+    "behaviors": "Behaviors for your own objects",
+    "relations": "Relations between your own objects",
+}
+
 
 def list_presets(_: Namespace, __: Console) -> Result:
     lines = []
-    for kind, heading in (("scenes", "Scenes"), ("behaviors", "Behaviors for your own objects")):
+    for kind, heading in _HEADINGS.items():
         lines.append(f"{heading}:")
         for preset in (preset for preset in presets() if preset.kind == kind):
             document = preset.document()

@@ -141,7 +141,7 @@ class Program:
     def class_names(self) -> list[str]:
         """Each actor's class; for an object with a nameless one, its population's name."""
         names = [population.name for population in self.shot.populations]
-        for part in reversed(self.parts):
+        for part in (part for part in reversed(self.parts) if not part.is_guest):
             for population, name in part.class_names.items():
                 names[population] = name or names[population]
         return [names[population] for population in self.cast.population]

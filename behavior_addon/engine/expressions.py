@@ -23,6 +23,7 @@ from .selection import Selection
 from .values import NOT_A_NUMBER, Compiled, blank, both, checked, constant, pure, reference, unsound
 
 AXES = {"x": 0, "y": 1, "z": 2, "r": 0, "g": 1, "b": 2}
+_DECLARE = "Declare it in a class, or give an object a custom property of that name."
 NEXT, MESSAGE = "next", "message"
 
 
@@ -189,7 +190,7 @@ def _member(scope: Scope, owner: Compiled, name: str) -> Compiled:
     if kind is None and name in scope.cells and not scope.cells[name].of_world:
         return _others_cell(nearest_of(owner), scope.cells[name])
     if kind is None:
-        mend = suggest(name, [*scope.attributes, *ATTRIBUTES, "speed"], "Declare it in a class.")
+        mend = suggest(name, [*scope.attributes, *ATTRIBUTES, "speed"], _DECLARE)
         raise scope.fail(f"No actor has an attribute '{name}'. {mend}")
     scope.reads.add(f"other {name}")
     thing = nearest_of(owner)

@@ -11,6 +11,7 @@ from .selection import Selection
 from .values import Compiled
 
 MAX_PAIRS = 2_000_000
+_SHORTER = "Name a smaller class, or a shorter distance with 'within'."
 
 
 def within_reach(
@@ -39,18 +40,19 @@ def within_reach(
     return at[order], things[order]
 
 
-def all_with(me: Selection, things: Indices, origin: Origin) -> tuple[Indices, Indices]:
+def all_with(
+    me: Selection, things: Indices, origin: Origin, mend: str = _SHORTER
+) -> tuple[Indices, Indices]:
     """Every position in the selection with every thing but its own actor."""
     if me.count * len(things) > MAX_PAIRS:
-        _too_many(me, origin)
+        _too_many(me, origin, mend)
     at, others = np.arange(me.count).repeat(len(things)), np.tile(things, me.count)
     apart = others != me.ids[at]
     return at[apart], others[apart]
 
 
-def _too_many(me: Selection, origin: Origin) -> NoReturn:
+def _too_many(me: Selection, origin: Origin, mend: str = _SHORTER) -> NoReturn:
     message = (
-        f"and the others that run it, this line joins over {MAX_PAIRS:,} pairs of actors. "
-        "Name a smaller class, or a shorter distance with 'within'."
+        f"and the others that run it, this line joins over {MAX_PAIRS:,} pairs of actors. {mend}"
     )
     me.fail(origin, np.ones(1, bool), message)

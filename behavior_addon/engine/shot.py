@@ -135,31 +135,35 @@ class Shot:
 
     def digest(self) -> str:
         """Equal for shots that give the same motion. Labels and comments are left out."""
-        digest = hashlib.blake2b(digest_size=16)
-        documents: dict[int, bytes] = {}
+        return digest_of(self)
 
-        def feed(value: object) -> None:
-            if isinstance(value, Document):
-                if id(value) not in documents:
-                    documents[id(value)] = hashlib.blake2b(repr(value.items).encode()).digest()
-                digest.update(documents[id(value)])
-            elif isinstance(value, np.ndarray):
-                # Rounded, since Blender's last digits differ between versions and platforms.
-                digest.update(f"{value.shape}".encode())
-                digest.update((np.round(value.astype(float), 5) + 0.0).tobytes())
-            elif is_dataclass(value):
-                feed(tuple(getattr(value, each.name) for each in fields(value) if each.repr))
-            elif isinstance(value, Mapping):
-                feed(tuple((key, value[key]) for key in sorted(value)))
-            elif isinstance(value, tuple):
-                digest.update(f"({len(value)}".encode())
-                for part in value:
-                    feed(part)
-            else:
-                digest.update(f"{value!r},".encode())
 
-        feed(self)
-        return digest.hexdigest()
+def digest_of(whole: object) -> str:
+    digest = hashlib.blake2b(digest_size=16)
+    documents: dict[int, bytes] = {}
+
+    def feed(value: object) -> None:
+        if isinstance(value, Document):
+            if id(value) not in documents:
+                documents[id(value)] = hashlib.blake2b(repr(value.items).encode()).digest()
+            digest.update(documents[id(value)])
+        elif isinstance(value, np.ndarray):
+            # Rounded, since Blender's last digits differ between versions and platforms.
+            digest.update(f"{value.shape}".encode())
+            digest.update((np.round(value.astype(float), 5) + 0.0).tobytes())
+        elif is_dataclass(value):
+            feed(tuple(getattr(value, each.name) for each in fields(value) if each.repr))
+        elif isinstance(value, Mapping):
+            feed(tuple((key, value[key]) for key in sorted(value)))
+        elif isinstance(value, tuple):
+            digest.update(f"({len(value)}".encode())
+            for part in value:
+                feed(part)
+        else:
+            digest.update(f"{value!r},".encode())
+
+    feed(whole)
+    return digest.hexdigest()
 
 
 def sample(track: Array, index: float) -> Array:

@@ -3,7 +3,7 @@
 import codecs
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from ..model.document import Document
 from ..model.problems import BehaviorError, Origin, suggest
@@ -11,7 +11,7 @@ from .parser import parse
 
 SUFFIX = ".behavior"
 MAX_BYTES = 4_000_000
-PresetKind = Literal["scenes", "behaviors"]
+PresetKind = Literal["scenes", "behaviors", "relations"]
 
 
 def read_text(path: Path) -> str:
@@ -44,7 +44,7 @@ def _likely_encodings(data: bytes) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Preset:
-    """A shipped text: a complete scene, or a behavior for the user's own objects."""
+    """A shipped text: a complete scene, or a behavior or relation for the user's own objects."""
 
     name: str
     kind: PresetKind
@@ -63,7 +63,7 @@ def presets(kind: PresetKind | None = None) -> list[Preset]:
     package = Path(__file__).resolve().parents[1]
     # Builds put the presets inside the package; a checkout keeps them beside it.
     folder = package / "presets" if (package / "presets").is_dir() else package.parent / "presets"
-    kinds: tuple[PresetKind, ...] = (kind,) if kind else ("scenes", "behaviors")
+    kinds: tuple[PresetKind, ...] = (kind,) if kind else get_args(PresetKind)
     return [
         Preset(path.stem, each, path)
         for each in kinds

@@ -58,6 +58,19 @@ def evade(me: Actors, threat: Target, within: Floats, foresight: Floats) -> Mayb
 
 @action(
     FORCE,
+    threat=p.target("What is coming."),
+    margin=p.metres("The room to leave as it passes.", p.own("radius")),
+)
+def sidestep(me: Actors, threat: Target, margin: Floats) -> Maybe:
+    """Step sideways out of the path of something that is coming this way."""
+    course, away = v.flattened(threat.velocity, me.planar), -offset_to(me, threat.position)
+    is_coming, course = v.dot(course, away) > 1e-9, v.unit(course, me.heading)
+    in_its_path = v.length(v.across(away, course)) < threat.radius + me["radius"] + margin
+    return Maybe(along(me, sideways(me, away, course)), is_coming & in_its_path)
+
+
+@action(
+    FORCE,
     target=p.target("What to draw alongside."),
     offset=p.metres("How far to its side.", p.own("size", 3)),
     foresight=_FORESIGHT,

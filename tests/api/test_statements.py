@@ -1,4 +1,4 @@
-"""Each construct of threads and scripts is the same document in Python as in a text."""
+"""Each construct of threads, scripts and relations is the same document in Python as in a text."""
 
 from dataclasses import fields
 from textwrap import indent
@@ -7,9 +7,11 @@ from typing import get_args
 import pytest
 
 import behavior_addon as behavior
-from behavior_addon import Builder, assign, call, let, name, quantity, when, words
+from behavior_addon import Builder, assign, call, let, machines, name, quantity, when, words
+from behavior_addon import relations as rel
 from behavior_addon import statements as do
 from behavior_addon.model import document as model
+from behavior_addon.model import relations as related
 from behavior_addon.model import statements as st
 from runs import document, order
 
@@ -40,6 +42,12 @@ STATEMENTS = {
     "next.position.z *= 2": assign("next.position.z", name("next")["position"]["z"] * 2),
     "start Fleeing": do.start("Fleeing"),
     "stop Fleeing": do.stop("Fleeing"),
+    "suspend A, B while active": rel.suspend("A", "B", while_active=True),
+    "arm A": rel.arm("A"),
+    "activate A": rel.activate("A"),
+    "play P for 2 s": rel.play("P", SECONDS),
+    "play P, stretch 2": rel.play("P", stretch=2),
+    "play P for ever": rel.play("P", forever=True),
     "jump to Rest": do.jump("Rest"),
     "raise world.go": do.raise_("world.go"),
     'send "hi" to Bird': do.send("hi", BIRD),
@@ -58,7 +66,51 @@ HANDLERS = {
     'on message "hi" from Bird:': do.on("message", text="hi", group=BIRD),
     "on message:": do.on("message"),
 }
+IN_RELATIONS = {
+    "sense sight(5, angle=90)": rel.sense("sight", 5, angle=90),
+    "when speed > 0": rel.when(SPEED > 0),
+    "strength a = 2": rel.strength("a", 2),
+    "strength a = 2 -> -1": rel.temporal("a", 2, -1),
+    "strength a = -2 <-> 2, once": rel.stochastic("a", -2, 2, once=True),
+    "switch left = true": rel.switch("left", True),
+    "on exit:\n  wander()": machines.on("exit", WANDER),
+    "otherwise:\n  wander()": rel.otherwise(WANDER),
+    "finally:\n  wander()": rel.finally_(WANDER),
+    "finally for world:": rel.finally_(world=True),
+}
 ITEMS = {
+    "relation R from kin to Bird, strongest, suspended, muted:\n  wander()": lambda build: (
+        build.relation(
+            "R",
+            WANDER,
+            source=name("kin"),
+            responder=BIRD,
+            strongest=True,
+            suspended=True,
+            muted=True,
+        )
+    ),
+    'relation R from cue go until cue "all clear", while true:': lambda build: build.relation(
+        "R", cue="go", until_cue="all clear", while_=True
+    ),
+    "relation R, for 3, at least 2, again after 1:": lambda build: build.relation(
+        "R", duration=3, at_least=2, again_after=1
+    ),
+    "relation R, aspect head, priority 1, priority by 2 above 3:": lambda build: build.relation(
+        "R", aspect="head", priority=1, strength=2, threshold=3
+    ),
+    "arbitrate motion and head for Bird, while true": lambda build: build.arbitrate(
+        "motion", "head", actor=BIRD, while_=True
+    ),
+    "pattern P for Bird, lasting 2, while true, idle, muted:": lambda build: build.pattern(
+        "P", actor=BIRD, lasting=2, while_=True, idle=True, muted=True
+    ),
+    "pattern P for world:\n  at 1:\n    arm A\n  on B:\n    arm A": lambda build: build.pattern(
+        "P", rel.at(1, rel.arm("A")), rel.on("B", rel.arm("A")), world=True
+    ),
+    "sequence S for Bird, while true, idle, muted:\n  play P": lambda build: build.sequence(
+        "S", rel.play("P"), actor=BIRD, while_=True, idle=True, muted=True
+    ),
     "world:\n  score = 0": lambda build: build.world(score=0),
     "events Water = hot, world.cold": lambda build: build.events("Water", "hot", "world.cold"),
     "thread T:\n  wander()": lambda build: build.thread("T", WANDER),
@@ -98,17 +150,25 @@ def test_a_handler_is_the_same_as_its_text(text):
     assert built(lambda build: build.script("S", handlers=[HANDLERS[text]])) == expected
 
 
+@pytest.mark.parametrize("text", IN_RELATIONS)
+def test_a_relations_line_is_the_same_as_its_text(text):
+    expected = document(f"relation R:\n{indent(text, '  ')}")
+    assert built(lambda build: build.relation("R", IN_RELATIONS[text])) == expected
+
+
 @pytest.mark.parametrize("text", ITEMS)
 def test_an_item_is_the_same_as_its_text(text):
     assert built(ITEMS[text]) == document(text)
 
 
 def test_these_cases_set_every_field_of_every_construct():
-    lines = [*st.lines_of((*STATEMENTS.values(), *HANDLERS.values()))]
+    lines = [*st.lines_of((*STATEMENTS.values(), *HANDLERS.values(), *IN_RELATIONS.values()))]
     lines += [line for add in ITEMS.values() for line in built(add).lines()]
     used = {(type(x), field.name) for x in lines for field in fields(x) if getattr(x, field.name)}
     kinds = {*get_args(st.Statement), st.Handler, st.Constraints} - {st.Branch}
     kinds |= {model.Thread, model.Script, model.EventSet, model.WorldAttributes}
+    kinds |= {related.Relation, related.Sense, related.When, related.Strength, related.Switch}
+    kinds |= {related.Arbitrate}
     assert {(kind, field.name) for kind in kinds for field in fields(kind)} - used == set()
 
 
@@ -135,6 +195,9 @@ def test_the_water_tap_runs_from_python():
         (lambda: do.on("touch"), "one of proximity"),
         (lambda: do.on("proximity"), "takes within"),
         (lambda: do.on("collision", text="hi"), "Only a message"),
+        (lambda: rel.play("P", 2, stretch=2), "only one of"),
+        (lambda: Builder().relation("R", source=BIRD, cue="go"), "a source or a cue"),
+        (lambda: Builder().relation("R", threshold=1), "Give that too"),
         (lambda: Builder().events("Water"), "empty"),
         (lambda: Builder().thread("T", world=True, actor=BIRD), "has no actor"),
         (lambda: Builder().thread("T", within=2), "Give a partner"),

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from behavior_addon.model import document as model
 from behavior_addon.model import expressions as tree
 from behavior_addon.model import machines as charts
+from behavior_addon.model import relations as related
 from behavior_addon.model import statements as code
 from behavior_addon.model.units import UNITS
 
@@ -45,6 +46,8 @@ _WORDS = """
     idle muted world self other pair tick raise machine state go stay then history run thread input
     control output var signal signals integrate each when after by chance blend suspend restart
     inside in as deep kept entry final parallel
+    relation sense strength switch otherwise finally arm activate
+    active play stretch pattern sequence lasting arbitrate aspect again least above once strongest
 """.split()  # noqa: SIM905
 names = st.sampled_from(_PLAIN) | st.sampled_from(_WORDS)
 texts = st.text("a #\"'\\\n\r\t()nr:é“”\u2028", max_size=6)
@@ -82,6 +85,7 @@ def _around(inner):
 expressions = st.recursive(_leaves, _around, max_leaves=12)
 _values = _boxed(_leaves | _around(_leaves))
 _optional = st.none() | _values
+_some_names = st.lists(names, min_size=1, max_size=2).map(tuple)
 _maybe_named = st.just("") | names
 
 
@@ -139,6 +143,10 @@ _commands = st.one_of(
     _line(code.Stop, _maybe_named),
     _line(code.Jump, names),
     _line(code.Raise, events),
+    _line(code.Change, st.sampled_from(code.CHANGES), _some_names, st.booleans()),
+    _line(code.Play, names, _optional, st.none(), st.just(False)),
+    _line(code.Play, names, st.none(), _values, st.just(False)),
+    _line(code.Play, names, st.none(), st.none(), st.just(True)),
     _line(code.Send, _values, _values, _optional, _named_values),
     _line(code.Create, names, _optional, _maybe_named, _named_values),
 )
@@ -221,6 +229,43 @@ def _machines(class_name, for_world):
 
 
 machines = _machines(_classes, False) | _machines(st.just(""), True)
+_in_relations = st.one_of(
+    _line(related.Sense, _calls(_leaves)),
+    _line(related.When, _values),
+    _line(related.Strength, names, _values),
+    _line(related.Strength, names, _values, st.just(related.TEMPORAL), _values),
+    _line(related.Strength, names, _values, st.just(related.STOCHASTIC), _values, _flag),
+    _line(related.Switch, names, _values),
+    _line(charts.Hook, st.sampled_from(related.MOMENTS), _blocks),
+    commands,
+)
+_cues = names | texts.filter(bool)
+
+
+def _whole_relation(item):
+    source, until = (None, item.until_cue) if item.cue else (item.source, "")
+    return replace(item, source=source, until_cue=until, threshold=item.strength and item.threshold)
+
+
+relations = _line(
+    related.Relation,
+    *(
+        names,
+        _optional,
+        _optional,
+        few(_boxed(_in_relations)),
+        st.just("") | _cues,
+        st.just("") | _cues,
+    ),
+    *(_optional, _optional, _optional, _maybe_named, *[_optional] * 4, *[_flag] * 3),
+).map(_whole_relation)
+_in_patterns = _simple | _line(code.At, _values, _bodies) | _line(code.Upon, names, _bodies)
+_headers = {"guard": _optional, "idle": _flag, "muted": _flag, "comment": _comments}
+structures = st.one_of(
+    st.builds(model.Pattern, names, _classes, few(_in_patterns), lasting=_optional, **_headers),
+    st.builds(model.Sequence, names, st.just(""), _bodies, st.just(True), **_headers),
+    _line(related.Arbitrate, _some_names, _maybe_named, _optional),
+)
 _unplaced = st.builds(
     model.Populate,
     _values,
@@ -246,6 +291,8 @@ _items = st.one_of(
     scripts,
     machines,
     signals,
+    relations,
+    structures,
 )
 documents = st.builds(
     model.Document, few(_items, 4), closing_comment=few(_remarks, 2), comment=_comments

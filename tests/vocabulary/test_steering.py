@@ -288,3 +288,16 @@ def test_face_turns_the_body_whichever_way_it_moves(space):
     motion = space.run("seek((100, 0, 0))\nface((0, 1000, 0))", seconds=2)
     assert degrees_between(axes(motion)[-1, 0], (0, 1, 0)) < 1
     assert motion.velocities(48)[0, 0] > 2.9
+
+
+def test_sidestep_leaves_a_path_sideways_and_settle_then_brings_it_to_rest(space):
+    props, threat = space.mover((-9, 0.1, 0.1), (4, 0, 0))
+    track = positions(space.run("sidestep(B)\nsettle()", props=props))[:, 0]
+    assert norm(track - threat).min() > 0.8
+    assert np.abs(track[:, 0]).max() < 0.6
+    assert norm(track[-1] - track[-2]) < 1e-4
+
+
+def test_settle_does_not_hinder_other_steering(space):
+    free, settling = (positions(space.run(f"seek((9, 9, 0))\n{x}")) for x in ("", "settle()"))
+    assert_allclose(settling, free)

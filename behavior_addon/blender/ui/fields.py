@@ -8,10 +8,11 @@ import bpy
 from bpy.types import Context, Object, Scene, UILayout
 
 from ...engine.params import Control
-from ...model.document import Document, Slot
+from ...model.document import PROP, Document, Slot
 from ...model.problems import BehaviorError, Problem
 from .. import texts
 from ..properties import settings, stack_of
+from ..session import session_of
 from .selection import active_layer
 
 _UNITS = {"m/s2": "m/s\u00b2", "deg": "\u00b0", "deg/s": "\u00b0/s"}
@@ -77,7 +78,7 @@ def stack(context: Context, layout: UILayout, block: Object | Scene) -> None:
         with suppress(BehaviorError):  # the message is at the top of the tab
             document, controls = texts.read(layer.text)
             _inputs(column, layer, document, controls)
-            _threads(column, layer, document)
+            _threads(context, column, layer, document)
     column.separator()
     _keyable(column, layer, "influence", "Influence")
     column.prop(layer, "use_range")
@@ -87,24 +88,31 @@ def stack(context: Context, layout: UILayout, block: Object | Scene) -> None:
             frames.prop(layer, name)
 
 
-def _threads(layout: UILayout, layer: Any, document: Document) -> None:
+def _threads(context: Context, layout: UILayout, layer: Any, document: Document) -> None:
     if not (items := [item for item in document.threads if item.name in layer.threads]):
         return
     column = layout.box().column(align=True)
+    statuses = session_of(context.scene).statuses_of(
+        context.active_object, context.scene.frame_current, layer
+    )
     for item in items:
         stored, row = layer.threads[item.name], column.row(align=True)
         name, kind, toggle = row.row(), row.row(), row.row()
         is_off = item.muted or stored.mute
-        name.active, kind.active, toggle.enabled = not is_off, False, not item.muted
+        name.active, toggle.enabled = not is_off, not item.muted
         name.label(text=item.name, translate=False)
         kind.alignment = "RIGHT"
-        kind.label(text="muted in text" if item.muted else type(item).__name__.lower())
+        what = statuses.get(item.name, type(item).__name__.lower())
+        kind.active = what == "active"
+        kind.label(text="muted in text" if item.muted else what)
         icon: Any = "MUTE_IPO_OFF" if is_off else "MUTE_IPO_ON"
         toggle.prop(stored, "mute", text="", icon=icon, emboss=False)
 
 
 def _inputs(layout: UILayout, layer: Any, document: Document, controls: list[Control]) -> None:
-    for slot in (slot for slot in document.all(Slot) if slot.name in layer.slots):
+    for slot in (
+        slot for slot in document.all(Slot) if slot.name in layer.slots and slot.kind != PROP
+    ):
         link(layout, layer.slots[slot.name], label_of(slot.name), slot.tooltip)
     layout.separator()
     column = layout.column(align=True)

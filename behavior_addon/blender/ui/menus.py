@@ -5,8 +5,9 @@ from typing import Any
 import bpy
 from bpy.types import Context, Menu, UILayout, UIList
 
-from ...language.files import SUFFIX
+from ...language.files import SUFFIX, presets
 from ..starters import STARTERS
+from .selection import relation_parties
 from .stack_operators import preset_items
 
 
@@ -16,9 +17,7 @@ class BEHAVIOR_MT_add(Menu):
     def draw(self, _: Context) -> None:
         layout = self.layout
         layout.operator_enum("behavior.add", "preset")
-        shipped = {
-            f"{name}{SUFFIX}" for kind in ("behaviors", "scenes") for name, *_ in preset_items(kind)
-        }
+        shipped = {f"{each.name}{SUFFIX}" for each in presets()}
         if own := [x.name for x in bpy.data.texts if SUFFIX in x.name and x.name not in shipped]:
             layout.separator()
             for name in own:
@@ -27,6 +26,22 @@ class BEHAVIOR_MT_add(Menu):
         for kind, starter in STARTERS.items():
             layout.operator("behavior.new", text=f"New {starter.label}", icon="ADD").kind = kind
         layout.operator("behavior.open", text="Open File...", icon="FILEBROWSER")
+
+
+class BEHAVIOR_MT_relation(Menu):
+    bl_label = "Add Relation"
+    bl_description = "Select the responders, and then the source"
+
+    def draw(self, context: Context) -> None:
+        layout, (source, responders) = self.layout, relation_parties(context)
+        if source is None:
+            layout.label(text="Select the responders, and then the source")
+            return
+        who = f"Each of {len(responders)} objects" if responders else "Every actor"
+        who = responders[0].name if len(responders) == 1 else who
+        for name, *_ in preset_items("relations"):
+            sentence = f"{who} {name} {source.name}"
+            layout.operator("behavior.add_relation", text=sentence, translate=False).relation = name
 
 
 class BEHAVIOR_MT_populate(Menu):
@@ -61,4 +76,4 @@ class BEHAVIOR_UL_layers(UIList):
         """A stack is short, so it has no filter."""
 
 
-CLASSES = (BEHAVIOR_MT_add, BEHAVIOR_MT_populate, BEHAVIOR_UL_layers)
+CLASSES = (BEHAVIOR_MT_add, BEHAVIOR_MT_relation, BEHAVIOR_MT_populate, BEHAVIOR_UL_layers)

@@ -104,7 +104,9 @@ class BEHAVIOR_PT_object(_Tab):
             if owner != context.active_object:
                 relation = _relation(context.active_object, owner)
                 layout.label(text=f"{relation} {owner.name}", icon="LINKED")
-            layout.menu("BEHAVIOR_MT_add", icon="ADD")
+            column = layout.column(align=True)
+            column.menu("BEHAVIOR_MT_add", icon="ADD")
+            column.menu("BEHAVIOR_MT_relation", icon="LINKED")
             if stack_of(owner):
                 fields.stack(context, layout, owner)
 

@@ -22,6 +22,15 @@ def active_owner(context: Context) -> Object | None:
     return bodies.character_of(obj)
 
 
+def relation_parties(context: Context) -> tuple[Object | None, list[Object]]:
+    """The active object is the source, and the other selected ones respond."""
+    if context.active_object is None:
+        return None, []
+    source = bodies.character_of(context.active_object)
+    selected = dict.fromkeys(map(bodies.character_of, context.selected_objects))
+    return source, [x for x in selected if source not in (x, *bodies.ancestors(x))]
+
+
 def holder(context: Context, *, on_scene: bool) -> Object | Scene | None:
     return context.scene if on_scene else active_owner(context)
 

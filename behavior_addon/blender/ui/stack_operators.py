@@ -11,12 +11,12 @@ from bpy.types import Context, Event, Text
 from ...api.sources import Options
 from ...language.files import SUFFIX, PresetKind, find_preset, presets, read_text
 from ...model.problems import BehaviorError, Origin
-from .. import created, documents, populations, roster, scene_texts, stacks, texts
+from .. import created, documents, populations, relating, roster, scene_texts, stacks, texts
 from ..properties import settings
 from ..reader import timing_of
 from ..session import prepared, session_of
 from ..starters import STARTERS
-from .selection import Action, active_layer, active_owner, holder
+from .selection import Action, active_layer, active_owner, holder, relation_parties
 
 _ON_SCENE: Any = BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
 
@@ -65,6 +65,25 @@ class BEHAVIOR_OT_add(Action):
     def run(self, context: Context) -> None:
         preset = find_preset(self.preset, "behaviors")
         _add_text(context, texts.shared_text(preset.name, read_text(preset.path)))
+
+
+class BEHAVIOR_OT_add_relation(Action):
+    """Select the responders, and then the source. With only a source, every actor responds"""
+
+    bl_idname, bl_label = "behavior.add_relation", "Add Relation"
+    relation: EnumProperty(name="Relation", items=preset_items("relations"))
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Select the responders, and then the source")
+        return context.active_object is not None
+
+    def run(self, context: Context) -> None:
+        source, responders = relation_parties(context)
+        assert source is not None
+        preset = find_preset(self.relation, "relations")
+        added = relating.add_relation(context.scene, preset, source, responders)
+        context.view_layer.objects.active = added[0].id_data  # so that its settings show
 
 
 class BEHAVIOR_OT_add_scene(Action):
@@ -254,6 +273,7 @@ class BEHAVIOR_OT_new_seed(Action):
 
 CLASSES = (
     BEHAVIOR_OT_add,
+    BEHAVIOR_OT_add_relation,
     BEHAVIOR_OT_add_scene,
     BEHAVIOR_OT_add_text,
     BEHAVIOR_OT_new,

@@ -165,7 +165,8 @@ class Sensing:
             return me.ids, asking.each
         assert asking.group is not None
         if self._within is None:
-            at, sources = all_with(me, me.moment.view.group(asking.group).members, self._origin)
+            members = me.moment.view.group(asking.group).members
+            at, sources = all_with(me, members, self._origin, "Give it a range: sense sight(5 m)")
             return me.ids[at], sources
         data, present = self._within.run(me)
         reach = asking.by_actor(me.full(data if present is None else data * present) * 1.001)

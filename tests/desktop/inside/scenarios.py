@@ -445,3 +445,20 @@ def disabling_leaves_nothing_behind():
     addon_utils.enable(user.EXTENSION, default_set=True)
     yield from user.settled()
     assert _is_showing(20)
+
+
+def add_relation_says_what_it_will_do_and_shows_the_status():
+    ball = shots.primitive("uv_sphere", "Ball", location=(9, 0, 0))
+    cube = shots.primitive("cube", "Cube", size=1)
+    assert "Every actor fears Cube" in (yield from user.read("MT_relation"))
+    user.select(ball, cube)
+    assert "Cube seeks Ball" in (yield from user.read("MT_relation"))
+    yield from user.button("add_relation", relation="seeks")
+    yield from user.play_to(12)
+    yield from user.settled()
+    assert user.positions([cube])[0, 0] > 0.3
+    words = yield from user.read("PT_object")
+    assert "Seek active" in words
+    assert "Exclusive" in words
+    yield from _undo()
+    assert not shots.actors()
