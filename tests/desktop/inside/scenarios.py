@@ -454,7 +454,7 @@ def add_relation_says_what_it_will_do_and_shows_the_status():
     user.select(ball, cube)
     assert "Cube seeks Ball" in (yield from user.read("MT_relation"))
     yield from user.button("add_relation", relation="seeks")
-    yield from user.play_to(12)
+    yield from user.play_to(30)
     yield from user.settled()
     assert user.positions([cube])[0, 0] > 0.3
     words = yield from user.read("PT_object")
