@@ -1,5 +1,6 @@
 """Hand the texts that props hold to the scene's actors."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -16,22 +17,35 @@ class Guest:
 
 
 def with_guests(populations: Sequence[Population], guests: list[Guest]) -> tuple[Population, ...]:
-    merged: dict[str, Guest] = {}
+    alike: defaultdict[str, list[Guest]] = defaultdict(list)
     for guest in guests:  # a hundred rocks with the same settings are one layer
-        own = [x.name for x in guest.layer.document.all(Slot) if x.kind == PROP]
+        own = _own_slots(guest.layer)
         others = {name: x for name, x in guest.layer.slots.items() if name not in own}
-        key = digest_of(replace(guest.layer, slots=others))
-        if (like := merged.setdefault(key, guest)) is not guest:
-            both = {name: _joined(like.layer.slots[name], guest.layer.slots[name]) for name in own}
-            merged[key] = Guest(replace(like.layer, slots=others | both), like.hosts | guest.hosts)
-    layers = [(replace(each.layer, guest=True), each.hosts) for each in merged.values()]
-    return tuple(
-        replace(each, stack=(*each.stack, *(layer for layer, hosts in layers if at not in hosts)))
-        for at, each in enumerate(populations)
-    )
+        alike[digest_of(replace(guest.layer, slots=others))].append(guest)
+    stacks = [list(each.stack) for each in populations]
+    for group in alike.values():
+        whole, hosts = _merged(group), {at for guest in group for at in guest.hosts}
+        for at, stack in enumerate(stacks):
+            if at not in hosts:
+                stack.append(whole)
+            elif rest := [guest for guest in group if at not in guest.hosts]:
+                stack.append(_merged(rest))
+    return tuple(replace(x, stack=tuple(stacks[at])) for at, x in enumerate(populations))
 
 
-def _joined(one: Things, other: Things) -> Things:
+def _own_slots(layer: Layer) -> list[str]:
+    return [slot.name for slot in layer.document.all(Slot) if slot.kind == PROP]
+
+
+def _merged(guests: list[Guest]) -> Layer:
+    first = guests[0].layer
+    own = {name: _joined([x.layer.slots[name] for x in guests]) for name in _own_slots(first)}
+    return replace(first, slots={**first.slots, **own}, guest=True)
+
+
+def _joined(parts: list[Things]) -> Things:
     return Things(
-        one.props + other.props, one.populations + other.populations, one.actors + other.actors
+        tuple(at for each in parts for at in each.props),
+        tuple(at for each in parts for at in each.populations),
+        tuple(at for each in parts for at in each.actors),
     )

@@ -12,6 +12,8 @@ from ..model.document import Document
 from ..model.expressions import Member
 from ..model.relations import Relation
 from ..space.arrays import Array
+from ..vocabulary.attributes import ATTRIBUTES
+from . import animation
 
 _PLAIN = (0.8, 0.8, 0.8)  # a new material's
 
@@ -30,15 +32,16 @@ def paths_of(obj: Object) -> dict[str, tuple[str, Any]]:
     found: dict[str, tuple[str, Any]] = {
         name: (f'["{escape_identifier(name)}"]', float(value))
         for name, value in obj.items()
-        if isinstance(value, int | float)
+        if isinstance(value, int | float) and name not in ATTRIBUTES
     }
     return found | {"color": ("color", list(obj.color)), SHOWN: ("hide_render", obj.hide_render)}
 
 
 def attribute(obj: Object, name: str, track: Array) -> Array | None:
     """From a (frames, components) track of its data path."""
-    if name == SHOWN:  # one that is always hidden is a guide, and counts
-        return None if len(track) == 1 else (track[:, 0] < 0.5).astype(float)
+    if name == SHOWN:  # one that is hidden without keys is a guide, and counts
+        is_keyed = any(curve.data_path == "hide_render" for curve in animation.own_curves(obj))
+        return (track[:, 0] < 0.5).astype(float) if is_keyed or len(track) > 1 else None
     if name != "color":
         return np.nan_to_num(track[:, 0])
     return np.array([material_color(obj)]) if (track[:, :3] == 1).all() else track[:, :3]

@@ -16,10 +16,10 @@ from ...vocabulary import parameters as p
 from ...vocabulary.context import Maybe
 from ...vocabulary.registry import WORDS
 from ..expressions import compile_as
-from ..names import Scope
+from ..names import Scope, stored
 from ..resolver import Proposal
 from ..selection import Selection, WorldSelection
-from ..tasks import Task
+from ..tasks import Task, written
 from ..values import Compiled, Step, blank
 from .meetings import NOBODY, Meetings
 
@@ -65,7 +65,10 @@ def all_at_once(response: Step, meetings: Meetings, like: Selection) -> None:
 
 def in_turns(response: Step, meetings: Meetings, like: Selection) -> None:
     for draw, turn in enumerate(meetings.turns()):
-        response(turn.select(like, draw))
+        response(pairs := turn.select(like, draw))
+        for name, column in pairs.task.limits.items():  # they bind the finalization too
+            before = like.task.limits.get(name, like.moment.columns[name])
+            like.task.limits[name] = written(before, pairs.ids, column[pairs.ids])
 
 
 def _one_for_each(proposal: Proposal, count: int) -> Proposal:
@@ -91,7 +94,9 @@ def out_of_place(scope: Scope, call: Call) -> Compiled:
 def _reduction(per_source: Scope, scope: Scope, call: Call) -> Compiled:
     if len(call.arguments) != 1 or call.keywords:
         raise scope.fail(f"'{call.name}' takes one value. Write it like: {call.name}(source.size)")
-    inner = replace(per_source, origin=scope.origin).within(call.name)
+    lets = {x: kind for x, kind in scope.variables.items() if x not in per_source.variables}
+    inner = replace(per_source, origin=scope.origin, variables=per_source.variables | lets)
+    inner = inner.within(call.name)
     value = compile_as(inner, f"The value of '{call.name}'", p.amount(""), call.arguments[0])
 
     def run(me: Selection) -> Maybe:
@@ -101,8 +106,14 @@ def _reduction(per_source: Scope, scope: Scope, call: Call) -> Compiled:
         if not is_world and me.count < task.responders.count:
             meetings = meetings.only(np.isin(meetings.responders, me.ids))
         pairs = meetings.select(task.responders)
+        owners = meetings.responders * (not is_world)
+        for key in {stored(*each) for each in lets.items()} & task.variables.keys():
+            data, present = task.variables[key]
+            pairs.task.variables[key] = Maybe(
+                data[owners], None if present is None else present[owners]
+            )
         data, present = value.run(pairs)
-        data, owners = pairs.full(data), meetings.responders * (not is_world)
+        data = pairs.full(data)
         if present is not None:
             data, owners = data[pairs.full(present)], owners[pairs.full(present)]
         result, has = _reduced(call.name, owners, data, blank(value.kind, me.moment.count))

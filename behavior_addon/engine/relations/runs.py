@@ -65,6 +65,9 @@ class RelationRun:
         result: Mask = self._applies & (armed | called | pressure.armed | pressure.active)
         return result
 
+    def _is_rested(self) -> Mask:
+        return np.asarray(self.moment.columns[".clock"] >= self._numbers(_RESTED) - _SLACK)
+
     def decide(self, pressure: Pressure, is_open: Callable[[Gate], Mask]) -> Mask:
         """Sense, end activations and begin them. Gives the responders for which one began."""
         relation, table = self.relation, self.table
@@ -77,6 +80,7 @@ class RelationRun:
         self.meetings = relation.sensing.enabling(self._askings, awake & cued)
         enabled = self.meetings.who(self.count)
         if len(relation.cues) == 1:  # a cue is over at once, so it calls
+            enabled &= self._is_rested() & ~(engaged & (relation.again_after is not None))
             wanted, enabled = wanted | enabled, np.zeros(self.count, bool)
         enabled = enabled | pressure.active
 
@@ -91,9 +95,7 @@ class RelationRun:
 
         spent = (spent | ending & over & (relation.again_after is None)) & open_
         spent &= enabled | ~awake
-        ready = (
-            ~spent & ~rearmed & (self.moment.columns[".clock"] >= self._numbers(_RESTED) - _SLACK)
-        )
+        ready = ~spent & ~rearmed & self._is_rested()
         engaged, called = engaged & ~ending, called & ~ending | wanted & awake
         table.variables[status.CALLED] = Maybe(called)
         table.variables[status.WANTED] = Maybe(wanted & pressure.frozen)

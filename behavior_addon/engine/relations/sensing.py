@@ -67,11 +67,31 @@ def _bound(item: Relation, distance: Expression) -> Expression | None:
         match pending.pop():
             case Binary("and", left, right):
                 pending += [left, right]
-            case Binary("<", left, limit) | Binary(">", limit, left) if left == distance:
+            case Binary("<" | "<=", left, limit) | Binary(">" | ">=", limit, left) if (
+                left == distance
+            ):
                 names = {x.name for x in walk(limit) if isinstance(x, Name | Call)}
                 if names.isdisjoint(("source", "level", "random", *CHANNELS)):
                     return limit
     return None
+
+
+def _unhidden(source: Compiled) -> Compiled:
+    """A source without the objects that keys hide."""
+
+    def run(me: Selection) -> Maybe:
+        view, (data, present) = me.moment.view, source.run(me)
+        if not len(view.hidden):
+            return Maybe(data, present)
+        if source.kind is Kind.THING:
+            return Maybe(data, both(present, ~np.isin(data, view.hidden)))
+        left = np.full(len(data), -1)
+        for group in np.unique(data[data >= 0]).tolist():
+            ids = np.setdiff1d(view.cast.groups[group].ids, view.hidden)
+            left[data == group] = view.cast.group_of_ids(ids)
+        return Maybe(left, both(present, left >= 0))
+
+    return Compiled(source.kind, run)
 
 
 @dataclass(frozen=True)
@@ -86,6 +106,7 @@ class Sensing:
         self, outer: Scope, item: Relation, source: Compiled | None, members: Mask, read: set[str]
     ) -> None:
         """`read` has the names that any of its lines read."""
+        source = source and _unhidden(source)
         self.source, self._everyone = source and living(source), Responders.of(members)
         self._origin, self.ranks = item.origin, False
         self.channels = []
@@ -120,14 +141,12 @@ class Sensing:
             return
         view, (data, present) = me.moment.view, self.source.run(me)
         if self.source.kind is Kind.THING:
-            has = both(present, ~np.isin(data, view.hidden))
-            if has is not None and (some := me.only(has)).count:
+            has = np.ones(1, bool) if present is None else present
+            if (some := me.only(has)).count:
                 yield Asking(some, self._everyone, None, me.full(data)[me.full(has)], wants)
             return
         for mask, (group,) in by_group(me, present, [data]):
             members, some = view.group(group).members, me.only(mask)
-            if len(view.hidden) and len(left := np.setdiff1d(members, view.hidden)) < len(members):
-                group, members = view.cast.group_of_ids(left), left
             if len(members) == 1:
                 some = some.only(some.ids != members[0])
             if len(members) and some.count:
