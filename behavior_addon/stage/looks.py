@@ -13,9 +13,10 @@ from .creatures import CREATURES, Creature, Part
 from .figures import FIGURES
 from .insects import ant
 from .pieces import Look
+from .toys import TOYS
 from .vehicles import VEHICLES
 
-LOOKS = CREATURES | FIGURES | VEHICLES | {"ant": ant}
+LOOKS = CREATURES | FIGURES | VEHICLES | TOYS | {"ant": ant}
 
 
 def body_of(look: Look, *, painted: bool = False, variant: int = 0) -> Creature:
