@@ -9,8 +9,8 @@ from bpy.types import Scene, TimelineMarker
 
 from ..model.document import Document
 from ..model.problems import BehaviorError, Origin, suggest
-from . import texts
-from .properties import running_layers, shot_frames
+from . import sources
+from .properties import running_layers, shot_frames, source_of
 from .roster import Roster, call_roll
 
 Cues = tuple[tuple[int, str], ...]  # frame and name, in firing order
@@ -19,9 +19,9 @@ _LONGEST_NAME = 63  # bytes in a marker's name
 
 def _documents(scene: Scene, roll: Roster) -> Iterator[Document]:
     layers = (layer for block in roll.holders(scene) for layer in running_layers(block))
-    for text in dict.fromkeys(layer.text for layer in layers):
+    for source in dict.fromkeys(map(source_of, layers)):
         with suppress(BehaviorError):  # reading the scene reports it
-            yield texts.read(text)[0]
+            yield sources.read(source)[0]
 
 
 def mentioned(scene: Scene, roll: Roster, *, marked_only: bool = False) -> list[str]:

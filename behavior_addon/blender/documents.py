@@ -14,8 +14,8 @@ from ..engine.params import controls
 from ..engine.shot import Timing
 from ..model.problems import BehaviorError, Origin, suggest
 from ..stage.sets import own_timing
-from . import animation, scene_texts, set_objects, stacks, texts, versions
-from .properties import settings, stack_of
+from . import animation, conversion, scene_texts, set_objects, sources, stacks, texts, versions
+from .properties import settings, source_of, stack_of
 from .reader import timing_of
 from .roster import call_roll
 from .session import prepared
@@ -36,7 +36,9 @@ def set_timing(scene: Scene, timing: Timing, shown: range | None = None) -> None
     own.seed, own.tick_rate = timing.seed, timing.tick_rate
 
 
-def add_scene_text(scene: Scene, source: Source, options: Options, *, take_timing: bool) -> Any:
+def add_scene_text(
+    scene: Scene, source: Source, options: Options, *, take_timing: bool, as_nodes: bool = False
+) -> Any:
     """Add a scene preset or file. With `take_timing`, the scene gets its length, rates and seed.
 
     Otherwise only a scene with no actors gets the tick rate and seed, where it has set none.
@@ -53,7 +55,8 @@ def add_scene_text(scene: Scene, source: Source, options: Options, *, take_timin
         asked, unset = own_timing(document, values), Timing()
         for name in (x for x in ("tick_rate", "seed") if getattr(timing, x) == getattr(unset, x)):
             setattr(settings(scene), name, getattr(asked, name))
-    layer = scene_texts.add(scene, texts.shared_text(name, content), values, timing_of(scene))
+    shared = conversion.shared_source(name, content, as_nodes=as_nodes)
+    layer = scene_texts.add(scene, shared, values, timing_of(scene))
     stacks.mute([layer], options.muted, document.origin)
     return layer
 
@@ -63,7 +66,7 @@ def new_file(source: Source, options: Options) -> Scene:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene = bpy.context.scene
     scene.world = None
-    document, _ = texts.read(add_scene_text(scene, source, options, take_timing=True).text)
+    document, _ = sources.of(add_scene_text(scene, source, options, take_timing=True))
     camera = scene_texts.stage_of(document, options.values(document), timing_of(scene)).camera
     setup = prepared(scene)
     scene.frame_set(scene.frame_start)
@@ -129,7 +132,7 @@ def open_file(path: Path, options: Options) -> Scene:
 
 def _layers(scene: Scene) -> list[Any]:
     blocks = call_roll(scene).holders(scene)
-    return [layer for block in blocks for layer in stack_of(block) if layer.text]
+    return [layer for block in blocks for layer in stack_of(block) if source_of(layer)]
 
 
 def _set_params(scene: Scene, options: Options, origin: Origin) -> None:
@@ -138,7 +141,7 @@ def _set_params(scene: Scene, options: Options, origin: Origin) -> None:
         return
     known: set[str] = set()
     for layer in _layers(scene):
-        document, own = texts.read(layer.text)
+        document, own = sources.of(layer)
         known |= (names := {control.name for control in own})
         given = {name: value for name, value in options.params.items() if name in names}
         for control in controls(document, given):

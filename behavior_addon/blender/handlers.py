@@ -13,6 +13,8 @@ from bpy.types import Depsgraph, Object, Scene
 from ..model.problems import BehaviorError
 from . import animation, bake, chunks, record
 from .dependencies import GEOMETRY_EDITS
+from .nodes import edits, reading, settling
+from .nodes.specs import TREES
 from .properties import settings, shot_frames, stack_of
 from .roster import call_roll
 from .sampling import is_sampling
@@ -25,6 +27,7 @@ _TEXT_REST = 0.4  # seconds that a text must rest, so that half-typed lines rais
 _rendering = False
 _texts: tuple[int, float] = (0, 0.0)  # a hash of the texts in use, and when it last changed
 _states = ""
+_lit: object = None
 
 
 def _is_playing() -> bool:
@@ -102,10 +105,10 @@ def _before_frame(scene: Scene, *_: Any) -> None:
 
 def _tell(session: Session) -> None:
     """With no panel to show it in, a fault is printed, once."""
-    error = session.error or session.run_error
-    if error is not None and error is not session.told:
-        session.told = error
+    errors = [problem for problem in session.problems if problem.severity == "error"]
+    for error in (error for error in errors if error not in session.told):
         print(f"Behavior: {error}", flush=True)
+    session.told = errors
 
 
 @persistent
@@ -133,6 +136,7 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
 @persistent
 def _on_undo(*_: Any) -> None:
     record.RECORDERS.clear()
+    edits.forget()
     for session in sessions():
         session.forget_objects()
         session.notice = None
@@ -143,6 +147,27 @@ def _on_load(*_: Any) -> None:
     record.RECORDERS.clear()
     GEOMETRY_EDITS.clear()
     end_sessions()
+    edits.forget()
+    reading.forget()
+
+
+@persistent
+def _before_save(*_: Any) -> None:
+    settling.catch_up()
+
+
+def _on_node_edit() -> None:
+    """Show it at once, and not on the timer's next round."""
+    for session in sessions():
+        session.changed = True
+    if not bpy.app.background and not bpy.app.timers.is_registered(_soon):
+        bpy.app.timers.register(_soon)
+
+
+def _soon() -> float | None:
+    wait = _timer()
+    redraw()
+    return wait if wait < _IDLE else None
 
 
 @persistent
@@ -186,6 +211,21 @@ def _states_changed(scene: Scene) -> bool:
     return before != _states
 
 
+def _light_editors(scene: Scene) -> None:
+    """Blender draws a node editor neither for a new frame nor for another active actor."""
+    global _lit
+    active = bpy.context.view_layer.objects.active
+    before, _lit = _lit, (scene.frame_current, active and active.session_uid)
+    if before != _lit:
+        _redraw_editors()
+
+
+def _redraw_editors() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in (area for area in window.screen.areas if area.ui_type in TREES):
+            area.tag_redraw()
+
+
 def _follow_edits() -> float:
     """A timer: bring the showing frame up to date, a slice at a time."""
     scene = bpy.context.scene
@@ -194,6 +234,7 @@ def _follow_edits() -> float:
     session, frame = session_of(scene), scene.frame_current_final
     playing = _is_playing()
     session.watch_markers(scene)
+    settling.catch_up()
     session.changed |= _texts_changed() or (session.is_rough and not playing)
     if session.changed:
         if not uses_behaviors(scene):
@@ -202,6 +243,7 @@ def _follow_edits() -> float:
         session.look(scene, hurried=playing)
     if playing and _states_changed(scene):
         redraw()
+    _light_editors(scene)
     if session.paused or (session.shown == frame and session.stale is not None):
         return _IDLE
     if done := _work(scene, frame, seconds=_SLICE):
@@ -227,7 +269,8 @@ def _timer() -> float:
 
 
 def redraw() -> None:
-    """The sidebar and the cache bar only: drawing the 3D view can take longer than a slice."""
+    """All of ours but the 3D view, which can take longer than a slice to draw."""
+    _redraw_editors()
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
             for region in area.regions:
@@ -242,6 +285,7 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "undo_pre": _on_undo,
     "redo_pre": _on_undo,
     "load_pre": _on_load,
+    "save_pre": _before_save,
     "load_post": chunks.note_saved_ranges,
     "save_post": chunks.note_saved_ranges,
     "render_init": _render_starts,
@@ -253,6 +297,7 @@ _HANDLERS: dict[str, Callable[..., None]] = {
 def register() -> None:
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).append(handler)
+    edits.LISTENERS.append(_on_node_edit)
     if not bpy.app.background:
         bpy.app.timers.register(_timer, first_interval=_IDLE, persistent=True)
 
@@ -260,6 +305,7 @@ def register() -> None:
 def unregister() -> None:
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).remove(handler)
-    if bpy.app.timers.is_registered(_timer):
-        bpy.app.timers.unregister(_timer)
+    edits.LISTENERS.remove(_on_node_edit)
+    for timer in filter(bpy.app.timers.is_registered, (_timer, _soon)):
+        bpy.app.timers.unregister(timer)
     _on_load()

@@ -28,8 +28,8 @@ from . import (
     home,
     roster,
     sampling,
+    sources,
     stacks,
-    texts,
 )
 from .copies import POSE_PATHS, Copier
 from .properties import (
@@ -37,6 +37,7 @@ from .properties import (
     metres_per_unit,
     settings,
     shot_frames,
+    source_of,
     stack_of,
     without_reactions,
 )
@@ -221,7 +222,7 @@ def _is_flat(owner: Object) -> bool:
     own = settings(owner)
     if own.movement != "AUTO" or stacks.target_of(own.ground) is not None:
         return bool(own.movement != "FREE" or stacks.target_of(own.ground))
-    documents = [texts.read(layer.text)[0] for layer in stack_of(owner) if layer.text]
+    documents = [sources.of(layer)[0] for layer in stack_of(owner) if source_of(layer)]
     lines = [
         line for each in documents for actor in each.all(ActorClass) for line in actor.attributes
     ]

@@ -14,7 +14,9 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Action, Collection, Context, Object, PropertyGroup, Scene, Text
+from bpy.types import Action, Collection, Context, NodeTree, Object, PropertyGroup, Scene, Text
+
+from .nodes.specs import TREES
 
 DATA_VERSION = 1
 MAX_COPIES = 100_000
@@ -54,6 +56,20 @@ def _can_be_picked(link: Any, candidate: Object) -> bool:
 
 def _can_be_place(plan: Any, candidate: Object) -> bool:
     return candidate != plan.id_data and (plan.placement != "ALONG" or candidate.type == "CURVE")
+
+
+def _is_ours(_: Any, candidate: NodeTree) -> bool:
+    return candidate.bl_idname in TREES and not candidate.is_inner  # type: ignore[attr-defined]
+
+
+def _drop_text(layer: Any, _: Context) -> None:
+    if layer.tree is not None:
+        layer.text = None
+
+
+def _drop_tree(layer: Any, _: Context) -> None:
+    if layer.text is not None:
+        layer.tree = None
 
 
 _FIXED: Any = {"options": set()}  # not keyable
@@ -103,7 +119,16 @@ class BehaviorLayer(PropertyGroup):
     stays behind as an empty place.
     """
 
-    text: PointerProperty(type=Text, name="Text", description="The text that holds the behavior")
+    text: PointerProperty(
+        type=Text, name="Text", description="The text that holds the behavior", update=_drop_tree
+    )
+    tree: PointerProperty(
+        type=NodeTree,
+        name="Nodes",
+        description="The node tree that holds the behavior",
+        poll=_is_ours,
+        update=_drop_text,
+    )
     order: IntProperty()
     removed: BoolProperty()
     for_others: BoolProperty(description="Whether its text is a prop's, which the actors run")
@@ -340,8 +365,13 @@ def stack_of(block: Object | Scene) -> list[Any]:
     return sorted((layer for layer in layers if not layer.removed), key=lambda layer: layer.order)
 
 
+def source_of(layer: Any) -> Any:
+    """A layer's node tree or text, if it has either."""
+    return layer.tree or layer.text
+
+
 def running_layers(block: Object | Scene) -> list[Any]:
-    return [layer for layer in stack_of(block) if layer.enabled and layer.text is not None]
+    return [layer for layer in stack_of(block) if layer.enabled and source_of(layer)]
 
 
 def own_layers(obj: Object) -> list[Any]:

@@ -10,7 +10,7 @@ from bpy.types import Object, Scene
 from ..engine.classes import ancestries
 from ..engine.names import curve_slots, scene_names
 from ..engine.shot import Layer, Population, Prop, Shot, Things, Timing
-from ..model.document import PROP, Slot
+from ..model.document import PROP, Populate, Set, Slot
 from ..model.problems import BehaviorError, Origin, Problem, suggest
 from ..space import chance
 from ..space.arrays import Array
@@ -26,17 +26,26 @@ from . import (
     prop_attributes,
     roster,
     scene_texts,
+    sources,
     stacks,
-    texts,
 )
 from .created import Nursery
 from .dependencies import is_simulated
+from .faults import Faults
 from .guests import Guest, with_guests
 from .headcount import Headcount
 from .inputs import Inputs, Samples, link_names
 from .mounts import Mounts, own_paths
 from .patterns import Patterns, pattern_slots
-from .properties import metres_per_unit, own_layers, running_layers, settings, shot_frames, stack_of
+from .properties import (
+    metres_per_unit,
+    own_layers,
+    running_layers,
+    settings,
+    shot_frames,
+    source_of,
+    stack_of,
+)
 from .reading import Reading
 from .sampling import Work
 
@@ -59,10 +68,12 @@ def timing_of(scene: Scene) -> Timing:
     return Timing(frames[0], frames[-1], fps, own.tick_rate, own.seed)
 
 
-def read_scene(scene: Scene, samples: Samples, headcount: Headcount) -> Work[Reading]:
+def read_scene(
+    scene: Scene, samples: Samples, headcount: Headcount, faults: Faults
+) -> Work[Reading]:
     """Raises `BehaviorError` for the first fault. The user's objects are left as they are."""
     samples.begin()
-    reading = yield from _Reader(scene, samples).read(headcount)
+    reading = yield from _Reader(scene, samples, faults).read(headcount)
     samples.end()
     return reading
 
@@ -77,13 +88,13 @@ def tidy(scene: Scene) -> None:
     for block in roll.holders(scene):
         for layer in running_layers(block) if not block.library else ():
             stacks.sync(layer)
-            link_names(scene, layer, texts.read(layer.text)[0])
+            link_names(scene, layer, sources.of(layer)[0])
 
 
 class _Reader:
-    def __init__(self, scene: Scene, samples: Samples) -> None:
+    def __init__(self, scene: Scene, samples: Samples, faults: Faults) -> None:
         self._scene, self._timing = scene, timing_of(scene)
-        self._roll = roster.call_roll(scene)
+        self._roll, self._faults = roster.call_roll(scene), faults
         self._owners = [owner for owner in self._roll.populations if own_layers(owner)]
         actors = {actor for owner in self._owners for actor in self._roll.populations[owner]}
         made = (*self._roll.troupes.values(), *self._roll.created.values())
@@ -97,7 +108,7 @@ class _Reader:
         for block in self._roll.holders(scene):
             self._follow_links(block)
         layers = (x for block in self._roll.holders(scene) for x in running_layers(block))
-        wanted = prop_attributes.wanted_by(texts.read(x)[0] for x in {x.text for x in layers})
+        wanted = prop_attributes.wanted_by(sources.read(x)[0] for x in set(map(source_of, layers)))
         props = yield from self._inputs.props(wanted)
         for layer in running_layers(scene):
             yield from self._read_scene_text(layer, props, family=len(entries))
@@ -148,16 +159,15 @@ class _Reader:
     def _follow_links(self, block: Object | Scene) -> None:
         inputs, here = self._inputs, Origin(block.name)
         for layer in stack_of(block):
-            if layer.enabled and layer.text is None:
-                message = (
-                    f"The text of '{layer.name}' is gone. Pick another, or remove the behavior."
-                )
+            if layer.enabled and source_of(layer) is None:
+                message = f"The text or tree of '{layer.name}' is gone. Pick another, or remove it."
                 inputs.warnings.append(Problem(here, message, "warning"))
         for layer in running_layers(block):
-            document = texts.read(layer.text)[0]
+            document = self._faults.sound(layer)[0]
             if document.is_scene and isinstance(block, Object):
-                message = f"'{block.name}' cannot take a text with 'populate' or 'set'."
-                raise BehaviorError(document.origin, f"{message} Remove those lines.")
+                message = f"'{block.name}' cannot take a behavior with 'populate' or 'set'."
+                first = (*document.all(Populate), *document.all(Set))[0]
+                raise BehaviorError(first.origin, f"{message} Remove this, or add it to the scene.")
             unread, curves = pattern_slots(document), curve_slots(document)
             for slot in (slot for slot in document.all(Slot) if slot.name not in unread):
                 link, what = layer.slots[slot.name], f"The slot '{slot.name}' of {layer.name}"
@@ -175,7 +185,7 @@ class _Reader:
             self._pointed[ground] = inputs.objects_of(ground, here, "The ground")
 
     def _layer(self, layer: Any) -> Work[Layer]:
-        document, controls = texts.read(layer.text)
+        document, controls = self._faults.sound(layer)
         prefix = layer.path_from_id()
         paths = {control.name: f'{prefix}.params["{control.name}"]' for control in controls}
         now = {path: stacks.plain(layer.params[name]) for name, path in paths.items()}

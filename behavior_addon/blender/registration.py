@@ -10,13 +10,30 @@ from bpy.types import Object
 
 from ..model.problems import BehaviorError
 from . import bake, handlers, populations, properties, record
+from .nodes import node_types, overlay, sockets, tree_types
 from .session import session_of
-from .ui import bake_operators, cache_bar, cue_operators, menus, panels, stack_operators
+from .ui import (
+    bake_operators,
+    cache_bar,
+    cue_operators,
+    menus,
+    node_menus,
+    node_operators,
+    panels,
+    source_operators,
+    stack_operators,
+)
 
 _MANAGER: Any = bpy.types.WindowManager
 _CLASSES: tuple[Any, ...] = (
     *properties.CLASSES,
+    *tree_types.CLASSES,
+    *sockets.classes(),
+    *node_types.classes(),
     *stack_operators.CLASSES,
+    *source_operators.CLASSES,
+    *node_operators.CLASSES,
+    *node_menus.classes(),
     *bake_operators.CLASSES,
     *cue_operators.CLASSES,
     *menus.CLASSES,
@@ -64,6 +81,9 @@ def register() -> None:
     properties.REACTIONS.update(_REACTIONS)
     handlers.register()
     cache_bar.register()
+    overlay.register()
+    node_menus.register()
+    node_operators.bind_keys()
     # An extension's import path depends on where it was installed; this is the same everywhere.
     _MANAGER.behavior_api = sys.modules[__name__.removesuffix(".blender.registration")]
 
@@ -72,6 +92,9 @@ def unregister() -> None:
     if not _CLASSES[0].is_registered:
         return
     del _MANAGER.behavior_api
+    node_operators.unbind_keys()
+    node_menus.unregister()
+    overlay.unregister()
     cache_bar.unregister()
     handlers.unregister()
     properties.detach()

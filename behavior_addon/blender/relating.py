@@ -14,26 +14,31 @@ from ..model.expressions import Name
 from ..model.machines import Hook
 from ..model.problems import BehaviorError, Origin
 from ..model.relations import Relation
-from . import bodies, roster, stacks, texts
+from . import bodies, conversion, roster, stacks
 from .properties import own_layers, stack_of
 
 SOURCE = "source"
 
 
 def add_relation(
-    scene: Scene, preset: Preset, source: Object | Collection, responders: Sequence[Object]
+    scene: Scene,
+    preset: Preset,
+    source: Object | Collection,
+    responders: Sequence[Object],
+    *,
+    as_nodes: bool = False,
 ) -> list[Any]:
     """Give each responder the relation. With none, the source holds it for all the actors."""
     if isinstance(source, Object):
         source = bodies.character_of(source)
     if not responders:
-        return [_for_everyone(scene, preset, source)]
+        return [_for_everyone(scene, preset, source, as_nodes=as_nodes)]
     for responder in map(bodies.character_of, responders):
         if isinstance(source, Object) and responder in (source, *bodies.ancestors(source)):
             message = f"It is, or carries, the source '{source.name}'. Select another responder."
             raise BehaviorError(Origin(responder.name), message)
-    text = texts.shared_text(preset.name, read_text(preset.path))
-    layers = stacks.add_to_objects(scene, responders, text)
+    shared = conversion.shared_source(preset.name, read_text(preset.path), as_nodes=as_nodes)
+    layers = stacks.add_to_objects(scene, responders, shared)
     for layer in layers:
         owner = layer.id_data
         layer.name = f"{preset.title} {source.name}"
@@ -44,13 +49,16 @@ def add_relation(
     return layers
 
 
-def _for_everyone(scene: Scene, preset: Preset, source: Object | Collection) -> Any:
+def _for_everyone(
+    scene: Scene, preset: Preset, source: Object | Collection, *, as_nodes: bool
+) -> Any:
     if not isinstance(source, Object):
         message = "A collection cannot hold a relation. Give the responders too."
         raise BehaviorError(Origin(source.name), message)
     actors = [x for x in roster.call_roll(scene).populations if stack_of(x) and x != source]
-    text = texts.shared_text(f"everyone_{preset.name}", to_text(_on_a_prop(preset.document())))
-    (layer,) = stacks.add_to_objects(scene, [source], text)
+    content = to_text(_on_a_prop(preset.document()))
+    shared = conversion.shared_source(f"everyone_{preset.name}", content, as_nodes=as_nodes)
+    (layer,) = stacks.add_to_objects(scene, [source], shared)
     layer.name = f"Everyone {preset.title} It"
     if actors:
         layer.fitted_size = float(np.median([stacks.size_of(scene, each) for each in actors]))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import bpy
-from bpy.types import Collection, Object, Scene, Text, TimelineMarker
+from bpy.types import Collection, NodeTree, Object, Scene, Text, TimelineMarker
 
 from ..api.simulation import Simulation, options_of
 from ..api.sources import Source, source_text
@@ -16,6 +16,7 @@ from ..model.problems import BehaviorError, Origin, Problem, suggest
 from . import bake as baking
 from . import (
     bodies,
+    conversion,
     created,
     cues,
     documents,
@@ -23,6 +24,7 @@ from . import (
     relating,
     roster,
     scene_texts,
+    sources,
     stacks,
     texts,
 )
@@ -59,7 +61,8 @@ class Layer:
     def settings(self) -> Any:
         """Its Blender properties.
 
-        These are `enabled`, `influence`, `use_range`, `frame_start`, `frame_end`, `blend`, `text`.
+        These are `enabled`, `influence`, `use_range`, `frame_start`, `frame_end`, `blend`,
+        and its source, which is either `text` or `tree`.
         """
         return self._block.path_resolve(self._path)
 
@@ -71,7 +74,7 @@ class Layer:
         return stacks.plain(stored.params[self._param(name)])
 
     def _param(self, name: str) -> str:
-        document, controls = texts.read(self.settings.text)
+        document, controls = sources.of(self.settings)
         if name not in (names := [control.name for control in controls]):
             mend = suggest(name, names, f"It has: {', '.join(names) or 'none'}.")
             raise BehaviorError(document.origin, f"There is no parameter '{name}'. {mend}")
@@ -96,7 +99,15 @@ class Layer:
     def mute(self, name: str, muted: bool = True) -> None:
         """Switch a thread, script, machine or relation off, or with False, on again."""
         _expect("name", name, str, "the name of a thread, script, machine or relation")
-        stacks.mute([self.settings], [name], Origin(self.settings.text.name), on=bool(muted))
+        stacks.mute([self.settings], [name], sources.of(self.settings)[0].origin, on=bool(muted))
+
+    def to_nodes(self) -> NodeTree:
+        """Have a node tree take the place of its text, wherever that is used."""
+        return conversion.to_nodes(self.settings)
+
+    def to_text(self) -> Text:
+        """Have a text take the place of its node tree, wherever that is used."""
+        return conversion.to_text(conversion.present_source(self.settings))
 
     def remove(self) -> None:
         if isinstance(self._block, Scene):
@@ -107,15 +118,15 @@ class Layer:
                 created.dismiss_orphans(scene)
 
 
-def add(obj: Object, behavior: Source | Text, /, **values: _Setting) -> Layer:
-    """Give an object a behavior: a preset's name, a file, a document or a Text.
+def add(obj: Object, behavior: Source | Text | NodeTree, /, **values: _Setting) -> Layer:
+    """Give an object a behavior: a preset's name, a file, a document, a Text or a node tree.
 
     Keywords set its parameters, in metres and seconds, and its slots.
     """
     _expect("obj", obj, Object, "an object, such as bpy.data.objects['Cube']")
     if isinstance(behavior, str) and not behavior.endswith(SUFFIX) and not Path(behavior).is_file():
         behavior = f"behaviors/{find_preset(behavior, 'behaviors').name}"
-    if not isinstance(behavior, Text):
+    if not isinstance(behavior, Text | NodeTree):
         content, name = source_text(behavior)
         texts.read_content(content, name)
         behavior = texts.shared_text(name, content)
@@ -241,7 +252,7 @@ def simulate(scene: Scene | None = None) -> Simulation:
 
 
 def problems(scene: Scene | None = None) -> list[Problem]:
-    """What the sidebar would show: the first error, and any warnings."""
+    """What the sidebar would show: errors, which for a text stop at the first, and warnings."""
     scene = scene or bpy.context.scene
     session = session_of(scene)
     session.look(scene)

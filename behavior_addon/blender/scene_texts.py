@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Object, Scene, Text
+from bpy.types import Collection, Object, Scene
 
 from ..engine.params import controls
 from ..engine.shot import Timing
@@ -19,11 +19,12 @@ from ..stage.looks import is_painted
 from ..stage.pieces import Stage
 from ..stage.production import Troupe
 from ..stage.sets import build_stage
-from . import baked_state, created, cues, home, meshes, set_objects, stacks, texts
+from . import baked_state, created, cues, home, meshes, set_objects, sources, stacks
 from .bodies import Family
 from .created import Nursery
 from .properties import has_settings, metres_per_unit, settings
 from .roster import Roster, call_roll
+from .sources import Source
 
 
 def stage_of(document: Document, values: Mapping[str, Array], timing: Timing) -> Stage:
@@ -47,12 +48,12 @@ def _stage(document: Document, given: str, timing: Timing) -> Stage:
     return stage
 
 
-def add(scene: Scene, text: Text, values: Mapping[str, Array], timing: Timing) -> Any:
-    """Add a text to a scene, and build its set. Its actors appear when the scene is next read."""
-    document, known = texts.read(text)
+def add(scene: Scene, source: Source, values: Mapping[str, Array], timing: Timing) -> Any:
+    """Add a behavior to a scene, and build its set. Its actors appear at the next reading."""
+    document, known = sources.read(source)
     stage_of(document, values, timing)  # any fault in the set comes before any change
     stacks.prepare_scene(scene)
-    layer = stacks.new_layer(scene, text)
+    layer = stacks.new_layer(scene, source)
     stacks.sync(layer)
     for control in known:
         stacks.set_value(layer, control.name, values[control.name][0].tolist())
@@ -63,7 +64,7 @@ def add(scene: Scene, text: Text, values: Mapping[str, Array], timing: Timing) -
 def build_set(scene: Scene, layer: Any, timing: Timing) -> None:
     """Make the set's objects for the present parameters, in place of any that were made before."""
     stacks.sync(layer)
-    document, known = texts.read(layer.text)
+    document, known = sources.of(layer)
     values = {each.name: np.array([stacks.plain(layer.params[each.name])]) for each in known}
     stage = stage_of(document, values, timing)
     _remove_set(layer)

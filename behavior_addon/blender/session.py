@@ -10,18 +10,21 @@ from typing import Any
 from bpy.types import Object, Scene
 
 from ..api.history import states_of
+from ..engine.activity import Activity, activity_of
 from ..engine.compiler import Program
 from ..engine.creation import OutOfRoomError
 from ..engine.relations.status import STATUSES
 from ..engine.timeline import Timeline
 from ..model.problems import BehaviorError, Origin, Problem
-from . import animation, cues, home, texts
+from . import animation, cues, home, sources
 from .bodies import ancestors
 from .channels import Channels
+from .faults import Faults
 from .headcount import Headcount
 from .inputs import Samples
 from .live import Live
-from .properties import has_settings, running_layers, settings, stack_of
+from .nodes import settling
+from .properties import has_settings, running_layers, settings, source_of, stack_of
 from .reader import read_scene, tidy
 from .reading import Reading
 from .roster import call_roll
@@ -59,7 +62,7 @@ class Session:
         self.paused = False  # by the user, until the next edit or frame change
         self.baking = False
         self.ready = False  # whether the frame that Blender is changing to can be shown
-        self.told: BehaviorError | None = None  # the last error that was printed
+        self.told: list[Problem] = []  # the errors that were last printed
         self.progress: float | None = None
         self.shown: float | None = None
         self.stale: bool | None = None  # None until someone works it out
@@ -67,6 +70,7 @@ class Session:
         self._survey: int | None = None
         self._reading: Work[None] | None = None
         self._samples, self._headcount = Samples(), Headcount()
+        self.faults = Faults()
         self._cues: cues.Cues = ()
         self._markers: list[tuple[int, str]] = []
         self._last: tuple[object, Timeline] | None = None
@@ -81,6 +85,7 @@ class Session:
         self.forget_objects()
         self.error = self.run_error = self.notice = self.progress = None
         self.changed, self.paused, self.cue_names = False, True, []
+        self.faults = Faults()
 
     def give_up(self) -> None:
         """After a fault of our own, which trying again at once would only repeat."""
@@ -92,7 +97,7 @@ class Session:
     def problems(self) -> list[Problem]:
         errors = [error.problem for error in (self.error or self.run_error,) if error]
         warnings = self.setup.warnings if self.setup else []
-        return [*errors, *([self.notice] if self.notice else []), *warnings]
+        return [*errors, *self.faults.problems, *([self.notice] if self.notice else []), *warnings]
 
     @property
     def is_reading(self) -> bool:
@@ -111,6 +116,7 @@ class Session:
     def look(self, scene: Scene, *, hurried: bool = False) -> None:
         """Survey the scene, and start a new reading if it has changed. Playback is `hurried`."""
         self.watch_markers(scene)
+        settling.catch_up()
         self.changed, self._headcount.hurried = False, hurried
         roll = call_roll(scene)
         for obj in roll.marked:
@@ -118,6 +124,8 @@ class Session:
         before, self._cues = self._cues, cues.placed(scene, roll)
         self.cue_names = cues.offered(scene, roll)
         is_same = self._survey is not None and survey(scene, roll) == self._survey
+        if not is_same:
+            self.faults = Faults()
         if not is_same or (self.is_rough and not hurried):
             self._start_reading(scene)
         elif self._cues != before:
@@ -148,8 +156,14 @@ class Session:
         self._set_up(scene, replace(reading, shot=replace(reading.shot, cues=self._cues)))
 
     def _read(self, scene: Scene) -> Work[None]:
-        reading = yield from read_scene(scene, self._samples, self._headcount)
-        live, roll = self._set_up(scene, reading).live, call_roll(scene)
+        while self.setup is None:
+            try:
+                reading = yield from read_scene(scene, self._samples, self._headcount, self.faults)
+                self._set_up(scene, reading)
+            except BehaviorError as error:
+                if not self.faults.set_aside(error.problem):
+                    raise
+        live, roll = self.setup.live, call_roll(scene)
         for obj in set(roll.marked) - set(live.objects):
             if not animation.plays_bake(obj):
                 home.restore(obj)
@@ -207,6 +221,9 @@ class Session:
                 self._start_reading(scene)
                 continue
             except BehaviorError as error:
+                if self.faults.set_aside(error.problem):
+                    self._start_reading(scene)
+                    continue
                 self.run_error = error
             return
 
@@ -232,15 +249,27 @@ class Session:
             return ""
         return states_of(found[0], found[0].poses(frame))[found[1]]
 
+    def activity_of(self, obj: Object | None, frame: int) -> Activity:
+        """What an actor and the world are doing, and how many are in each state."""
+        if (
+            self.setup is None
+            or self.setup.timeline.clamp(frame) not in self.setup.timeline.cached_frames
+        ):
+            return Activity()
+        timeline, found = self.setup.timeline, self._row_of(obj, frame)
+        return activity_of(timeline.program, timeline.poses(frame), found[1] if found else None)
+
     def statuses_of(self, obj: Object | None, frame: int, layer: Any) -> dict[str, str]:
         """The status of each of a layer's relations, for an actor."""
         if (found := self._row_of(obj, frame)) is None:
             return {}
-        (timeline, row), document = found, texts.read(layer.text)[0]
+        (timeline, row), document = found, sources.of(layer)[0]
         program, shown = timeline.program, timeline.poses(frame).relations
-        alike = [x for x in running_layers(layer.id_data) if x.text == layer.text]
+        alike = [x for x in running_layers(layer.id_data) if source_of(x) == source_of(layer)]
         parts = [
-            at for at, x in enumerate(program.parts) if x.document is document and x.actors[row]
+            at
+            for at, x in enumerate(program.parts)
+            if x.document.origin == document.origin and x.actors[row]
         ]
         part = next((at for at, each in zip(parts, alike, strict=False) if each == layer), None)
         return {

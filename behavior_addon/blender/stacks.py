@@ -6,25 +6,27 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Object, Scene, Text
+from bpy.types import Collection, Object, Scene
 
 from ..api.sources import refuse_unknown_threads
 from ..engine.params import Control
-from ..language.files import SUFFIX
 from ..model.document import PROP, Slot
 from ..model.problems import BehaviorError, Origin, suggest
 from ..vocabulary.parameters import Kind
-from . import bodies, home, roster, texts
-from .properties import DATA_VERSION, has_settings, metres_per_unit, settings, stack_of
+from . import bodies, home, roster, sources
+from .properties import DATA_VERSION, has_settings, metres_per_unit, settings, source_of, stack_of
+from .sources import Source
 
 _LONGEST_NAME = 63  # bytes in a custom property's name
 
 
-def add_to_objects(scene: Scene, objects: Sequence[Object], text: Text) -> list[Any]:
-    """Add a text to the bottom of each object's stack, fitted to the object's size."""
-    document, _ = texts.read(text)
+def add_to_objects(scene: Scene, objects: Sequence[Object], source: Source) -> list[Any]:
+    """Add a text or tree to the bottom of each object's stack, fitted to the object's size."""
+    document, _ = sources.read(source)
     if document.is_scene:
-        message = "This text brings its own actors or set. Add it to the scene, not to an object."
+        message = (
+            "This behavior brings its own actors or set. Add it to the scene, not to an object."
+        )
         raise BehaviorError(document.origin, message)
     owners = list(dict.fromkeys(roster.owner_of(bodies.character_of(obj)) for obj in objects))
     # Parts that were selected along with their root go where it goes.
@@ -33,7 +35,7 @@ def add_to_objects(scene: Scene, objects: Sequence[Object], text: Text) -> list[
     enlist(scene, owners)
     layers = []
     for owner in owners:
-        layers.append(layer := new_layer(owner, text))
+        layers.append(layer := new_layer(owner, source))
         layer.fitted_size = size_of(scene, owner)
         sync(layer)
     return layers
@@ -88,12 +90,13 @@ def size_of(scene: Scene, owner: Object) -> float:
     return float(np.mean(sizes)) * metres_per_unit(scene)
 
 
-def new_layer(block: Object | Scene, text: Text) -> Any:
+def new_layer(block: Object | Scene, source: Source) -> Any:
     own = settings(block)
     order = max((layer.order for layer in own.layers), default=0) + 1
     layer = own.layers.add()
-    layer.name = text.name.partition(SUFFIX)[0].replace("_", " ").title()
-    layer.text, layer.order = text, order
+    layer.name = sources.title_of(source.name)
+    layer.order = order
+    sources.assign(layer, source)
     own.active_layer = len(own.layers) - 1
     block.update_tag()
     return layer
@@ -101,7 +104,7 @@ def new_layer(block: Object | Scene, text: Text) -> Any:
 
 def remove(layer: Any) -> None:
     own = settings(layer.id_data)
-    layer.removed, layer.text = True, None
+    layer.removed, layer.text, layer.tree = True, None, None
     layer.slots.clear()
     layer.links.clear()
     layer.threads.clear()
@@ -120,10 +123,10 @@ def refit(scene: Scene, owner: Object, members: Sequence[Object]) -> None:
     """Measure an object again, and scale the parameters that fit its size by the change."""
     measure(scene, [owner, *members])
     size = size_of(scene, owner)
-    for layer in (layer for layer in stack_of(owner) if layer.text is not None):
+    for layer in (layer for layer in stack_of(owner) if source_of(layer)):
         sync(layer)
         given = json.loads(layer.defaults)
-        for control in texts.read(layer.text)[1]:
+        for control in sources.of(layer)[1]:
             value = plain(layer.params[control.name])
             if control.param.fits_size and value != given[control.name]:
                 layer.params[control.name] = (np.array(value) * size / layer.fitted_size).tolist()
@@ -137,7 +140,7 @@ def sync(layer: Any) -> None:
 
     Nothing is removed, so a parameter that is misspelt for a moment keeps its value and keys.
     """
-    document, controls = texts.read(layer.text)
+    document, controls = sources.of(layer)
     given = json.loads(layer.defaults or "{}")
     for control in controls:
         if len(control.name.encode()) > _LONGEST_NAME or control.name == "name":
@@ -166,12 +169,12 @@ def sync(layer: Any) -> None:
 def muted(layer: Any) -> tuple[str, ...]:
     """What the animator has muted, in the text's order."""
     names = {each.name for each in layer.threads if each.mute}
-    return tuple(item.name for item in texts.read(layer.text)[0].threads if item.name in names)
+    return tuple(item.name for item in sources.of(layer)[0].threads if item.name in names)
 
 
 def mute(layers: Sequence[Any], names: Sequence[str], origin: Origin, *, on: bool = True) -> None:
     """Mute threads and the like, in each of the layers that has one of that name."""
-    refuse_unknown_threads(names, [texts.read(layer.text)[0] for layer in layers], origin)
+    refuse_unknown_threads(names, [sources.of(layer)[0] for layer in layers], origin)
     for layer in layers:
         sync(layer)
         for name in (name for name in names if name in layer.threads):
@@ -215,7 +218,7 @@ def _describe(layer: Any, control: Control, default: Any, fit: float) -> None:
 def set_value(layer: Any, name: str, value: Any) -> None:
     """Set a parameter, or point a slot at an object or collection."""
     sync(layer)
-    document, controls = texts.read(layer.text)
+    document, controls = sources.of(layer)
     by_name = {control.name: control for control in controls}
     slots = [slot.name for slot in document.all(Slot) if slot.kind != PROP]
     if name in slots:

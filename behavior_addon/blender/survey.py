@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Collection, Object, Scene
 
-from . import animation, home, prop_attributes
+from . import animation, home, prop_attributes, sources
 from .bodies import Family, character_of
 from .dependencies import Signatures, shape_parts
 from .properties import settings, shot_frames, stack_of
@@ -80,7 +80,7 @@ def _models(roster: Roster) -> list[Object]:
 
 def _layer(layer: Any, keyed: frozenset[tuple[str, int]], targets: list[Any]) -> list[object]:
     found: list[object] = [getattr(layer, field) for field in _LAYER_FIELDS]
-    found.append(layer.text and (layer.text.name, hash(layer.text.as_string())))
+    found.append(sources.signature(layer))
     paths, prefix = {path for path, _ in keyed}, layer.path_from_id() if keyed else ""
     found.append(f"{prefix}.influence" in paths or layer.influence)
     found += [

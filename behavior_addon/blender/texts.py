@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Text
 
 from ..engine.params import Control, controls
-from ..language.files import SUFFIX, read_text
+from ..language.files import SUFFIX
 from ..language.parser import parse
 from ..model.document import Document
 from ..model.problems import BehaviorError
@@ -45,10 +45,3 @@ def shared_text(name: str, content: str) -> Text:
     """A text with this content. One that is already in the file is used again."""
     same = (text for text in bpy.data.texts if not text.library and text.as_string() == content)
     return next(same, None) or new_text(name, content)
-
-
-def open_text(path: Path) -> Text:
-    """A file's text, kept inside the .blend so that the shot needs no other file."""
-    content = read_text(path)
-    read_content(content, str(path))
-    return shared_text(path.name, content)

@@ -10,7 +10,7 @@ from ..blender import bake as baking
 from ..blender import documents, registration, rendering
 from ..blender.baked_state import baked_objects, covers, edited_objects
 from ..blender.properties import settings
-from ..blender.session import prepared, uses_behaviors
+from ..blender.session import prepared, session_of, uses_behaviors
 from ..engine.timeline import Timeline
 from ..model.problems import BehaviorError, Origin, Problem
 from .arguments import options_from
@@ -22,8 +22,16 @@ def _scene(arguments: Namespace) -> Any:
     registration.register()
     options = options_from(arguments)
     if is_blend(arguments.source):
-        return documents.open_file(Path(arguments.source), options)
+        return _without_faults(documents.open_file(Path(arguments.source), options))
     return documents.new_file(arguments.source, options)
+
+
+def _without_faults(scene: Any) -> Any:
+    """With nobody watching, a shot must not go on without its faulty nodes."""
+    prepared(scene)
+    for problem in session_of(scene).faults.problems:
+        raise BehaviorError(problem.origin, problem.message)
+    return scene
 
 
 def read_blend(arguments: Namespace) -> tuple[Timeline, list[Problem]]:

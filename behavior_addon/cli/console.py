@@ -54,6 +54,7 @@ class Console:
 
 def _described(problem: Problem) -> dict[str, object]:
     origin = {"source": problem.origin.source, "line": problem.origin.line or None}
+    origin |= {"node": problem.origin.node} if problem.origin.node else {}
     return {"severity": problem.severity, **origin, "message": problem.message}
 
 

@@ -5,6 +5,7 @@ import sys
 import traceback
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NoReturn
 
 from ..model.problems import BehaviorError, Origin, Problem
@@ -56,7 +57,9 @@ def _in_file(problem: Problem, source: str) -> Problem:
     origin = problem.origin
     if not commands.is_blend(source) or commands.is_blend(origin.source):
         return problem
-    return Problem(Origin(f"{source}: {origin.source}".rstrip(": "), origin.line), problem.message)
+    return Problem(
+        replace(origin, source=f"{source}: {origin.source}".rstrip(": ")), problem.message
+    )
 
 
 def run() -> NoReturn:

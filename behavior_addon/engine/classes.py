@@ -26,7 +26,7 @@ def ancestries(document: Document) -> dict[str, tuple[str, ...]]:
             if key in taken:
                 raise BehaviorError(
                     item.origin,
-                    f"'{item.name or 'actor'}' is already declared on line {taken[key].line}. "
+                    f"'{item.name or 'actor'}' is already declared on {taken[key].spot}. "
                     "Rename or remove one of them.",
                 )
             taken[key] = item.origin

@@ -76,7 +76,7 @@ class Equations:
         if "." in line.name:
             raise BehaviorError(line.origin, "An equation gives a whole value. Remove the part.")
         for other in (each for each in claims if each.tasks == self._tasks):
-            message = f"'{line.name}' is already defined on line {other.origin.line}. Remove one."
+            message = f"'{line.name}' is already defined on {other.origin.spot}. Remove one."
             raise BehaviorError(line.origin, message)
         claims.append(Equation(line.name, self._plain(line.value), self._tasks, line.origin))
 
@@ -117,7 +117,7 @@ class Equations:
 
     def unknown(self) -> Name:
         self._count += 1
-        return Name(f"signal {self._origin.line}.{self._count}")
+        return Name(f"signal {self._origin}.{self._count}")
 
     def _add(self, value: Expression, role: str = "", *options: Expression) -> Name:
         name = self.unknown()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -82,6 +83,14 @@ class Task:
     period: int = 1  # the ticks that one run stands for
 
 
+class Places(NamedTuple):
+    """Where a thread's rows stand between ticks."""
+
+    counter: Indices
+    active: Mask | None
+    first: Indices | None  # of pairs
+
+
 @dataclass
 class Table:
     """One thread's rows. Those of a pair thread are sorted by their two ends."""
@@ -93,6 +102,7 @@ class Table:
     unheard: tuple[Firing, ...] = ()  # events for a machine's next step
     moves: tuple[tuple[str, int, Indices], ...] = ()  # "entry" or "exit", state and slots
     held: Held = field(default_factory=Held)
+    active: Mask | None = None  # the rows of a thread that were last found not to be suspended
 
     def copy(self) -> "Table":
         """Only counters are changed in place; other columns are replaced."""
@@ -102,6 +112,11 @@ class Table:
     def size_in_bytes(self) -> int:
         columns = [self.counter, *(self.ends or ()), *(x.data for x in self.variables.values())]
         return sum(column.nbytes for column in columns)
+
+    def places(self) -> Places:
+        return Places(
+            self.counter.astype(np.int32), self.active, self.ends[0] if self.ends else None
+        )
 
     def just(self, move: str, state: int) -> Mask:
         """Where a machine's last step started a state afresh, or aborted it."""

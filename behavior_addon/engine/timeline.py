@@ -20,7 +20,7 @@ from .birth import first_world
 from .compiler import Program
 from .machines.status import BITS
 from .relations.status import shown
-from .tasks import IDLE, Firing
+from .tasks import IDLE, Firing, Places
 from .tick import blend_with_own_animation, claims, tick
 from .world import World
 
@@ -43,6 +43,7 @@ class Poses:
     states: tuple[Array, ...]  # for each machine, (states, rows) as packed bits: which are active
     relations: tuple[Array, ...]  # the status of each
     signals: tuple[Mapping[str, Maybe], ...]  # for each network, as of the tick before
+    places: tuple[Places, ...]  # for each thread and script
     firings: tuple[Firing, ...] = ()  # of the ticks that started during the frame before
 
     @property
@@ -51,6 +52,7 @@ class Poses:
         arrays += [
             *self.states,
             *self.relations,
+            *(column for each in self.places for column in each if column is not None),
             *(x.data for each in self.signals for x in each.values()),
         ]
         arrays += [x.first for x in self.firings if x.first is not None]
@@ -223,4 +225,7 @@ class Timeline:
         )
         signals = tuple(network.values(world) for network in self.program.networks.values())
         relations = tuple(shown(world.tables[x.handle.index]) for x in self.program.roll.relations)
-        return Poses(*motion, attributes, columns[".present"], script, states, relations, signals)
+        places = tuple(world.tables[x.handle.index].places() for x in self.program.strands)
+        return Poses(
+            *motion, attributes, columns[".present"], script, states, relations, signals, places
+        )

@@ -8,14 +8,19 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Origin:
-    """Where an element was written: a file, text or object, and a line if it has lines."""
+    """Where an element was written: a file, text, tree or object, and its line or node."""
 
     source: str = ""
     line: int = 0
+    node: str = ""
+
+    @property
+    def spot(self) -> str:
+        """The place within its source."""
+        return f"node '{self.node}'" if self.node else f"line {self.line}" if self.line else ""
 
     def __str__(self) -> str:
-        parts = [self.source, f"line {self.line}" if self.line else ""]
-        return ", ".join(part for part in parts if part)
+        return ", ".join(part for part in (self.source, self.spot) if part)
 
 
 @dataclass(frozen=True)

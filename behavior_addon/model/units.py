@@ -24,3 +24,8 @@ UNITS = {
     "deg/s": Unit("deg/s", 1.0),
     "Hz": Unit("Hz", 1.0),
 }
+
+
+def shown_unit(unit: str) -> str:
+    """As the interface writes it."""
+    return {"m/s2": "m/s\u00b2", "deg": "\u00b0", "deg/s": "\u00b0/s"}.get(unit, unit)

@@ -140,7 +140,10 @@ class BEHAVIOR_OT_bake(_Keying):
             while time.perf_counter() < until:
                 session_of(context.scene).progress = next(self._work)
         except StopIteration as stop:
-            return self._end(context, "FINISHED", "INFO", f"Baked {_counted(stop.value, 'actor')}")
+            done = f"Baked {_counted(stop.value, 'actor')}"
+            if faults := session_of(context.scene).faults.problems:
+                done += f", without {_counted(len(faults), 'faulty node')}"
+            return self._end(context, "FINISHED", "WARNING" if faults else "INFO", done)
         except BehaviorError as error:
             return self._end(context, "CANCELLED", "ERROR", str(error))
         except Exception:

@@ -10,12 +10,12 @@ from bpy.types import Context, Object, Scene, UILayout
 from ...engine.params import Control
 from ...model.document import PROP, Document, Slot
 from ...model.problems import BehaviorError, Problem
-from .. import texts
-from ..properties import settings, stack_of
+from ...model.units import shown_unit
+from .. import sources
+from ..properties import settings, source_of, stack_of
 from ..session import session_of
 from .selection import active_layer
 
-_UNITS = {"m/s2": "m/s\u00b2", "deg": "\u00b0", "deg/s": "\u00b0/s"}
 _CHARACTER_WIDTH, _MARGIN = 6.1, 70  # pixels
 
 
@@ -40,6 +40,9 @@ def problem(context: Context, layout: UILayout, fault: Problem) -> None:
     if fault.origin.line and fault.origin.source in bpy.data.texts:
         button = box.operator("behavior.edit", text=f"Go to Line {fault.origin.line}", icon="TEXT")
         button.text, button.line = fault.origin.source, fault.origin.line
+    elif fault.origin.node:
+        button = box.operator("behavior.edit", text="Go to Node", icon="NODETREE")
+        button.tree, button.node = fault.origin.source, fault.origin.node
 
 
 def link(layout: UILayout, target: Any, label: str, tooltip: str = "") -> None:
@@ -70,13 +73,20 @@ def stack(context: Context, layout: UILayout, block: Object | Scene) -> None:
     if (layer := active_layer(block)) is None:
         return
     row = layout.row(align=True)
-    row.prop(layer, "text", text="")
+    for kind in ("tree", "text"):
+        if getattr(layer, kind) is not None or source_of(layer) is None:
+            row.prop(layer, kind, text="")
     row.operator("behavior.edit", text="", icon="GREASEPENCIL").on_scene = on_scene
+    row.menu(
+        "BEHAVIOR_MT_scene_layer" if on_scene else "BEHAVIOR_MT_layer",
+        text="",
+        icon="DOWNARROW_HLT",
+    )
     column = layout.column()
     column.active = layer.enabled
-    if layer.text is not None:
+    if source_of(layer) is not None:
         with suppress(BehaviorError):  # the message is at the top of the tab
-            document, controls = texts.read(layer.text)
+            document, controls = sources.of(layer)
             _inputs(column, layer, document, controls)
             _threads(context, column, layer, document)
     column.separator()
@@ -104,7 +114,7 @@ def _threads(context: Context, layout: UILayout, layer: Any, document: Document)
         kind.alignment = "RIGHT"
         what = statuses.get(item.name, type(item).__name__.lower())
         kind.active = what == "active"
-        kind.label(text="muted in text" if item.muted else what)
+        kind.label(text=f"muted in {'nodes' if layer.tree else 'text'}" if item.muted else what)
         icon: Any = "MUTE_IPO_OFF" if is_off else "MUTE_IPO_ON"
         toggle.prop(stored, "mute", text="", icon=icon, emboss=False)
 
@@ -117,7 +127,7 @@ def _inputs(layout: UILayout, layer: Any, document: Document, controls: list[Con
     layout.separator()
     column = layout.column(align=True)
     for control in (control for control in controls if control.name in layer.params.keys()):  # noqa: SIM118
-        unit = _UNITS.get(control.type.unit, control.type.unit)
+        unit = shown_unit(control.type.unit)
         label = label_of(control.name) + (f" ({unit})" if unit else "")
         _keyable(column, layer.params, f'["{control.name}"]', label)
 

@@ -6,9 +6,19 @@ import bpy
 from bpy.types import Context, Menu, UILayout, UIList
 
 from ...language.files import SUFFIX, presets
+from .. import conversion
+from ..nodes import edits
+from ..nodes.graph import inner_of
 from ..starters import STARTERS
-from .selection import relation_parties
+from .selection import active_layer, holder, relation_parties
 from .stack_operators import preset_items
+
+
+def _own_trees() -> list[Any]:
+    """Those that are whole behaviors, and not parts of others."""
+    trees = edits.our_trees()
+    parts = {inner_of(node) for tree in trees for node in tree.nodes}
+    return [x for x in trees if not x.is_inner and (x.use_fake_user or x not in parts)]
 
 
 class BEHAVIOR_MT_add(Menu):
@@ -17,8 +27,24 @@ class BEHAVIOR_MT_add(Menu):
     def draw(self, _: Context) -> None:
         layout = self.layout
         layout.operator_enum("behavior.add", "preset")
+        if saved := conversion.own_presets():
+            column = layout.column()
+            column.separator()
+            column.operator_context = "EXEC_DEFAULT"
+            for path in saved:
+                button = column.operator(
+                    "behavior.open", text=path.stem, icon="USER", translate=False
+                )
+                button.filepath, button.as_nodes = str(path), True
+        if trees := _own_trees():
+            layout.separator()
+            for tree in trees:
+                button = layout.operator("behavior.add_tree", text=tree.name_full, icon="NODETREE")
+                button.tree = tree.name_full
         shipped = {f"{each.name}{SUFFIX}" for each in presets()}
-        if own := [x.name for x in bpy.data.texts if SUFFIX in x.name and x.name not in shipped]:
+        sets = {getattr(x, "scenery", None) for tree in edits.our_trees() for x in tree.nodes}
+        named = (x.name for x in bpy.data.texts if SUFFIX in x.name and x not in sets)
+        if own := [name for name in named if name not in shipped]:
             layout.separator()
             for name in own:
                 layout.operator("behavior.add_text", text=name, icon="TEXT").text = name
@@ -42,6 +68,28 @@ class BEHAVIOR_MT_relation(Menu):
         for name, *_ in preset_items("relations"):
             sentence = f"{who} {name} {source.name}"
             layout.operator("behavior.add_relation", text=sentence, translate=False).relation = name
+
+
+class _LayerMenu(Menu):
+    """Convert this behavior, or save it"""
+
+    bl_label = "Behavior"
+    on_scene = False
+
+    def draw(self, context: Context) -> None:
+        layer = active_layer(holder(context, on_scene=self.on_scene))
+        convert = "behavior.to_text" if layer and layer.tree else "behavior.to_nodes"
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        for operator in (convert, "behavior.save_preset"):
+            self.layout.operator(operator).on_scene = self.on_scene
+
+
+class BEHAVIOR_MT_layer(_LayerMenu):
+    pass
+
+
+class BEHAVIOR_MT_scene_layer(_LayerMenu):
+    on_scene = True
 
 
 class BEHAVIOR_MT_populate(Menu):
@@ -76,4 +124,11 @@ class BEHAVIOR_UL_layers(UIList):
         """A stack is short, so it has no filter."""
 
 
-CLASSES = (BEHAVIOR_MT_add, BEHAVIOR_MT_relation, BEHAVIOR_MT_populate, BEHAVIOR_UL_layers)
+CLASSES = (
+    BEHAVIOR_MT_add,
+    BEHAVIOR_MT_relation,
+    BEHAVIOR_MT_layer,
+    BEHAVIOR_MT_scene_layer,
+    BEHAVIOR_MT_populate,
+    BEHAVIOR_UL_layers,
+)

@@ -1,4 +1,4 @@
-"""The Behavior tab of the 3D view's sidebar."""
+"""The Behavior tab of the 3D view's sidebar, and of a node editor's."""
 
 from contextlib import suppress
 from typing import Any
@@ -8,13 +8,14 @@ from bpy.types import Context, Object, Panel, UILayout
 from ...model.document import Script
 from ...model.machines import Machine
 from ...model.problems import BehaviorError, Problem
-from .. import animation, created, record, texts
+from .. import animation, created, record, sources
 from ..bodies import ancestors
+from ..nodes.specs import TREES
 from ..properties import has_settings, running_layers, settings, shot_frames, stack_of
 from ..roster import call_roll
 from ..session import session_of, uses_behaviors
 from . import fields
-from .selection import active_owner
+from .selection import active_owner, behavior_holder
 
 _MOST_PROBLEMS = 4
 
@@ -40,6 +41,13 @@ def _relation(obj: Object, owner: Object) -> str:
     return "Part of" if owner in ancestors(obj) else "Copy of"
 
 
+def _problems(context: Context, layout: UILayout, problems: list[Problem]) -> None:
+    for problem in problems[:_MOST_PROBLEMS]:
+        fields.problem(context, layout, problem)
+    if len(problems) > _MOST_PROBLEMS:
+        layout.label(text=f"and {len(problems) - _MOST_PROBLEMS} more")
+
+
 def _bake_state(context: Context, layout: UILayout) -> None:
     """At the top of the tab, because a bake is why an edit below may seem to do nothing."""
     scene = context.scene
@@ -61,7 +69,7 @@ def _current_states(context: Context, layout: UILayout, owner: Object) -> None:
     scene = context.scene
     holder = scene if has_settings(owner) and settings(owner).troupe else owner
     with suppress(BehaviorError):
-        documents = [texts.read(layer.text)[0] for layer in running_layers(holder)]
+        documents = [sources.of(layer)[0] for layer in running_layers(holder)]
         has_machine = any(not x.for_world for each in documents for x in each.all(Machine))
         if has_machine or any(each.all(Script) for each in documents):
             states = session_of(scene).states_of(context.active_object, scene.frame_current)
@@ -89,10 +97,7 @@ class BEHAVIOR_PT_object(_Tab):
         problems = [x for x in session.problems if x is not _scatter_fault(context)]
         if session.paused and session.shown != context.scene.frame_current_final and session.setup:
             fields.paragraph(context, layout, "Stopped. Scrub to resume.", "PAUSE")
-        for problem in problems[:_MOST_PROBLEMS]:
-            fields.problem(context, layout, problem)
-        if len(problems) > _MOST_PROBLEMS:
-            layout.label(text=f"and {len(problems) - _MOST_PROBLEMS} more")
+        _problems(context, layout, problems)
         _bake_state(context, layout)
         if owner is not None:
             _current_states(context, layout, owner)
@@ -231,6 +236,25 @@ class BEHAVIOR_PT_scene(_Tab):
             layout.operator("behavior.rebuild_set", icon="FILE_REFRESH")
 
 
+class BEHAVIOR_PT_tree(Panel):
+    """The same settings beside the nodes, where the 3D view's sidebar may be out of sight."""
+
+    bl_space_type, bl_region_type, bl_category = "NODE_EDITOR", "UI", "Behavior"
+    bl_label = "Behaviors"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return getattr(context.space_data, "tree_type", "") in TREES
+
+    def draw(self, context: Context) -> None:
+        layout, block = self.layout, behavior_holder(context)
+        _problems(context, layout, session_of(context.scene).problems)
+        if block is not None and stack_of(block):
+            fields.stack(context, layout, block)
+        else:
+            fields.paragraph(context, layout, "The active object has no behavior.")
+
+
 CLASSES = (
     fields.BEHAVIOR_OT_about,
     BEHAVIOR_PT_cues,  # first, so that nothing moves its buttons during playback
@@ -241,4 +265,5 @@ CLASSES = (
     BEHAVIOR_PT_bake,
     BEHAVIOR_PT_simulation,
     BEHAVIOR_PT_scene,
+    BEHAVIOR_PT_tree,
 )

@@ -2,17 +2,19 @@
 
 from typing import Any
 
+from bpy.props import BoolProperty
 from bpy.types import Context, Object, Operator, Scene
 
-from ...model.problems import BehaviorError
+from ...model.problems import BehaviorError, Origin
 from .. import bodies, roster
+from ..nodes.specs import TREES
 from ..properties import has_settings, settings
 from ..session import session_of
 
 
 def active_owner(context: Context) -> Object | None:
     """The object whose behaviors the active one has: itself, an ancestor, or their original."""
-    obj = context.active_object
+    obj = context.view_layer.objects.active
     if obj is None:
         return None
     for each in (obj, *bodies.ancestors(obj)):
@@ -33,6 +35,18 @@ def relation_parties(context: Context) -> tuple[Object | None, list[Object]]:
 
 def holder(context: Context, *, on_scene: bool) -> Object | Scene | None:
     return context.scene if on_scene else active_owner(context)
+
+
+def behavior_holder(context: Context) -> Object | Scene | None:
+    """Whose stack moves the active object: a scene text's actor has none of its own."""
+    owner = active_owner(context)
+    return context.scene if owner and has_settings(owner) and settings(owner).troupe else owner
+
+
+def edited_tree(context: Context) -> Any:
+    """The tree that the editor at hand shows, if it is one of ours."""
+    tree = getattr(context.space_data, "edit_tree", None)
+    return tree if tree is not None and tree.bl_idname in TREES else None
 
 
 def active_layer(block: Object | Scene | None) -> Any:
@@ -59,3 +73,13 @@ class Action(Operator):
             return {"CANCELLED"}
         session_of(context.scene).changed = True
         return {"FINISHED"}
+
+
+class LayerAction(Action):
+    on_scene: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+
+    def layer(self, context: Context) -> Any:
+        layer = active_layer(holder(context, on_scene=self.on_scene))
+        if layer is None:
+            raise BehaviorError(Origin(), "No behavior is active. Pick one in the list.")
+        return layer

@@ -1,4 +1,4 @@
-"""Operators that add, remove, open and edit behaviors, and make populations."""
+"""Operators that add, remove and open behaviors, and make populations."""
 
 from functools import cache
 from pathlib import Path
@@ -6,19 +6,37 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, Text
+from bpy.types import Context, Event, Object
 
 from ...api.sources import Options
 from ...language.files import SUFFIX, PresetKind, find_preset, presets, read_text
 from ...model.problems import BehaviorError, Origin
-from .. import created, documents, populations, relating, roster, scene_texts, stacks, texts
+from .. import (
+    conversion,
+    created,
+    documents,
+    populations,
+    relating,
+    roster,
+    scene_texts,
+    sources,
+    stacks,
+    texts,
+)
 from ..properties import settings
 from ..reader import timing_of
 from ..session import prepared, session_of
+from ..sources import Source
 from ..starters import STARTERS
-from .selection import Action, active_layer, active_owner, holder, relation_parties
+from . import editors
+from .selection import Action, LayerAction, active_owner, relation_parties
 
-_ON_SCENE: Any = BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+_AS_NODES: Any = BoolProperty(
+    name="As Nodes",
+    description="Add it as a node tree, and not as a text",
+    default=True,
+    options={"SKIP_SAVE"},
+)
 
 
 @cache
@@ -26,34 +44,19 @@ def preset_items(kind: PresetKind) -> list[tuple[str, str, str]]:
     return [(each.name, each.title, each.document().about) for each in presets(kind)]
 
 
-def _add_text(context: Context, text: Text) -> None:
-    if texts.read(text)[0].is_scene:
-        values = Options().values(texts.read(text)[0])
-        scene_texts.add(context.scene, text, values, timing_of(context.scene))
-        return
+def _add(context: Context, source: Source) -> None:
+    document = sources.read(source)[0]
+    if document.is_scene:
+        scene_texts.add(context.scene, source, Options().values(document), timing_of(context.scene))
+    else:
+        stacks.add_to_objects(context.scene, _selected(context, source.name), source)
+
+
+def _selected(context: Context, name: str) -> list[Object]:
     objects = context.selected_objects or [x for x in (context.active_object,) if x]
     if not objects:
-        raise BehaviorError(
-            Origin(text.name), "Nothing is selected. Select the objects to add it to."
-        )
-    stacks.add_to_objects(context.scene, objects, text)
-
-
-def show_text(context: Context, text: Text, line: int = 0) -> None:
-    """Show a text in a Text Editor, splitting one off the present area if none is open."""
-    if line:
-        text.cursor_set(line - 1)
-    if bpy.app.background or context.screen is None or context.area is None:
-        return
-    before = list(context.screen.areas)
-    area = next((each for each in before if each.type == "TEXT_EDITOR"), None)
-    if area is None:
-        bpy.ops.screen.area_split(direction="VERTICAL", factor=0.42)
-        area = next((each for each in context.screen.areas if each not in before), context.area)
-        area.type = "TEXT_EDITOR"
-    space: Any = area.spaces.active
-    space.text, space.top = text, max(line - 10, 0)
-    space.show_word_wrap = space.show_word_wrap or area not in before
+        raise BehaviorError(Origin(name), "Nothing is selected. Select the objects to add it to.")
+    return list(objects)
 
 
 class BEHAVIOR_OT_add(Action):
@@ -61,10 +64,15 @@ class BEHAVIOR_OT_add(Action):
 
     bl_idname, bl_label = "behavior.add", "Add Behavior"
     preset: EnumProperty(name="Preset", items=preset_items("behaviors"))
+    as_nodes: _AS_NODES
 
     def run(self, context: Context) -> None:
         preset = find_preset(self.preset, "behaviors")
-        _add_text(context, texts.shared_text(preset.name, read_text(preset.path)))
+        _selected(context, preset.name)
+        _add(
+            context,
+            conversion.shared_source(preset.name, read_text(preset.path), as_nodes=self.as_nodes),
+        )
 
 
 class BEHAVIOR_OT_add_relation(Action):
@@ -72,6 +80,7 @@ class BEHAVIOR_OT_add_relation(Action):
 
     bl_idname, bl_label = "behavior.add_relation", "Add Relation"
     relation: EnumProperty(name="Relation", items=preset_items("relations"))
+    as_nodes: _AS_NODES
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -82,7 +91,9 @@ class BEHAVIOR_OT_add_relation(Action):
         source, responders = relation_parties(context)
         assert source is not None
         preset = find_preset(self.relation, "relations")
-        added = relating.add_relation(context.scene, preset, source, responders)
+        added = relating.add_relation(
+            context.scene, preset, source, responders, as_nodes=self.as_nodes
+        )
         context.view_layer.objects.active = added[0].id_data  # so that its settings show
 
 
@@ -91,10 +102,15 @@ class BEHAVIOR_OT_add_scene(Action):
 
     bl_idname, bl_label = "behavior.add_scene", "Add Scene Preset"
     preset: EnumProperty(name="Preset", items=preset_items("scenes"))
+    as_nodes: _AS_NODES
 
     def run(self, context: Context) -> None:
         documents.add_scene_text(
-            context.scene, f"scenes/{self.preset}", Options(), take_timing=False
+            context.scene,
+            f"scenes/{self.preset}",
+            Options(),
+            take_timing=False,
+            as_nodes=self.as_nodes,
         )
         prepared(context.scene)
         if context.area is not None and context.area.type == "VIEW_3D" and context.scene.camera:
@@ -114,11 +130,23 @@ class BEHAVIOR_OT_add_text(Action):
     def run(self, context: Context) -> None:
         if self.text not in bpy.data.texts:
             raise BehaviorError(Origin(self.text), "There is no such text. Check its name.")
-        _add_text(context, bpy.data.texts[self.text])
+        _add(context, bpy.data.texts[self.text])
+
+
+class BEHAVIOR_OT_add_tree(Action):
+    """Give the selected objects a behavior from a node tree in this file"""
+
+    bl_idname, bl_label = "behavior.add_tree", "Add Node Behavior"
+    tree: StringProperty(name="Tree")
+
+    def run(self, context: Context) -> None:
+        if (tree := editors.tree_named(self.tree)) is None:
+            raise BehaviorError(Origin(self.tree), "There is no such tree. Check its name.")
+        _add(context, tree)
 
 
 class BEHAVIOR_OT_new(Action):
-    """Start a behavior of your own on the selected objects, and open its text"""
+    """Start a behavior of your own on the selected objects, and open it"""
 
     bl_idname, bl_label = "behavior.new", "New"
     kind: EnumProperty(
@@ -126,58 +154,43 @@ class BEHAVIOR_OT_new(Action):
         items=[(key, each.label, each.tooltip) for key, each in STARTERS.items()],
         options={"SKIP_SAVE"},
     )
+    as_nodes: _AS_NODES
 
     @classmethod
     def poll(cls, context: Context) -> bool:
         return context.active_object is not None or bool(context.selected_objects)
 
     def run(self, context: Context) -> None:
-        text = texts.new_text(STARTERS[self.kind].name, STARTERS[self.kind].content)
-        _add_text(context, text)
-        show_text(context, text)
+        starter = STARTERS[self.kind]
+        if self.as_nodes:
+            _add(context, tree := conversion.new_tree(starter.name, starter.content))
+            editors.show_tree(context, tree)
+        else:
+            _add(context, text := texts.new_text(starter.name, starter.content))
+            editors.show_text(context, text)
 
 
 class BEHAVIOR_OT_open(Action):
-    """Add a behavior from a .behavior file. Its text is copied into this file"""
+    """Add a behavior from a .behavior file. It is copied into this file"""
 
     bl_idname, bl_label = "behavior.open", "Open"
     filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
     filter_glob: StringProperty(default=f"*{SUFFIX}", options={"HIDDEN"})
+    as_nodes: BoolProperty(
+        name="As Nodes", description="Add it as a node tree", options={"SKIP_SAVE"}
+    )
 
     def invoke(self, context: Context, _: Event) -> set[Any]:
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> None:
-        _add_text(context, texts.open_text(Path(bpy.path.abspath(self.filepath))))
+        content = read_text(path := Path(bpy.path.abspath(self.filepath)))
+        texts.read_content(content, str(path))
+        _add(context, conversion.shared_source(path.name, content, as_nodes=self.as_nodes))
 
 
-class _LayerAction(Action):
-    on_scene: _ON_SCENE
-
-    def layer(self, context: Context) -> Any:
-        layer = active_layer(holder(context, on_scene=self.on_scene))
-        if layer is None:
-            raise BehaviorError(Origin(), "No behavior is active. Pick one in the list.")
-        return layer
-
-
-class BEHAVIOR_OT_edit(_LayerAction):
-    """Open the behavior's text. Changes show as you type"""
-
-    bl_idname, bl_label = "behavior.edit", "Edit"
-    bl_options = {"REGISTER"}
-    text: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
-    line: IntProperty(options={"HIDDEN", "SKIP_SAVE"})
-
-    def run(self, context: Context) -> None:
-        text = bpy.data.texts.get(self.text) or self.layer(context).text
-        if text is None:
-            raise BehaviorError(Origin(), "This behavior has no text. Pick one.")
-        show_text(context, text, self.line)
-
-
-class BEHAVIOR_OT_remove(_LayerAction):
+class BEHAVIOR_OT_remove(LayerAction):
     """Remove the behavior. A scene behavior takes its actors and set with it"""
 
     bl_idname, bl_label = "behavior.remove", "Remove Behavior"
@@ -190,7 +203,7 @@ class BEHAVIOR_OT_remove(_LayerAction):
             created.dismiss_orphans(context.scene)
 
 
-class BEHAVIOR_OT_move(_LayerAction):
+class BEHAVIOR_OT_move(LayerAction):
     """Move the behavior in the stack. Lower ones run later, so what they assign wins"""
 
     bl_idname, bl_label = "behavior.move", "Move Behavior"
@@ -200,7 +213,7 @@ class BEHAVIOR_OT_move(_LayerAction):
         stacks.move(self.layer(context), -1 if self.direction == "UP" else 1)
 
 
-class BEHAVIOR_OT_rebuild_set(_LayerAction):
+class BEHAVIOR_OT_rebuild_set(LayerAction):
     """Make the set again for the present parameters. Changes to its objects are lost"""
 
     bl_idname, bl_label = "behavior.rebuild_set", "Rebuild Set"
@@ -276,9 +289,9 @@ CLASSES = (
     BEHAVIOR_OT_add_relation,
     BEHAVIOR_OT_add_scene,
     BEHAVIOR_OT_add_text,
+    BEHAVIOR_OT_add_tree,
     BEHAVIOR_OT_new,
     BEHAVIOR_OT_open,
-    BEHAVIOR_OT_edit,
     BEHAVIOR_OT_remove,
     BEHAVIOR_OT_move,
     BEHAVIOR_OT_rebuild_set,

@@ -360,7 +360,7 @@ def _check_declarations(node: Node, scope: Scope) -> None:
         if isinstance(line, ports) and not node.is_machine:
             raise here.fail("This belongs to a whole machine. Move it directly under 'machine'.")
         if seen.setdefault(line.name, line.origin) != line.origin:
-            raise here.fail(f"'{line.name}' is already on line {seen[line.name].line}. Rename one.")
+            raise here.fail(f"'{line.name}' is already on {seen[line.name].spot}. Rename one.")
     takes = [x.name for x in node.body if isinstance(x, model.Input | model.ControlParameter)]
     for name in (name for name, _ in node.given if name not in takes):
         mend = suggest(name, takes, f"It has: {', '.join(takes) or 'none'}.")

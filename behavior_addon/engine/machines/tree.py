@@ -63,11 +63,15 @@ def parts_named(document: Document) -> set[str]:
     return {line.name for line in document.lines() if isinstance(line, Use)}
 
 
+def tree_of(document: Document, machine: Machine) -> Node:
+    return _Builder(document, machine).root
+
+
 def trees_of(document: Document) -> dict[Machine, Node]:
     """The machines that run by themselves. Every machine is checked, used or not."""
     parts, trees = parts_named(document), {}
     for machine in document.all(Machine):
-        root = _Builder(document, machine).root
+        root = tree_of(document, machine)
         if machine.name not in parts:
             trees[machine] = root
     return trees
@@ -122,9 +126,7 @@ class _Builder:
         seen: dict[str, Node] = {}
         for child in (*node.children, *node.histories):
             if (other := seen.setdefault(child.name, child)) is not child:
-                message = (
-                    f"'{child.name}' is already on line {other.origin.line}. Rename one of them."
-                )
+                message = f"'{child.name}' is already on {other.origin.spot}. Rename one of them."
                 raise BehaviorError(child.origin, message)
         if node.histories and not node.children:
             message = "A history remembers a state's children, and this state has none. Move it up."

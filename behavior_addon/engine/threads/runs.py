@@ -80,6 +80,7 @@ class Run:
         if self.strand.guard is not None and self.active.any():
             me, self.active = self.select(np.flatnonzero(self.active)), np.zeros(size, bool)
             self.active[me.slots] = holds(self.strand.guard.run(me))
+        table.active = self.active
 
     def rearrange(self, table: Table) -> None:
         self.moment.tables[self.strand.handle.index] = table
