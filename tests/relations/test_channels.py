@@ -126,6 +126,16 @@ def test_a_moving_listener_misses_no_bang_and_hears_it_from_where_it_was_made(sp
     assert values(found, "b")[-1] == pytest.approx(9.3)
 
 
+@pytest.mark.parametrize("motion", ["move((-4, 0, 0))", "move((0, 6, 0))", "drift((7, 0, 0))", ""])
+def test_each_listener_hears_a_bang_on_one_tick(motion):
+    text = "actor Ear:\n    a = 0\n    b = 0\n"
+    text += "    position = (0.25 * serial, 0, 0)\npopulate 40 Ear\n"
+    text += BANG.format("").replace("Walker", "Ear") + f"behavior Go for Ear:\n    {motion}"
+    found = with_other(text, (10, 0, 0), 3)
+    ears = np.flatnonzero(np.array(found.classes) == "Ear")
+    assert [letters(found, "R", ear).count("a") for ear in ears] == [1] * 40
+
+
 def test_a_smell_spreads_to_a_responder_and_lingers_after_it_is_laid():
     text = """thread Lay for Other:
     do for 0.5 s:

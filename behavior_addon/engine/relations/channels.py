@@ -9,11 +9,15 @@ from ...space import vectors as v
 from ...space.arrays import Array, Floats, Indices, Mask, Vectors, least_per_owner, take
 from ...space.neighbours import pairs_between
 from ...vocabulary import channels
+from ...vocabulary.context import Maybe
 from ...vocabulary.fields import field_gradient, field_level, named
 from ..selection import Selection
 from ..touch import of_last_tick
 from ..world import View
 from .nearby import Responders, nearby
+
+_EARS, _LISTENED = ".ears", ".listened"  # where a responder last listened, and on which tick
+_SLACK = 1e-7  # metres; keeps round distances off a sound's front, where rounding would decide
 
 
 @dataclass(frozen=True)
@@ -157,7 +161,10 @@ def _hidden(asking: Asking, found: Sensed, walls: Indices) -> Mask:
 def sound(asking: Asking, name: Array) -> Sensed:
     me, parts = asking.me, []
     sounds, dt = me.moment.view.world.sounds, me.moment.view.cast.shot.timing.dt
-    for mask, key in named(name) if len(sounds.maker) else ():
+    if not len(sounds.maker):
+        return NOTHING
+    before = _ears_before(me)
+    for mask, key in named(name):
         some = me.only(mask)
         heard = sounds if name[mask][0] == "" else sounds.only(sounds.name == key)
         if asking.group is not None:
@@ -165,15 +172,29 @@ def sound(asking: Asking, name: Array) -> Sensed:
         if not len(heard.maker):
             continue
         furthest, ears = float(np.minimum(heard.front, heard.reach).max()), some.as_seen("position")
-        pairs = pairs_between(ears, heard.point, furthest, exact=len(ears) * len(heard.maker) < 4e6)
+        is_small = len(ears) * len(heard.maker) < 4e6
+        pairs = pairs_between(ears, heard.point, 1.001 * furthest, exact=is_small)
         heard, ids, distance = heard.only(pairs.second), some.ids[pairs.first], pairs.distance
-        # The shell is thicker by the listener's own step, so that it cannot step over one.
-        thickness = (heard.speed + v.length(some.as_seen("velocity"))[pairs.first]) * dt
-        arrives = (distance < heard.front) & (distance >= heard.front - thickness - 1e-6)
+        # It arrives once, when the listener has come inside the shell, whichever of them moved.
+        now, then = take(ears, pairs.first), take(before, me.ids.searchsorted(ids))
+        front = heard.front - _SLACK
+        arrives = v.length(heard.point - now) < front
+        arrives &= v.length(heard.point - then) >= front - heard.speed * dt
         level = heard.loudness * np.maximum(1 - distance / np.maximum(heard.reach, v.TINY), 0) ** 2
         rows = np.flatnonzero(arrives & (level > 0) & asking.is_source(ids, heard.maker))
         parts.append(Sensed(ids, heard.maker, level, pairs.offset.astype(float)).only(rows))
     return Sensed.joined(parts)
+
+
+def _ears_before(me: Selection) -> Vectors:
+    """Where each listened on the last tick, or else where it is. Notes that for the next."""
+    tick, now = me.moment.view.world.tick, me.as_seen("position")
+    ears, listened = me.variable(_EARS), me.variable(_LISTENED)
+    me.keep(_EARS, Maybe(now))
+    me.keep(_LISTENED, Maybe(np.array([tick])))
+    if ears is None or listened is None:
+        return now
+    return v.where(listened.data == tick - 1, ears.data, now)
 
 
 def smell(asking: Asking, field: Array, full: Floats, faintest: Floats) -> Sensed:
