@@ -48,6 +48,30 @@ def test_a_suspended_relation_that_is_called_for_runs_its_duration_and_is_suspen
     assert fired(run, "R") == [(3, "R"), (6, "R")]
 
 
+@pytest.mark.parametrize(
+    "calls",
+    [
+        "relation R, for 0.4 s, suspended:\n{}thread T:\n  activate R\n  wait 0.2 s\n  activate R",
+        'relation R from cue go, for 0.4 s:\n{}set:\n    cue("go", 0 s)\n    cue("go", 0.2 s)',
+    ],
+)
+def test_activating_an_active_relation_restarts_its_duration_without_a_new_entry(calls):
+    run = walker(calls.format("    strength s = 4 -> 0\n    a = s\n"), 0.8)
+    assert letters(run, "R") in ("aaaaaas", "aaaaaap")
+    assert values(run, "a")[:6] == [3, 2, 3, 2, 1, 0]
+    assert fired(run, "R") == [(1, "R")]
+
+
+@pytest.mark.parametrize("issuer", ["relation Calls", "thread Calls"])
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [("arm", "activate", "aapp"), ("suspend", "activate", "aass"), ("activate", "suspend", "ssss")],
+)
+def test_controls_from_one_place_apply_in_their_order(issuer, first, second, expected):
+    text = "relation R, for 0.2 s, suspended:\n    when false\n"
+    assert letters(walker(f"{text}{issuer}:\n    {first} R\n    {second} R", 0.5), "R") == expected
+
+
 def test_activating_overrides_the_condition_of_a_potential_relation():
     text = "relation R, for 0.2 s:\n    when false\nthread T:\n    wait 0.2 s\n    activate R"
     assert letters(walker(text, 0.7), "R") == "ppaapp"

@@ -64,7 +64,9 @@ def compile_change(scope: Scope, line: st.Change) -> Step:
             table, slots = me.moment.tables[handle.index], find(me)
             if isinstance(handle.item, Relation):
                 slots = slots[table.counter[slots] != IDLE]
-                _change(table, line.kind, _first(table, line.kind, slots) if scope.firm else slots)
+                if scope.firm and scope.handle is not None:
+                    slots = _first(table, line.kind, slots, scope.handle.index)
+                _change(table, line.kind, slots)
                 continue
             _set(table, PAUSED, slots, to=line.kind == st.SUSPEND)
             if line.kind == st.ACTIVATE:
@@ -77,12 +79,13 @@ def _set(table: Table, key: str, slots: Indices, *, to: bool) -> None:
     table.variables[key] = Maybe(written(status.flags(table, key), slots, np.array([to])))
 
 
-def _first(table: Table, kind: str, slots: Indices) -> Indices:
-    """Of the changes that relations make to one in a tick, the first stands."""
+def _first(table: Table, kind: str, slots: Indices, issuer: int) -> Indices:
+    """Of the relations that change one in a tick, only the first has its way."""
     made = status.flags(table, status.ORDERED).astype(np.int8)
-    free: Indices = slots[made[slots] == 0]
-    made[free] = st.CHANGES.index(kind) + 1
-    table.variables[status.ORDERED] = Maybe(made)
+    issuers = status.flags(table, status.ISSUER).astype(np.int32)
+    free: Indices = slots[(made[slots] == 0) | (issuers[slots] == issuer)]
+    made[free], issuers[free] = st.CHANGES.index(kind) + 1, issuer
+    table.variables[status.ORDERED], table.variables[status.ISSUER] = Maybe(made), Maybe(issuers)
     return free
 
 

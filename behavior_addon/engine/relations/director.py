@@ -53,6 +53,7 @@ class Director:
             for run in (run for table, run in self._runs.items() if table in controlled):
                 run.show(self._pressure(run, frozen))
                 run.table.variables.pop(status.ORDERED, None)
+                run.table.variables.pop(status.ISSUER, None)
             self._scheduler.settle()
         self.hold_the_rest(after_step=True)
 

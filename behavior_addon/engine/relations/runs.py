@@ -104,6 +104,8 @@ class RelationRun:
         table.variables[status.SPENT] = Maybe(spent)
         self.acting = engaged & (awake | self.acting & pressure.frozen)
         self._carry(engaged & awake, called | pressure.active)
+        if timed and (renewed := engaged & ~beginning & wanted & awake).any():
+            self._restart(self.select(renewed), engaged)
         self._begin(beginning, is_open)
         self.show(pressure)
         return beginning
@@ -171,17 +173,22 @@ class RelationRun:
         if not rows.any():
             return
         me = self.select(rows)
-        for key in (CLOCK, *relation.ages):
+        for key in relation.ages:
             me.keep(key, _ZERO)
         for key, time in ((DEADLINE, relation.duration), (_LEAST, relation.at_least)):
             if time is not None:
                 me.keep(key, Maybe(_or_zero(time, me)))
-        self._progress(me)
-        for setting in relation.settings:
-            setting.refresh(me, ~rows)
+        self._restart(me, ~rows)
         for gate, block in relation.reactions:
             if (some := me.only(is_open(gate)[me.ids])).count:
                 block(some)
+
+    def _restart(self, me: Selection, engaged: Mask) -> None:
+        """Set the clock to 0. Where `engaged`, what is drawn once for an activation stays."""
+        me.keep(CLOCK, _ZERO)
+        self._progress(me)
+        for setting in self.relation.settings:
+            setting.refresh(me, engaged)
 
     def _progress(self, me: Selection) -> None:
         """As of the coming tick's end, so that a temporal parameter reaches its final value."""

@@ -21,6 +21,7 @@ CALLED = ".called"  # that activation needs no condition
 WANTED = ".wanted"  # an `activate` is waiting for the relation's turn
 SPENT = ".spent"  # its time ran out, and its condition has held ever since
 ORDERED = ".ordered"  # the change that another relation has made on this tick, from 1
+ISSUER = ".issuer"  # that relation's table
 
 
 def flags(table: Table, key: str) -> Mask:
