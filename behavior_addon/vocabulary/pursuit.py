@@ -4,7 +4,7 @@ import numpy as np
 
 from ..model.expressions import Name
 from ..space import vectors as v
-from ..space.arrays import Floats, Vectors
+from ..space.arrays import Floats, Mask, Vectors
 from . import parameters as p
 from .aspects import FORCE
 from .context import Actors, Group, Maybe, Target
@@ -13,6 +13,7 @@ from .registry import action
 from .steering import along, offset_to, predicted, sideways, to_rest_at, to_velocity
 
 _FORESIGHT = p.seconds("The furthest ahead that the target's course is predicted.", 2)
+_AT_REST = 0.02  # of a follower's top speed
 _WITHIN = p.metres("Threats further away than this are ignored; 0 is no limit.", 0)
 
 
@@ -153,5 +154,26 @@ def follow_leader(
     room = np.maximum(1 - v.length(from_leader) / (width + v.TINY), 0)
     off_leader = v.scaled(v.unit(from_leader), 3 * room * me["max_acceleration"])
     apart = separate(me, spacing, np.full(me.count, 360.0), among).data
-    result: Vectors = v.mix(follow, dodge, in_the_way) + 2 * apart + off_leader
+    push = 2 * apart + off_leader
+    force = v.mix(follow, dodge, in_the_way)
+    if (halted := v.length(leader.velocity) < _AT_REST * me["max_speed"]).any():
+        # Those with a place stop pressing in, and stand against a light push, so the crowd settles.
+        placed = halted & _has_a_place(me, station, spacing, among)
+        force = v.where(placed, to_velocity(me, leader.velocity), force)
+        push = v.scaled(push, ~placed | (v.length(push) > 0.4 * me["max_acceleration"]))
+    result: Vectors = force + push
     return result
+
+
+def _has_a_place(me: Actors, station: Vectors, spacing: Floats, among: Group) -> Mask:
+    """Whether each is at the station, or in the crowd round it with another just ahead."""
+    left = v.length(offset_to(me, station))
+    near = me.neighbours(among, 1.25 * spacing, np.full(me.count, 360.0)).pairs()
+    theirs = v.flattened(
+        station[near.first] - me.seen("position", near.second), me.planar[near.first]
+    )
+    placed: Mask = left < 0.75 * spacing
+    is_ahead = v.length(theirs) < left[near.first] - near.distance / 2
+    placed[near.first[is_ahead]] = True
+    placed &= left < spacing * (1 + 2 * np.sqrt(len(among.members)))
+    return placed

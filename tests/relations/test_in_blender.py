@@ -9,7 +9,7 @@ from behavior_addon import scene as api
 from behavior_addon.blender.session import session_of
 from blender import scenes as s
 from blender.conftest import scene  # noqa: F401
-from runs import degrees_between, norm
+from runs import axes, closest, degrees_between, norm, positions
 
 pytestmark = pytest.mark.usefixtures("scene")
 
@@ -52,6 +52,21 @@ def test_follows_falls_in_behind_the_source():
     assert norm(to_source[-1]).max() < 5
 
 
+@pytest.mark.parametrize("count", [3, 24])
+def test_follows_comes_to_rest_by_a_source_that_has_stopped_and_goes_on_with_it(count):
+    bpy.context.scene.frame_end = 400
+    source = s.cube("Source")
+    s.key(source, "location", {1: (0, 0, 0), 60: (6, 0, 0), 300: (6, 0, 0), 400: (16, 0, 0)})
+    starts = [(-3 - 2 * (at // 4), 2 * (at % 4) - 3, 0) for at in range(count)]
+    api.add_relation([s.cube("Responder", at) for at in starts], "follows", source)
+    track, heading = positions(motion := api.simulate()), axes(motion)
+    assert norm(track[250:299] - track[250]).max() < 0.02
+    assert degrees_between(heading[250:299], heading[250]).max() < 2
+    assert closest(track[298]) > 1
+    assert norm(track[298] - (6, 0, 0)).max() < 3 + 3 * count**0.5
+    assert (track[-1] - track[298])[:, 0].min() > 5
+
+
 def test_watches_turns_to_the_source_and_stays_put():
     track, to_source, heading = shot("watches", ((0, 5, 0), (1, -4, 0)))
     assert not np.ptp(track, axis=0).any()
@@ -63,6 +78,25 @@ def test_fears_bolts_on_sight_and_runs_on():
     assert not np.ptp(track[:24], axis=0).any()
     assert norm(to_source).min() > 3
     assert norm(np.diff(track, axis=0)).max() * 24 > 4
+
+
+@pytest.mark.parametrize("kind", ["cube", "plane"])
+def test_fears_runs_from_the_nearest_part_of_a_long_wall(kind):
+    bpy.context.scene.frame_end = 60
+    getattr(bpy.ops.mesh, f"primitive_{kind}_add")(size=1, rotation=(np.pi / 2, 0, 0))
+    wall, actor = bpy.context.object, s.cube("Responder", (15, 2, 0))
+    wall.scale = (40, 3, 1)
+    api.add_relation([actor], "fears", wall)
+    x, y, _ = s.path_of(actor)[-1]
+    assert x == pytest.approx(15, abs=1)
+    assert y > 5
+
+
+def test_fears_runs_out_of_a_source_that_it_is_inside():
+    bpy.context.scene.frame_end = 100
+    actor = s.cube("Responder", (2, 0.5, 0))
+    api.add_relation([actor], "fears", s.cube("Cloud", size=8))
+    assert norm(s.path_of(actor)[-1]) > 9
 
 
 def test_a_camera_that_watches_looks_down_at_its_source():
