@@ -109,6 +109,20 @@ def test_the_sources_as_a_group_leave_out_those_that_keys_hide():
 
 
 @in_blender
+def test_the_nearest_source_is_the_nearest_that_keys_do_not_hide():
+    actor, near, far = s.cube(), s.cube("Near", (2, 0, 0)), s.cube("Far", (5, 0, 0))
+    s.key(near, "hide_render", {1: False, 10: True})
+    s.key(far, "hide_render", {1: False, 20: True})
+    text = (
+        "\nslot food: objects\nactor:\n    seen = 0\n"
+        "relation R from nearest(food):\n    seen = source.position.x"
+    )
+    api.add(actor, s.notes(text), food=s.collection("Food", near, far))
+    assert [api.simulate().attribute("seen", x)[0] for x in (5, 15)] == [2, 5]
+    assert api.simulate().status("R", 23) == ("terminated",)
+
+
+@in_blender
 @pytest.mark.parametrize("size", [1, 4])
 def test_seeks_stops_beside_a_source_that_is_an_actor(size):
     bpy.context.scene.frame_end = 120

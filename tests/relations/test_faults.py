@@ -26,6 +26,16 @@ HEAD = "actor Bird:\n    a = 0\npopulate 3 Bird\n"  # lines 2 to 4
         ("relation R from Bird:\n  when true:\n    a = 1", 6, "Remove the ':'"),
         ("relation R from Bird:\n  when sight", 6, "Compare it"),
         ("relation R from Bird:\n  a = sum_of(1)", 6, "under its 'finally:'"),
+        ("relation R from Bird:\n  finally:\n    a = sum_of(max_of(1))", 7, "let x = max_of("),
+        ("relation R from Bird, priority level:", 5, "priority by 1"),
+        ("relation R from Bird, priority source.a:", 5, "priority by source."),
+        ("relation R from Bird, while sight > 0:", 5, "'when' line"),
+        ("relation R from Bird, again after source.a:", 5, "under 'on entry:'"),
+        ("relation R from Bird:\n  sense sight(source.size)", 6, "'when' line"),
+        ("relation R from Bird:\n  otherwise:\n    seek(sight.point)", 7, "Use 'source'"),
+        ("relation R from Bird:\n  strength s = source.a", 6, "Use 'let'"),
+        ("relation R from Bird:\n  switch s = level > 0", 6, "Use 'let'"),
+        ("relation R from Bird:\n  finally for world:\n    let x = level", 7, "mean_of"),
         ("relation R from Bird:\n  source.a = 1", 6, "send it a message"),
         ("relation R:\n  wait 1 s", 6, "thread or script"),
         ("relation R:\n  strength s = 1 -> 2", 6, "for 2 s"),
@@ -63,6 +73,16 @@ def test_a_group_relation_with_no_range_on_a_crowd_is_refused():
 def test_arbitrating_an_aspect_that_no_relation_has_gives_a_warning():
     (warning,) = run(HEAD + "relation R, aspect head:\narbitrate haed").warnings
     assert "Did you mean 'head'" in warning.message
+
+
+def test_a_name_of_the_users_own_is_not_taken_for_what_is_sensed():
+    text = "param level = 2\nrelation R from Bird, priority level:\n  strength s = level\n"
+    assert not run(HEAD + text + "  otherwise:\n    let touch = 1\n    a = touch").warnings
+
+
+def test_a_prop_slot_in_a_scene_text_gives_a_warning():
+    (warning,) = run(HEAD + "slot fire: prop\nrelation R from fire:\nrelation S:").warnings
+    assert (warning.origin.line, "Make it 'object'" in warning.message) == (5, True)
 
 
 def test_asking_for_an_unknown_relations_status_lists_them():

@@ -24,9 +24,9 @@ from ..names import Scope
 from ..parts import Part
 from ..tasks import CLOCK
 from ..values import Compiled, Step
-from . import changes, responses, status, strengths
+from . import changes, misplaced, responses, status, strengths
 from .meetings import LEVEL, SOURCE
-from .participants import Participants
+from .participants import Participants, unheld_props
 from .sensing import Sensing
 from .wiring import Gate, Reaction
 
@@ -65,6 +65,7 @@ class CompiledRelation:
     def declare(self, outer: Scope) -> None:
         item, table = self.item, self.handle.index
         scope = replace(outer, origin=item.origin, sites=Counter(), handle=self.handle)
+        misplaced.refuse(scope, item)
         clock = Cell(table, CLOCK, p.number(""), read_only="It is the relation's clock.")
         scope = replace(scope, cells=scope.cells | {"elapsed": clock}, place=(item.name,))
         if item.duration is not None:
@@ -80,6 +81,8 @@ class CompiledRelation:
 
     def compile(self, parts: Sequence[Part], warn: Callable[[Problem], None]) -> None:
         item, outer = self.item, self._outer
+        for problem in unheld_props(self._document):
+            warn(problem)
         participants = Participants(outer, item, parts, warn)
         named = participants.responders(parts[self.handle.part])
         self.among = named if isinstance(named, Compiled) else None

@@ -1,17 +1,20 @@
 """A relation's source and responders. One that is missing only keeps it from applying."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...model.expressions import Expression, Name
+from ...model.document import PROP, Document, Slot
+from ...model.expressions import Call, Expression, Name
 from ...model.problems import Problem, suggest
 from ...model.relations import Relation
 from ...space.arrays import Mask
+from ...vocabulary.context import Maybe
 from ...vocabulary.parameters import Kind
-from ..calls import by_group
-from ..expressions import compile_expression
+from ...vocabulary.registry import WORDS
+from ..calls import by_group, nearest_of
+from ..expressions import compile_arguments, compile_expression
 from ..names import Scope, group_value
 from ..parts import Part
 from ..selection import Selection
@@ -27,8 +30,12 @@ class Participants:
 
     def source(self) -> Compiled | None:
         """None if each responder is its own."""
-        written = self.item.source
-        return None if written in (None, Name("self")) else self._value(written, "A source")
+        if (written := self.item.source) in (None, Name("self")):
+            return None
+        links = self.scope.links
+        links = replace(links, forms={**links.forms, "nearest": _nearest_unhidden})
+        inner = replace(self, scope=replace(self.scope, links=links))
+        return _unhidden(inner._value(written, "A source"))
 
     def responders(self, part: Part) -> Mask | Compiled:
         """A mask if they are known before the shot runs."""
@@ -77,6 +84,38 @@ class Participants:
                     mend = "Give it a behavior, so that it is an actor."
                 message = f"'{cast.name_of(outsiders[0])}' cannot respond to this. {mend}"
                 self.warn(Problem(self.item.origin, message, "warning"))
+
+
+def _unhidden(source: Compiled) -> Compiled:
+    """A source without the objects that keys hide."""
+
+    def run(me: Selection) -> Maybe:
+        view, (data, present) = me.moment.view, source.run(me)
+        if not len(view.hidden):
+            return Maybe(data, present)
+        if source.kind is Kind.THING:
+            return Maybe(data, both(present, ~np.isin(data, view.hidden)))
+        left = np.full(len(data), -1)
+        for group in np.unique(data[data >= 0]).tolist():
+            ids = np.setdiff1d(view.cast.groups[group].ids, view.hidden)
+            left[data == group] = view.cast.group_of_ids(ids)
+        return Maybe(left, both(present, left >= 0))
+
+    return Compiled(source.kind, run)
+
+
+def _nearest_unhidden(scope: Scope, call: Call) -> Compiled:
+    (group,) = compile_arguments(scope, call, WORDS[call.name].parameters).values()
+    return nearest_of(_unhidden(group))
+
+
+def unheld_props(document: Document) -> Iterator[Problem]:
+    for slot in (x for x in document.all(Slot) if x.kind == PROP and document.is_scene):
+        message = (
+            f"No object can hold a text with 'populate' or 'set', so '{slot.name}' is no prop. "
+            "Make it 'object', or move it and its relations to a text of their own."
+        )
+        yield Problem(slot.origin, message, "warning")
 
 
 def among(me: Selection, responders: Compiled) -> Mask:

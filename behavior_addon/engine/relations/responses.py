@@ -91,12 +91,21 @@ def out_of_place(scope: Scope, call: Call) -> Compiled:
     raise scope.fail(f"'{call.name}' is over a relation's sources. Move it under its 'finally:'.")
 
 
+def _nested(outer: str, scope: Scope, call: Call) -> Compiled:
+    raise scope.fail(
+        f"'{call.name}' cannot be inside '{outer}', which takes one source at a time. "
+        f"Name it on the line above, and use that name: let x = {call.name}(...)"
+    )
+
+
 def _reduction(per_source: Scope, scope: Scope, call: Call) -> Compiled:
     if len(call.arguments) != 1 or call.keywords:
         raise scope.fail(f"'{call.name}' takes one value. Write it like: {call.name}(source.size)")
     lets = {x: kind for x, kind in scope.variables.items() if x not in per_source.variables}
     inner = replace(per_source, origin=scope.origin, variables=per_source.variables | lets)
-    inner = inner.within(call.name)
+    forms = dict(inner.links.forms)
+    forms.update(dict.fromkeys(REDUCTIONS, partial(_nested, call.name)))
+    inner = replace(inner, links=replace(inner.links, forms=forms)).within(call.name)
     value = compile_as(inner, f"The value of '{call.name}'", p.amount(""), call.arguments[0])
 
     def run(me: Selection) -> Maybe:

@@ -23,7 +23,7 @@ from ..expressions import compile_arguments, compile_optional
 from ..names import Scope, stored
 from ..reach import all_with
 from ..selection import Selection
-from ..values import Compiled, both, holds
+from ..values import Compiled, holds
 from .channels import SENSES, Asking, Sensed, offsets
 from .meetings import LEVEL, MERIT, NOBODY, RANK, SOURCE, Meetings
 from .nearby import Responders, nearby
@@ -76,24 +76,6 @@ def _bound(item: Relation, distance: Expression) -> Expression | None:
     return None
 
 
-def _unhidden(source: Compiled) -> Compiled:
-    """A source without the objects that keys hide."""
-
-    def run(me: Selection) -> Maybe:
-        view, (data, present) = me.moment.view, source.run(me)
-        if not len(view.hidden):
-            return Maybe(data, present)
-        if source.kind is Kind.THING:
-            return Maybe(data, both(present, ~np.isin(data, view.hidden)))
-        left = np.full(len(data), -1)
-        for group in np.unique(data[data >= 0]).tolist():
-            ids = np.setdiff1d(view.cast.groups[group].ids, view.hidden)
-            left[data == group] = view.cast.group_of_ids(ids)
-        return Maybe(left, both(present, left >= 0))
-
-    return Compiled(source.kind, run)
-
-
 @dataclass(frozen=True)
 class _Channel:
     name: str
@@ -106,7 +88,6 @@ class Sensing:
         self, outer: Scope, item: Relation, source: Compiled | None, members: Mask, read: set[str]
     ) -> None:
         """`read` has the names that any of its lines read."""
-        source = source and _unhidden(source)
         self.source, self._everyone = source and living(source), Responders.of(members)
         self._origin, self.ranks = item.origin, False
         self.channels = []
