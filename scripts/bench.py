@@ -1,7 +1,7 @@
 """Compare our speed with a peer's, side by side in one run.
 
 Run it with `python3 scripts/dev.py bench [flock] [bake] [length] [harel] [tap] [machine]
-[relations]`. The exit status is 1 if a target is missed.
+[relations] [nodes]`. The exit status is 1 if a target is missed.
 """
 
 import argparse
@@ -16,13 +16,14 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 import behavior_addon as behavior
 from bench_blender import bake, flock, length
 from bench_machines import machine
+from bench_nodes import nodes
 from bench_relations import relations
 from bench_threads import harel, tap
 
 
 def main() -> int:
     benchmarks = {
-        each.__name__: each for each in (flock, bake, length, harel, tap, machine, relations)
+        each.__name__: each for each in (flock, bake, length, harel, tap, machine, relations, nodes)
     }
     parser = argparse.ArgumentParser(description="Compare our speed with a peer's.")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(benchmarks)}")

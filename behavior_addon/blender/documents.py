@@ -53,8 +53,8 @@ def add_scene_text(
         set_timing(scene, timing, options.shown(timing))
     elif not call_roll(scene).actors:
         asked, unset = own_timing(document, values), Timing()
-        for name in (x for x in ("tick_rate", "seed") if getattr(timing, x) == getattr(unset, x)):
-            setattr(settings(scene), name, getattr(asked, name))
+        for each in (x for x in ("tick_rate", "seed") if getattr(timing, x) == getattr(unset, x)):
+            setattr(settings(scene), each, getattr(asked, each))
     shared = conversion.shared_source(name, content, as_nodes=as_nodes)
     layer = scene_texts.add(scene, shared, values, timing_of(scene))
     stacks.mute([layer], options.muted, document.origin)

@@ -7,6 +7,7 @@ undone with the object. That is the actor's start, whatever frame is showing.
 import json
 import threading
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import bpy
@@ -68,9 +69,15 @@ def write_all(path: str, values: Mapping[Object, Any]) -> None:
         bpy.data.objects.foreach_set(path, everything.ravel())
 
 
+@lru_cache(maxsize=4096)
+def _parsed(kept: str) -> dict[str, Any]:
+    """One edit asks for each actor's many times. The lists in it are shared, so leave them be."""
+    return dict(json.loads(kept))
+
+
 def stored(obj: Object) -> dict[str, Any]:
     kept = has_settings(obj) and settings(obj).home
-    values: dict[str, Any] = json.loads(kept) if kept else {}
+    values = dict(_parsed(kept)) if kept else {}
     mode = values.pop("rotation_mode", None)
     if mode is not None and mode != obj.rotation_mode:
         # On a change of mode Blender converts the pose that is showing, but not the one kept here.

@@ -47,4 +47,4 @@ def signature(layer: Any) -> object:
 def title_of(name: str) -> str:
     """Of a behavior, from the name of its file, text or tree."""
     stem = name.partition(SUFFIX)[0]
-    return stem.replace("_", " ").title() if stem.islower() else stem
+    return stem.replace("_", " ").title().replace(" And ", " and ") if stem.islower() else stem

@@ -38,7 +38,7 @@ def compile_statement(scope: Scope, statement: st.Statement) -> Step:
     """A statement that takes no time."""
     if isinstance(statement, st.Branch):
         return _branch(scope, statement)
-    scope = replace(scope, origin=statement.origin)
+    scope = scope.at(statement.origin)
     match statement:
         case st.Do(call):
             return _do(scope, call)
@@ -78,7 +78,7 @@ def compile_condition(scope: Scope, condition: Expression) -> Compiled:
 def _branch(scope: Scope, branch: st.Branch) -> Step:
     arms: list[tuple[Compiled | None, Step]] = []
     for arm in branch.arms:
-        here = replace(scope, origin=arm.origin)
+        here = scope.at(arm.origin)
         test = None if arm.condition is None else compile_condition(here, arm.condition)
         arms.append((test, compile_block(scope, arm.body)))
 

@@ -71,10 +71,12 @@ def conform(
         listed = ", ".join(f'"{choice}"' for choice in parameter.choices)
         raise scope.fail(f"{what} has no such choice. Use one of {listed}.")
     low, high = parameter.minimum, parameter.maximum
-    if value.kind is Kind.NUMBER and (np.isfinite(low) or np.isfinite(high)):
+    if value.kind is Kind.NUMBER and (low > -np.inf or high < np.inf):
         if value.constant is not None and not low <= value.constant[0] <= high:
             bound = f"at least {low:g}" if value.constant[0] < low else f"at most {high:g}"
             raise scope.fail(f"{what} cannot be {value.constant[0]:g}. Make it {bound}.")
+        if value.constant is not None:
+            return value
         return pure(
             Kind.NUMBER, lambda x: np.minimum(np.maximum(x, low), high), [value], scope.origin, what
         )

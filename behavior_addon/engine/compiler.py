@@ -190,7 +190,7 @@ class Program:
         """An attribute's first line gives its kind, which is the same throughout a shot."""
         for actor in part.document.all(ActorClass):
             for line in actor.attributes:
-                here, name = replace(scope, origin=line.origin), line.name
+                here, name = scope.at(line.origin), line.name
                 if name in READ_ONLY:
                     raise here.fail(f"'{name}' cannot be set here. {READ_ONLY[name]}")
                 if name in ATTRIBUTES:
@@ -277,7 +277,7 @@ class Program:
         for relation in relations:
             relation.compile(self.parts, self.warnings.append)
         for line in part.document.all(Arbitrate):
-            here = replace(scope, origin=line.origin)
+            here = scope.at(line.origin)
             guard = compile_condition(here, line.guard) if line.guard else None
             members = part.members(line.class_name)
             self.arbitrations.append(Arbitration(line.aspects, index, members, guard, line.origin))

@@ -100,7 +100,7 @@ class Equations:
         word = WORDS.get(expression.name) if isinstance(expression, Call) else None
         if word is None or word.role != "signal" or not isinstance(expression, Call):
             return expression
-        given = match(replace(self._scope, origin=self._origin), expression, word.parameters)
+        given = match(self._scope.at(self._origin), expression, word.parameters)
         arguments = {name: given.get(name, each.default) for name, each in word.parameters.items()}
         result: Expression = word.function(self, **arguments)
         return result

@@ -1,13 +1,14 @@
 """Give expression trees their types, and turn them into functions on arrays."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import assert_never
 
 import numpy as np
 
 from ..model import expressions as tree
 from ..model.expressions import Call, Expression
-from ..model.problems import Origin, suggest
+from ..model.problems import BehaviorError, Origin, suggest
 from ..model.statements import OTHER, PAIR, WORLD
 from ..space import vectors as v
 from ..space.arrays import Array
@@ -25,6 +26,8 @@ from .values import NOT_A_NUMBER, Compiled, blank, both, checked, constant, pure
 AXES = {"x": 0, "y": 1, "z": 2, "r": 0, "g": 1, "b": 2}
 _DECLARE = "Declare it in a class, or give an object a custom property of that name."
 NEXT, MESSAGE = "next", "message"
+
+_PLAIN = (tree.Number, tree.Truth, tree.Text)
 
 
 def compile_expression(scope: Scope, expression: Expression) -> Compiled:
@@ -86,9 +89,21 @@ def compile_arguments(
     for name, parameter in parameters.items():
         written = given.get(name, parameter.default)
         assert written is not None
+        if isinstance(written, _PLAIN) and (plain := _plain(parameter, written)) is not None:
+            arguments[name] = plain
+            continue
         inner = scope.within(call.name, name) if name in given else scope.built_in()
         arguments[name] = compile_as(inner, f"The {name} of '{call.name}'", parameter, written)
     return arguments
+
+
+@lru_cache(maxsize=4096)
+def _plain(parameter: Parameter, written: Expression) -> Compiled | None:
+    """Most arguments are such, and the same in any scope. None for one that has a fault."""
+    try:
+        return compile_as(Scope(Origin()), "", parameter, written)
+    except BehaviorError:
+        return None
 
 
 def find_word(scope: Scope, name: str) -> Word:

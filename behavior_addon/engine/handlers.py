@@ -53,7 +53,7 @@ class _Cases:
 
 
 def compile_handler(scope: Scope, handler: st.Handler) -> ArmedHandler:
-    scope = replace(scope, origin=handler.origin).within("on", handler.trigger)
+    scope = scope.at(handler.origin).within("on", handler.trigger)
     group = handler.group or (None if handler.trigger == "message" else Name("everyone"))
     inner, fields = scope if handler.group else scope.built_in(), {}
     provided = {st.OTHER: Kind.THING, NORMAL: Kind.VECTOR}

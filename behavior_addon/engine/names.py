@@ -73,12 +73,23 @@ class Scope:
     def fail(self, message: str) -> BehaviorError:
         return BehaviorError(self.origin, message)
 
+    def _twin(self) -> "Scope":
+        """Several times as fast as `replace`, and a long text makes thousands."""
+        twin = object.__new__(Scope)
+        twin.__dict__.update(self.__dict__)
+        return twin
+
+    def at(self, origin: Origin) -> "Scope":
+        (twin := self._twin()).origin = origin
+        return twin
+
     def within(self, *place: object) -> "Scope":
-        return replace(self, place=(*self.place, *place))
+        (twin := self._twin()).place = (*self.place, *place)
+        return twin
 
     def built_in(self) -> "Scope":
         """The scope of a word's defaults, which the user's names must not capture."""
-        return Scope(self.origin, self.cast, owners=self.owners, reads=self.reads)
+        return Scope(self.origin, self.cast, owners=self.owners, reads=self.reads, links=self.links)
 
     def providing(self, variables: Mapping[str, Kind]) -> "Scope":
         """With the engine's variables, except those whose names the user has taken."""

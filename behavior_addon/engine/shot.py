@@ -140,13 +140,10 @@ class Shot:
 
 def digest_of(whole: object) -> str:
     digest = hashlib.blake2b(digest_size=16)
-    documents: dict[int, bytes] = {}
 
     def feed(value: object) -> None:
         if isinstance(value, Document):
-            if id(value) not in documents:
-                documents[id(value)] = hashlib.blake2b(repr(value.items).encode()).digest()
-            digest.update(documents[id(value)])
+            digest.update(value.digest)
         elif isinstance(value, np.ndarray):
             # Rounded, since Blender's last digits differ between versions and platforms.
             digest.update(f"{value.shape}".encode())

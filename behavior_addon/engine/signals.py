@@ -86,9 +86,7 @@ class Network:
         self._tallies = equations.tallies
         self._writes: list[Step] = []
         for equation in equations.in_order():
-            here = replace(inner, origin=equation.origin).within(
-                "signal", equation.name.partition(" ")[0]
-            )
+            here = inner.at(equation.origin).within("signal", equation.name.partition(" ")[0])
             if equation.name in (*scope.inputs, *scope.fixed):
                 raise here.fail(
                     f"'{equation.name}' is already a parameter, slot or class. Rename one."
@@ -109,7 +107,7 @@ class Network:
         for equation, register in self._registers.values():
             operand = self._operand(equation)
             if operand.type.kind is not register.kind:
-                raise replace(inner, origin=equation.origin).fail(
+                raise inner.at(equation.origin).fail(
                     f"This delays {operand.type.kind.value}, but its first value is "
                     f"{register.kind.value}. Give one of the same kind, as in: delay(x, 0)"
                 )

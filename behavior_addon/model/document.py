@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
-from .expressions import Call, Expression, Member, Name, walk
+from .expressions import Call, Expression, Member, Name, dotted, walk
 from .machines import Machine, Signals, Transition
 from .problems import Origin
 from .relations import Arbitrate, Relation
@@ -185,12 +187,17 @@ class Document(Element):
     def all(self, kind: type[_Item]) -> tuple[_Item, ...]:
         return tuple(item for item in self.items if isinstance(item, kind))
 
-    @property
+    @cached_property
+    def digest(self) -> bytes:
+        """Of what it says, without its comments."""
+        return hashlib.blake2b(repr(self.items).encode()).digest()
+
+    @cached_property
     def conduct(self) -> tuple[Conduct, ...]:
         """The items that say what actors do."""
         return tuple(item for item in self.items if isinstance(item, Conduct))
 
-    @property
+    @cached_property
     def threads(self) -> tuple[Switchable, ...]:
         """What can be started, stopped and muted: threads, scripts, machines and relations."""
         return tuple(item for item in self.items if isinstance(item, Switchable))
@@ -215,6 +222,13 @@ class Document(Element):
 
     def lines(self) -> Iterator[Element]:
         """Every line outside the set and the parameters, at any depth."""
+        return iter(self._lines)
+
+    @cached_property
+    def _lines(self) -> tuple[Element, ...]:
+        return tuple(self._walk_lines())
+
+    def _walk_lines(self) -> Iterator[Element]:
         for item in self.items:
             if isinstance(item, ActorClass | WorldAttributes):
                 yield from lines_of((item, *item.attributes))
@@ -225,8 +239,17 @@ class Document(Element):
 
     def expressions(self) -> Iterator[tuple[Origin, Expression]]:
         """Every expression and sub-expression of `lines`."""
-        for line in self.lines():
-            yield from ((line.origin, inner) for root in line.operands() for inner in walk(root))
+        return iter(self._expressions)
+
+    @cached_property
+    def _expressions(self) -> tuple[tuple[Origin, Expression], ...]:
+        roots = ((line.origin, root) for line in self._lines for root in line.operands())
+        return tuple((origin, inner) for origin, root in roots for inner in walk(root))
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        """Every name that is read, with its dots."""
+        return frozenset(dotted(expression) for _, expression in self._expressions)
 
     def cues(self, *, marked_only: bool = False) -> list[str]:
         """The world's events that are awaited, blocked or counted, and that markers can fire.

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
+from typing import get_args
 
 from .expressions import Call, Expression
 from .problems import Origin
@@ -11,6 +12,8 @@ from .problems import Origin
 WORLD, CUE, OTHER, PAIR = "world", "cue", "other", "pair"  # owners of events, besides classes
 TRIGGERS = ("proximity", "collision", "presence", "message")
 SUSPEND, ARM, ACTIVATE = CHANGES = ("suspend", "arm", "activate")
+
+_EXPRESSIONS = frozenset(get_args(Expression))
 
 Values = tuple[tuple[str, Expression], ...]  # by attribute
 
@@ -32,11 +35,10 @@ class Element:
 
     def operands(self) -> Iterator[Expression]:
         """The expressions on this line itself."""
-        for each in fields(self):
-            value = getattr(self, each.name)
-            if each.name == "values":
+        for name, value in vars(self).items():
+            if name == "values":
                 yield from (expression for _, expression in value)
-            elif isinstance(value, Expression):
+            elif type(value) in _EXPRESSIONS:
                 yield value
 
 

@@ -138,7 +138,7 @@ def test_the_chosen_forward_axis_leads(forward):
 
 def test_new_open_and_edit_work_on_texts(tmp_path):
     s.select(first := s.cube("First"))
-    bpy.ops.behavior.new()
+    bpy.ops.behavior.new(as_nodes=False)
     assert np.linalg.norm(s.path_of(first, [24])) > 0.1
     bpy.ops.behavior.edit(line=4)
     assert api.layers(first)[0].settings.text.current_line_index == 3
@@ -156,8 +156,11 @@ def test_new_open_and_edit_work_on_texts(tmp_path):
 
 @pytest.mark.parametrize("preset", [each.name for each in presets("scenes")])
 def test_a_scene_preset_simulates_bit_for_bit_as_it_does_without_blender(preset):
+    outside = behavior_addon.simulate(f"scenes/{preset}")
+    # A lamp that is keyed only after a shot's end is a still one, for which sums round otherwise.
+    bpy.context.scene.frame_end = outside.frames[-1] if preset == "vehicles" else 24
     bpy.ops.behavior.add_scene(preset=preset)
-    inside, outside = api.simulate(), behavior_addon.simulate(f"scenes/{preset}", frames=(1, 24))
+    inside = api.simulate()
     rows = [outside.actors.index(name) for name in inside.actors]  # a longer shot creates more
     for frame in (1, 24):
         assert inside.present(frame).sum() == outside.present(frame).sum()

@@ -84,15 +84,19 @@ def fox():
     return data.resolve() / "characters" / "fox" / "Fox.glb"
 
 
+def _go_without(reason):
+    (pytest.fail if os.environ.get("BEHAVIOR_NEEDS_DESKTOP") else pytest.skip)(reason)
+
+
 @pytest.fixture(scope="module")
 def desktop(tmp_path_factory, fox):
     blender = shutil.which(os.environ.get("BLENDER", ""))
     if blender is None:
-        pytest.skip("Set BLENDER to a desktop Blender, 4.2 or later.")
+        _go_without("Set BLENDER to a desktop Blender, 4.2 or later.")
     command = [blender]
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         if shutil.which("xvfb-run") is None:
-            pytest.skip("There is no display. Install xvfb.")
+            _go_without("There is no display. Install xvfb.")
         command = ["xvfb-run", "-a", "-s", "-screen 0 1000x700x24", blender]
     out = tmp_path_factory.mktemp("desktop")
     built = subprocess.check_output([sys.executable, ROOT / "scripts/dev.py", "build"], text=True)

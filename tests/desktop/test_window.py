@@ -1,4 +1,4 @@
-"""The add-on in a real window. The steps and most assertions are in `inside/scenarios.py`."""
+"""The add-on in a real window. The steps and most assertions are in `inside/`."""
 
 import re
 from pathlib import Path
@@ -9,7 +9,8 @@ import pytest
 pytestmark = pytest.mark.desktop
 
 _MAIN_JOB = "foxes_chase_a_ball"
-_SOURCE = (Path(__file__).parent / "inside" / "scenarios.py").read_text("utf-8")
+_FILES = sorted((Path(__file__).parent / "inside").glob("*scenarios.py"))
+_SOURCE = "".join(path.read_text("utf-8") for path in _FILES)
 _SCENARIOS = [x for x in re.findall(r"^def ([a-z]\w+)", _SOURCE, re.MULTILINE) if x != _MAIN_JOB]
 
 

@@ -19,13 +19,14 @@ from .specs import Role
 COMMENT_LINE = 15
 _ACROSS, _DOWN, _BETWEEN = 40, 18, 60
 _ARROW_ROOM = 105  # left of a relation's or state's top, which its arrows use
+_COUNT_ROOM = 14  # below it, for the number of its actors
 _LEAST_WIDTH, _LEAST_HEIGHT, _STACK = 1500, 1500, 260
 _WITH_ARROWS = ("relation", "cue_relation", "state", "history", "machine", "run")
 
 
 @dataclass
 class _Patch:
-    """Nodes that move together, each with its box: left, top, right, bottom."""
+    """Nodes that move together, each with its box: left, top, right, bottom. Texts keep room."""
 
     boxes: dict[Any, tuple[float, float, float, float]] = field(default_factory=dict)
 
@@ -49,6 +50,12 @@ def _size(node: Any) -> tuple[float, float]:
     if spec_of(node) is None:
         return (20, 20) if node.bl_idname == "NodeReroute" else (node.width, 200)
     return node.width, sizes.height_of(node)
+
+
+def is_declaration(node: Any) -> bool:
+    spec = spec_of(node)
+    is_item = spec is not None and spec.role is Role.ITEM and not issubclass(spec.model, Conduct)
+    return is_item or key_of(node) == "group"
 
 
 def shows_comment(node: Any) -> bool:
@@ -83,29 +90,24 @@ class _Arranger:
         """A node at the origin, with the values that lead into it."""
         self.waiting.pop(node, None)
         width, height = _size(node)
-        patch, feeders = _Patch({node: (0, 0, width, height)}), _Patch()
-        top = _ARROW_ROOM if key_of(node) in _WITH_ARROWS else 0.0
+        count = _COUNT_ROOM * (key_of(node) in _WITH_ARROWS)
+        patch, feeders = _Patch({node: (0, 0, width, height + count)}), _Patch()
         sockets = sizes.shown_sockets(node.inputs)
-        for at, socket in enumerate(sockets):
-            for other in self._linked(socket) if socket.identifier not in (s.BEFORE, s.OF) else ():
-                spec = spec_of(other)
-                if other in self.waiting and (spec is None or spec.role is not Role.ITEM):
-                    # Below the link from the step before, which would pass behind it.
-                    level = height - 22 * (len(sockets) - at) - (10 if other.hide else 30)
-                    level = max(
-                        level,
-                        height - 22 * len(sockets) + 22
-                        if sockets[0].identifier in (s.BEFORE, s.OF)
-                        else top,
-                    )
-                    feeders.drop(self._fed(other), -_ACROSS - _size(other)[0], level)
+        level = float(_ARROW_ROOM * (key_of(node) in _WITH_ARROWS))
+        if sockets and sockets[0].identifier in (s.BEFORE, s.OF):
+            # Below the link from the step before, which would pass behind them.
+            level, sockets = height - sizes.SOCKET * (len(sockets) - 1), sockets[1:]
+        for other in (other for socket in sockets for other in self._linked(socket)):
+            spec = spec_of(other)
+            if other in self.waiting and (spec is None or spec.role is not Role.ITEM):
+                feeders.drop(self._fed(other), -_ACROSS - _size(other)[0], level)
         patch.add(feeders, 0, 0)
         return patch
 
     def chain(self, first: Any) -> _Patch:
         """A node and the steps after it, in a row from the origin, with what they hold."""
         patch, node, x = _Patch(), first, 0.0
-        row: list[tuple[float, list[Any]]] = []
+        row: list[tuple[float, float, list[Any]]] = []
         while node is not None:
             fed = self._fed(node)
             x += _ACROSS - fed.edge(0) if row else 0
@@ -116,16 +118,19 @@ class _Arranger:
                 for socket in node.outputs
                 if not is_value(socket) and socket.identifier != s.FEEDS
             ]
-            row.append((x, [x for x in onward if x.identifier != s.NEXT]))
+            row.append((x - _size(node)[0], x, [x for x in onward if x.identifier != s.NEXT]))
             node = next(
                 (n for x in onward if x.identifier == s.NEXT for n in self._linked(x)), None
             )
-        for right, sockets in reversed(row):
+        for left, right, sockets in reversed(row):
             y = 0.0
             for other in (other for socket in sockets for other in self._linked(socket)):
                 if other in self.waiting:
                     held = self.chain(other)
-                    y = patch.drop(held, right + _ACROSS + 10 - held.edge(0), y)
+                    # Its values may lie under its holder, which keeps the link short.
+                    x = max(right + _ACROSS + 10, left - held.edge(0))
+                    held.boxes[f"link to {other.name}"] = (right + _ACROSS - x, 0, 0, 1)
+                    y = patch.drop(held, x, y)
         return patch
 
 
@@ -140,14 +145,14 @@ def arrange(tree: Any) -> None:
         if node not in arranger.waiting:
             continue
         band, lines, spec = arranger.chain(node), comment_lines(node), spec_of(node)
+        if key_of(node) in _WITH_ARROWS:
+            band.boxes[f"marks on {node.name}"] = (0, -30, node.width, 0)
         if lines:
             width = sizes.CHARACTER * max(map(len, lines))
-            band.boxes[node.name] = (0, -COMMENT_LINE * len(lines) - 24, width, 0)
+            band.boxes[f"comment on {node.name}"] = (0, -COMMENT_LINE * len(lines) - 30, width, 0)
         if key_of(node) in _WITH_ARROWS:
             stacked.append((spec is not None and spec.role is Role.STATE, band))
-        elif key_of(node) == "group" or (
-            spec and spec.role is Role.ITEM and not issubclass(spec.model, Conduct)
-        ):
+        elif is_declaration(node):
             declared.append(band)
         else:
             others.append(band)

@@ -128,8 +128,9 @@ class _Charter:
                     line.body, (line.relation, runners[line.relation]), runners, f"{name}: "
                 )
             rest = tuple(line for line in item.body if line not in wired)
-            if isinstance(item, Relation) or item.origin.source != self._name:
-                self._controls(rest, (name, [item.origin]), runners, "")
+            # Only relations and states have arrows that leave them.
+            place = [item.origin if isinstance(item, Relation) else Origin()]
+            self._controls(rest, (name, place), runners, "")
         return self._chart
 
     def _controls(

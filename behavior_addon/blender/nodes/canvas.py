@@ -15,8 +15,8 @@ from .routes import Box, Point
 from .specs import Color
 
 TEXT_SIZE = 12
-_SMALLEST_TEXT = 4.5  # pixels
-_CORNER, _HEAD = 12, 11
+_SMALLEST_TEXT = 3  # pixels
+_CORNER, _HEAD, _DASH = 12, 11, 7
 
 
 def _rounded(points: Sequence[Point]) -> list[Point]:
@@ -31,6 +31,11 @@ def _rounded(points: Sequence[Point]) -> list[Point]:
             )
             found.append((point.x, point.y))
     return [*found, points[-1]]
+
+
+def measure(text: str) -> float:
+    blf.size(0, TEXT_SIZE)
+    return float(blf.dimensions(0, text)[0])
 
 
 class Canvas:
@@ -56,18 +61,22 @@ class Canvas:
         right, top = self._at((box.right + margin, box.top + margin))
         return right > 0 and top > 0 and left < self._size[0] and bottom < self._size[1]
 
-    def line(self, points: Sequence[Point], color: Color, width: float, alpha: float = 1) -> None:
+    def line(self, points: Sequence[Point], color: Color, width: float) -> None:
+        self._strokes([end for pair in pairwise(_rounded(points)) for end in pair], color, width)
+
+    def _strokes(self, ends: Sequence[Point], color: Color, width: float) -> None:
         shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
         shader.uniform_float("viewportSize", self._size)
         shader.uniform_float("lineWidth", max(width * self._zoom, 1.2))
-        shader.uniform_float("color", (*color, alpha))
-        ends = [(*self._at(end), 0) for pair in pairwise(_rounded(points)) for end in pair]
-        batch_for_shader(shader, "LINES", {"pos": ends}).draw(shader)
+        shader.uniform_float("color", (*color, 1))
+        batch_for_shader(shader, "LINES", {"pos": [(*self._at(end), 0) for end in ends]}).draw(
+            shader
+        )
 
-    def fill(self, corners: Sequence[Point], color: Color, alpha: float = 1) -> None:
+    def fill(self, corners: Sequence[Point], color: Color) -> None:
         """A convex shape."""
         shader = gpu.shader.from_builtin("UNIFORM_COLOR")
-        shader.uniform_float("color", (*color, alpha))
+        shader.uniform_float("color", (*color, 1))
         first, *rest = map(self._at, corners)
         triangles = [point for pair in pairwise(rest) for point in (first, *pair)]
         batch_for_shader(shader, "TRIS", {"pos": triangles}).draw(shader)
@@ -93,15 +102,27 @@ class Canvas:
             [start, (right, top), (right, bottom), (left, bottom), (left, top), start], color, width
         )
 
-    def measure(self, text: str) -> float:
-        blf.size(0, TEXT_SIZE)
-        return float(blf.dimensions(0, text)[0])
+    def dashes(self, box: Box, color: Color, gap: float) -> None:
+        left, top, right, bottom = box.left - gap, box.top + gap, box.right + gap, box.bottom - gap
+        corners = [Vector(x) for x in ((left, top), (right, top), (right, bottom), (left, bottom))]
+        ends: list[Point] = []
+        for start, end in pairwise((*corners, corners[0])):
+            steps = 2 * round((end - start).length / (2 * _DASH)) + 1
+            points = (start.lerp(end, step / steps) for step in range(steps + 1))
+            ends += [(each.x, each.y) for each in points]
+        self._strokes(ends, color, 1.6)
 
-    def text(
-        self, text: str, at: Point, color: Color, *, align: float = 0, scale: float = 1
-    ) -> None:
+    def caption(self, text: str, color: Color) -> None:
+        """In the editor's top left corner, whatever the view."""
+        scale = self.interface_scale
+        blf.size(0, (TEXT_SIZE + 1) * scale)
+        blf.position(0, 22 * scale, self._size[1] - 26 * scale, 0)
+        blf.color(0, *color, 1)
+        blf.draw(0, text)
+
+    def text(self, text: str, at: Point, color: Color, *, align: float = 0) -> None:
         """`align` is 0 for the left end, and 1 for the right."""
-        if (size := TEXT_SIZE * self._zoom * scale) >= _SMALLEST_TEXT:
+        if (size := TEXT_SIZE * self._zoom) >= _SMALLEST_TEXT:
             blf.size(0, size)
             x, y = self._at(at)
             blf.position(0, x - align * blf.dimensions(0, text)[0], y, 0)
@@ -111,7 +132,7 @@ class Canvas:
 
     def tag(self, text: str, at: Point, color: Color, *, align: float = 0) -> float:
         """Dark words on a coloured ground, from its lower corner. Gives its width."""
-        width = self.measure(text) + 12
+        width = measure(text) + 12
         left, low = at[0] - align * width, at[1]
         self.fill(
             [(left, low), (left + width, low), (left + width, low + 17), (left, low + 17)], color

@@ -45,6 +45,7 @@ def socket(layout: UILayout, of: Any, node: Any, text: str) -> None:
         _value(layout, of, node.width - _MARGINS - 20)
     elif getattr(node, "spec", None) and node.spec.has_extras and of == _toggle_socket(node):
         if of.is_output:
+            row.alignment = "RIGHT"
             _toggle(row, node)
         row.label(text=text)
         if not of.is_output:
@@ -58,7 +59,7 @@ def _value(layout: UILayout, of: Any, width: float) -> None:
     whole, mode, label = column.row(align=True), literals.showing(of), of.name
     row = whole.row(align=True)
     if hasattr(of, "key"):
-        wanted = sizes.label_width(of.key or "Attribute") + 15
+        wanted = sizes.label_width(of.key or "Attribute") + 35
         row = row.split(factor=min(max(wanted / max(width, 1), 0.3), 0.6), align=True)
         row.prop(of, "key", text="", placeholder=label)
         label = ""

@@ -15,13 +15,13 @@ from ...vocabulary.parameters import Kind
 UNSET, NUMBER, VECTOR, COLOR, TRUTH, TEXT, FORMULA = MODES = (
     *("UNSET", "NUMBER", "VECTOR", "COLOR", "TRUTH", "TEXT", "FORMULA"),
 )
-_LARGEST = 1e30
+_LEAST, _LARGEST = 1e-3, 1e30  # a widget would show less as 0
 
 
 @lru_cache(maxsize=4096)
 def _number(value: float, unit: str = "") -> Expression:
     """Blender stores single precision. The shortest decimal that gives it is what was meant."""
-    number = tree.Number(abs(float(str(np.float32(value)))), unit)
+    number = tree.Number(abs(float(str(np.nan_to_num(np.float32(value))))), unit)
     return tree.Unary("-", number) if value < 0 else number
 
 
@@ -33,7 +33,8 @@ def _plain(expression: Expression) -> tuple[float, str] | None:
             found = -float(value), unit
         case _:
             return None
-    return found if abs(found[0]) < _LARGEST and _number(*found) == expression else None
+    fits = not found[0] or _LEAST <= abs(found[0]) < _LARGEST
+    return found if fits and _number(*found) == expression else None
 
 
 def literal(expression: Expression) -> dict[str, Any] | None:
@@ -76,7 +77,7 @@ def held(socket: Any) -> Expression | None:
     if mode == FORMULA:
         return parsed(socket.formula) if socket.formula.strip() else None
     if mode == NUMBER:
-        return _number(float(np.nan_to_num(socket.number)), socket.unit)
+        return _number(socket.number, socket.unit)
     if mode == VECTOR:
         return tree.Vector(*map(_number, socket.vector))
     if mode == COLOR:

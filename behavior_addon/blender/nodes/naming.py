@@ -160,8 +160,8 @@ def follow_title(node: Any) -> None:
             node.inner.name = new
         if old and old not in taken and node.spec.role is not Role.GROUP:
             is_member = node.spec.role in (Role.STATE, Role.PART, Role.FEED)
-            start = r"(?<!\w)" if is_member else r"(?<![\w.])"
-            # Texts in quotes, words that are called and their keywords stay as they are.
+            start = r"(?<!cue )" + (r"(?<!\w)" if is_member else r"(?<![\w.])")
+            # Texts in quotes, cues, words that are called and their keywords stay as they are.
             name = re.compile(
                 rf"""("(?:\\.|[^"\\])*"|'[^']*')|{start}{re.escape(old)}(?!\w|\s*\(|\s*=[^=])"""
             )

@@ -14,13 +14,12 @@ from ...model.problems import Origin
 from ..session import session_of
 from .arranging import COMMENT_LINE, comment_lines
 from .arrows import TRANSITION, Chart, chart_of
-from .canvas import Canvas
+from .canvas import Canvas, measure
 from .catalog import spec_of
 from .diagnosis import Diagnosis, diagnose
 from .drawing import AMBER
-from .graph import place_of
-from .routes import Box, routes
-from .sizes import height_of
+from .framing import box_of
+from .routes import Box, Route, routes
 from .specs import TREES, Color, Role
 
 _WHITE: Color = (0.95, 0.95, 0.95)
@@ -37,16 +36,8 @@ _LIGHTS = {
     activity.SUSPENDED: AMBER,
     activity.TERMINATED: _GREY,
 }
-_ABOVE = 6  # the gap under a tag
+_ABOVE = 10  # the gap under a tag
 _handles: list[Any] = []
-
-
-def box_of(node: Any, scale: float) -> Box:
-    (x, y), (width, height) = place_of(node), node.dimensions / scale
-    if not width:  # it has not been drawn yet
-        width, height = node.width, height_of(node)
-    top = y - 10 + height / 2 if node.hide else y
-    return Box(x, top, x + width, top - height)
 
 
 def _draw() -> None:
@@ -61,26 +52,43 @@ def _draw() -> None:
     chart, diagnosis = chart_of(tree), diagnose(scene, tree)
     doing = session_of(scene).activity_of(context.view_layer.objects.active, scene.frame_current)
     chosen = {Origin(tree.name_full, node=name) for name, node in nodes.items() if node.select}
-    for route in routes(chart.arrows, boxes, canvas.measure):
-        is_chosen = route.arrow.written in chosen
-        color = _WHITE if is_chosen else _ARROWS[route.arrow.kind]
-        for path in route.paths:
-            canvas.arrow(path, color, 3 if is_chosen else 1.8)
-        canvas.text(route.arrow.label, route.label_at, color, align=1)
+    _arrows(canvas, routes(chart.arrows, boxes, measure), chosen)
     for name, node in nodes.items():
         if canvas.sees(box := boxes[name], 600):
             taken = _marks(canvas, node, box, chart)
             _lights(canvas, node, box, doing, taken + _faults(canvas, name, box, diagnosis, taken))
             for at, line in enumerate(reversed(comment_lines(node))):
-                canvas.text(line, (box.left, box.top + 30 + COMMENT_LINE * at), _GREY)
+                canvas.text(line, (box.left, box.top + 34 + COMMENT_LINE * at), _GREY)
+    if len(space.path) > 1 and space.overlay.show_context_path:  # Blender draws only its own
+        canvas.caption("  \u203a  ".join(step.node_tree.name for step in space.path), _WHITE)
     canvas.close()
+
+
+def _arrows(canvas: Canvas, found: list[Route], chosen: set[Origin]) -> None:
+    """That of a selected node is white, and on top."""
+    found.sort(key=lambda route: route.arrow.written in chosen)
+    colors = [_WHITE if x.arrow.written in chosen else _ARROWS[x.arrow.kind] for x in found]
+    for route, color in zip(found, colors, strict=True):
+        for path in route.paths:
+            canvas.arrow(path, color, 1.8)
+    for route, color in zip(found, colors, strict=True):
+        canvas.tag(route.arrow.label, (route.label_at[0], route.label_at[1] - 8.5), color, align=1)
 
 
 def _marks(canvas: Canvas, node: Any, box: Box, chart: Chart) -> float:
     """A statechart's signs. Gives the room that they take above the node."""
-    x, y = box.left + 8, box.top + _ABOVE + 9
-    if node.spec.key == "state" and node.final:
+    if getattr(node, "final", False):
         canvas.outline(box, _WHITE, 1.2, gap=9)
+    if node.name in chart.parallel:
+        canvas.dashes(box, _WHITE, gap=9)
+    taken = _entry_mark(canvas, node, box, chart)
+    if getattr(node, "parallel", False):
+        taken += canvas.tag("parallel", (box.left + taken, box.top + _ABOVE), _WHITE) + 4
+    return taken
+
+
+def _entry_mark(canvas: Canvas, node: Any, box: Box, chart: Chart) -> float:
+    x, y = box.left + 8, box.top + _ABOVE + 9
     if node.spec.key == "history":
         canvas.disc((x + 3, y + 2), 12, _WHITE)
         canvas.text("H*" if node.deep else "H", (x + 3, y - 2.5), (0, 0, 0), align=0.5)
@@ -89,10 +97,6 @@ def _marks(canvas: Canvas, node: Any, box: Box, chart: Chart) -> float:
         canvas.disc((x, y), 7, _WHITE)
         canvas.arrow([(x, y), (x + 32, y), (x + 32, box.top)], _WHITE, 1.8)
         return 52
-    if node.name in chart.parallel:
-        for offset in (-4, 3):
-            canvas.line([(x + offset, y - 9), (x + offset, y + 9)], _WHITE, 3.5)
-        return 22
     return 0
 
 
@@ -119,7 +123,7 @@ def _lights(canvas: Canvas, node: Any, box: Box, doing: Activity, taken: float) 
         canvas.tag(words, (box.left + taken, box.top + _ABOVE), _LIGHTS[status])
     if (count := doing.counts.get(origin)) is not None:
         words = f"{count:,} actor{'s' * (count != 1)}"
-        canvas.text(words, (box.right, box.top + _ABOVE + 4), _WHITE if count else _GREY, align=1)
+        canvas.text(words, (box.right, box.bottom - 20), _WHITE if count else _GREY, align=1)
 
 
 def register() -> None:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NoReturn
 
 from ...language.lines import KEYWORDS, MAX_NESTING, MAX_TOKENS
@@ -26,8 +27,12 @@ def fail(node: Any, message: str) -> NoReturn:
 
 def notes_of(node: Any) -> dict[str, Any]:
     """How its line was written, where that makes no difference to what it means."""
-    found: dict[str, Any] = json.loads(node.written or "{}")
-    return found
+    return _notes(node.written)
+
+
+@lru_cache(maxsize=1024)
+def _notes(written: str) -> dict[str, Any]:
+    return dict(json.loads(written or "{}"))
 
 
 def checked_name(node: Any, text: str, label: str, *, dots: bool = False) -> str:

@@ -1,6 +1,6 @@
 """Where arrows run, given where the nodes are. All is in a tree's own units, with y upwards.
 
-Between nodes that stand one above the other, an arrow leaves to the left under its label and
+Between nodes that stand one above the other, an arrow leaves to the left through its label and
 takes a lane that is clear of all nodes. Between nodes side by side, it goes straight across.
 """
 
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from .arrows import Arrow
 
 Point = tuple[float, float]
-_LANE, _ROW, _FIRST_ROW, _ROOM, _CLEAR = 16, 22, 11, 88, 34
+_LANE, _ROW, _FIRST_ROW, _ROOM, _CLEAR = 16, 23, 11, 92, 52
 
 
 class Box(NamedTuple):
@@ -26,7 +26,7 @@ class Box(NamedTuple):
 class Route:
     arrow: Arrow
     paths: list[list[Point]]  # each ends in a head
-    label_at: Point  # the right end of its baseline
+    label_at: Point  # the middle of its right end, on the line
 
 
 def _is_beside(a: Box, b: Box) -> bool:
@@ -72,7 +72,7 @@ def _straight(
             else (start.left + inset, end.right - inset)
         )
         path = [(a, start.top), (a, level), (b, level), (b, end.top)]
-        found.append(Route(arrow, [path], ((a + b + measure(arrow.label)) / 2, level + 5)))
+        found.append(Route(arrow, [path], ((a + b + measure(arrow.label)) / 2, level)))
     return found
 
 
@@ -92,7 +92,7 @@ def _in_lanes(
             rows[name][arrow] = None
 
     def level(name: str, key: object) -> float:
-        step = max(min(_ROW, _ROOM / max(len(rows[name]) - 1, 1)), 15)
+        step = max(min(_ROW, _ROOM / max(len(rows[name]) - 1, 1)), 19)
         return boxes[name].top - _FIRST_ROW - step * list(rows[name]).index(key)
 
     def edge(name: str) -> float:
@@ -109,7 +109,7 @@ def _in_lanes(
         for name in [arrow.source] if arrow.source else arrow.targets:
             x, y = boxes[name].left, level(name, arrow)
             path = [(x, y), (x - _CLEAR - measure(arrow.label) + 8, y)]
-            found.append(Route(arrow, [path if arrow.source else path[::-1]], (x - 14, y + 5)))
+            found.append(Route(arrow, [path if arrow.source else path[::-1]], (x - 18, y)))
     whole = [each for each in arrows if each.source and each.targets]
     for arrow in sorted(whole, key=lambda x: span(x)[1] - span(x)[0]):
         (low, high), ends = span(arrow), (arrow.source, *arrow.targets)
@@ -133,5 +133,5 @@ def _in_lanes(
             ]
             for name in arrow.targets
         ]
-        found.append(Route(arrow, paths, (x - 14, y + 5)))
+        found.append(Route(arrow, paths, (x - 18, y)))
     return found

@@ -9,7 +9,8 @@ from .specs import Field, Holds, Role
 
 CHARACTER = 6.3  # the mean width of one, at an interface scale of 1
 COLLAPSED = 30
-_HEADER, _SOCKET, _BUTTON, _PADDING = 32, 22, 25, 8
+SOCKET = 22
+_HEADER, _BUTTON, _PADDING = 32, 25, 8
 _WIDEST = 520
 
 
@@ -44,7 +45,7 @@ def height_of(node: Any) -> float:
     buttons = len(list(shown_properties(node))) + takes_named_values(node)
     buttons += node.spec.key in ("group", "set") or bool(getattr(node, "inner", None))
     many = sum(5 * len(each.links) for each in inputs if each.is_multi_input)
-    rows = _SOCKET * (len(inputs) + len(outputs)) + _BUTTON * (buttons + vectors)
+    rows = SOCKET * (len(inputs) + len(outputs)) + _BUTTON * (buttons + vectors)
     return _HEADER + rows + many + _PADDING * bool(buttons)
 
 
@@ -59,13 +60,18 @@ def wanted_width(node: Any) -> float:
         if isinstance(text := getattr(node, each.id), str) and each.holds is not Holds.CHOICE:
             label = "" if each.holds is Holds.TITLE else each.label
             needs.append(
-                label_width(label) + CHARACTER * len(text) + 60 + 20 * (each.icon != "NONE")
+                label_width(label) + CHARACTER * len(text) + 75 + 20 * (each.icon != "NONE")
             )
     for socket in () if node.hide else filter(has_widget, shown_sockets(node.inputs)):
         label, mode = getattr(socket, "key", socket.name), literals.showing(socket)
         text = "0" * 22 if mode == literals.VECTOR else literals.summary(socket)
         if mode == literals.NUMBER:
             text = f"{socket.number:.2f} ({unit_of(socket)})"
-        needs.append(label_width(label) + CHARACTER * len(text) + 60 + 15 * hasattr(socket, "key"))
+        needs.append(
+            label_width(label)
+            + CHARACTER * len(text)
+            + (60 if mode == literals.NUMBER else 90)
+            + 35 * hasattr(socket, "key")
+        )
     least = 100 if node.hide and node.spec.role is Role.VALUE else node.spec.width
     return float(min(max(least, *needs), _WIDEST))

@@ -97,6 +97,7 @@ OPERATORS = (
         INPUTS, Role.VALUE, tree.Name, (s.named("name", "", "The name", "values"),),
         result=Kind.ANYTHING,
         caption=lambda node: node.subject or "Name",
+        color=(0.36, 0.22, 0.1),
         width=130,
     ),
     Spec(

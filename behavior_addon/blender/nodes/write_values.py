@@ -21,10 +21,10 @@ NewNode = Callable[[Any, Spec], Any]
 def write_value(new: NewNode, socket: Any, value: Expression | None, depth: int = 0) -> None:
     if value is None:
         return
-    text = expression_text(value)
     has_calls = any(isinstance(each, tree.Call) for each in tree.walk(value))
-    is_atom = not tree.children(value) and not has_calls
-    if literals.literal(value) or is_atom or (len(text) <= _INLINE and not has_calls):
+    is_short = len(expression_text(value)) <= _INLINE
+    is_plain = not has_calls and (is_short or not tree.children(value))
+    if literals.literal(value) or is_plain or (is_short and _spec_for(value) is None):
         literals.put(socket, value)
     else:
         link_value(new, socket, value, depth)

@@ -5,9 +5,10 @@ from typing import Any
 import bpy
 from bpy.types import Context, Text
 
-from ..nodes import edits, tree_types
+from ..nodes import edits, framing, tree_types
 from ..nodes.graph import tops, way_to
 from ..nodes.specs import TREES
+from .selection import edited_tree
 
 
 def _area(
@@ -56,20 +57,20 @@ def show_tree(context: Context, tree: Any, node: Any = None) -> None:
     for step in way_to(top, tree) or ():
         space.path.append(step.inner, node=step)
     tree_types.stay(context, space)
-    frame_soon(area, selected=node is not None)
+    frame_soon(area, node and node.name)
 
 
-def frame_soon(area: Any, *, selected: bool = False) -> None:
-    """Blender knows where the nodes end only once it has drawn them."""
+def frame_soon(area: Any, node: str | None = None) -> None:
+    """Bring a node, or the tree, into view. A new area has its size only once it is drawn."""
     address = area.as_pointer()
 
     def frame() -> None:
         for window in bpy.context.window_manager.windows:
             for each in (x for x in window.screen.areas if x.as_pointer() == address):
-                if each.ui_type in TREES and each.spaces.active.edit_tree is not None:  # type: ignore[attr-defined]
-                    region = next(x for x in each.regions if x.type == "WINDOW")
-                    with bpy.context.temp_override(window=window, area=each, region=region):
-                        (bpy.ops.node.view_selected if selected else bpy.ops.node.view_all)()
+                region = next(x for x in each.regions if x.type == "WINDOW")
+                with bpy.context.temp_override(window=window, area=each, region=region):
+                    if (tree := edited_tree(bpy.context)) is not None:
+                        framing.show(region, tree, tree.nodes.get(node or ""))
 
     area.tag_redraw()
-    bpy.app.timers.register(frame, first_interval=0.15)
+    bpy.app.timers.register(frame, first_interval=0.1)

@@ -196,7 +196,7 @@ class CompiledMachine:
         for line in node.body:
             if not isinstance(line, model.Input | model.ControlParameter | model.Variable):
                 continue
-            here = replace(scope, origin=line.origin).within(line.name)
+            here = scope.at(line.origin).within(line.name)
             if isinstance(line, model.Variable):
                 value = compile_expression(here, line.value)
                 cell = self._cell(node, line.name, Parameter(value.kind, ""))
@@ -228,7 +228,7 @@ class CompiledMachine:
             held = [line for line in only(node.body, st.Change) if line.held]
             for change in held:
                 gate = Gate(self.handle.index, node.index)
-                changes.hold(replace(scope, origin=change.origin), change, gate)
+                changes.hold(scope.at(change.origin), change, gate)
             if lines := tuple(
                 x for x in node.body if isinstance(x, st.Statement) and x not in held
             ):
@@ -245,7 +245,7 @@ class CompiledMachine:
             state.priority = compile_optional(scope, "The priority", p.number(""), node.priority)
             self._integrate(state, scope)
             for line in only(node.body, model.Transition):
-                self.triggers.append(self._trigger(state, replace(scope, origin=line.origin), line))
+                self.triggers.append(self._trigger(state, scope.at(line.origin), line))
         self.chart.arrows = [trigger.arrow for trigger in self.triggers]
         sizes = {"arrow": len(self.triggers), "blocked": len(self.states)}
         self.marks = [mark(kind, np.arange(size)) for kind, size in sizes.items()]
@@ -257,7 +257,7 @@ class CompiledMachine:
     def _refuse_slow_rules(self, lines: st.Block, scope: Scope) -> None:
         for line in st.lines_of(lines) if self.period > 1 else ():
             if isinstance(line, st.Do) and WORDS[line.call.name].role == "constraint":
-                raise replace(scope, origin=line.origin).fail(
+                raise scope.at(line.origin).fail(
                     f"'{line.call.name}' must run on every tick, and this machine does not. "
                     "Move it under the machine's own 'then:'."
                 )
@@ -266,7 +266,7 @@ class CompiledMachine:
         node, rules = state.node, {}
         declared = [line.name for line in only(node.machine.body, model.Output)]
         for line in only(node.body, model.Integrate):
-            here = replace(scope, origin=line.origin)
+            here = scope.at(line.origin)
             if line.name in declared:
                 rules[line.name] = line
             elif line.name != model.MOTION:
@@ -283,7 +283,7 @@ class CompiledMachine:
                 state.motion_by = line.by
         for name, cell in state.outputs.items():
             rule = rules.get(name, model.Integrate(name, "priority", origin=node.origin))
-            here, kind = replace(scope, origin=rule.origin), cell.type.kind
+            here, kind = scope.at(rule.origin), cell.type.kind
             parts = [self.states[child.index].outputs.get(name) for child in node.children]
             if any(part and part.type.kind is not kind for part in parts):
                 raise here.fail(
@@ -356,7 +356,7 @@ def _check_declarations(node: Node, scope: Scope) -> None:
             line, model.Input | model.ControlParameter | model.Output | model.Variable
         ):
             continue
-        here = replace(scope, origin=line.origin)
+        here = scope.at(line.origin)
         if isinstance(line, ports) and not node.is_machine:
             raise here.fail("This belongs to a whole machine. Move it directly under 'machine'.")
         if seen.setdefault(line.name, line.origin) != line.origin:

@@ -74,7 +74,7 @@ class CompiledRelation:
         for line in (x for x in item.body if isinstance(x, model.Strength | model.Switch)):
             if line.name in cells:
                 message = f"This relation has a '{line.name}' already. Rename this one."
-                raise replace(scope, origin=line.origin).fail(message)
+                raise scope.at(line.origin).fail(message)
             self.settings.append(setting := strengths.declare(scope, line, table))
             scope.cells[line.name] = cells[line.name] = setting.cell
         self._outer = scope
@@ -143,7 +143,7 @@ class CompiledRelation:
         scope = replace(self.sensing.scope, firm=True).within(model.ENTRY)
         held = [line for line in lines if isinstance(line, st.Change) and line.held]
         for line in held:
-            changes.hold(replace(scope, origin=line.origin), line, Gate(self.handle.index), *gates)
+            changes.hold(scope.at(line.origin), line, Gate(self.handle.index), *gates)
         return compile_block(scope, tuple(line for line in lines if line not in held))
 
     def attach(self, reaction: Reaction) -> None:
@@ -155,8 +155,9 @@ class CompiledRelation:
         lines = (*upon, *self._hooks(model.ENTRY, model.EXIT, model.FINALLY))
         read = _names(st.lines_of(lines), into_reductions=False)
         read |= {dotted(x) for time in (item.duration,) if time for x in walk(time)}
-        outside = {dotted(expression) for _, expression in self._document.expressions()}
-        is_asked = not outside.isdisjoint((f"{item.name}.source", f"{item.name}.level"))
+        is_asked = not self._document.paths.isdisjoint(
+            (f"{item.name}.source", f"{item.name}.level")
+        )
         is_read = not read.isdisjoint(self.sensing.variables)
         return is_read or is_asked or self.one_source or item.at_least is not None
 

@@ -1,7 +1,6 @@
 """Explain `source`, `level` or a channel in a part of a relation that runs without them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from ...model import relations as model
 from ...model import statements as st
@@ -45,7 +44,7 @@ def refuse(scope: Scope, item: model.Relation) -> None:
     for line, expressions, message in _places(item):
         for name in (name for each in expressions if each for name in _names(each)):
             if name in lacking.get(message, free):
-                raise replace(scope, origin=line.origin).fail(message.format(name))
+                raise scope.at(line.origin).fail(message.format(name))
 
 
 def _places(item: model.Relation) -> Iterator[tuple[st.Element, Iterable[Expression | None], str]]:

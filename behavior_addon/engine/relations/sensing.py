@@ -42,7 +42,7 @@ def senses_of(scope: Scope, item: Relation) -> list[Sense]:
     """Its `sense` lines. A channel that it only reads is sensed with the defaults."""
     found = {}
     for line in only(item.body, Sense):
-        here, name = replace(scope, origin=line.origin), line.call.name
+        here, name = scope.at(line.origin), line.call.name
         if name not in CHANNELS:
             mend = suggest(name, CHANNELS, f"The channels are {', '.join(CHANNELS)}.")
             raise here.fail(f"There is no channel '{name}'. {mend}")
@@ -106,7 +106,7 @@ class Sensing:
         if source is not None and source.kind is Kind.GROUP:
             scope.wholes = {"source": source}
         self._conditions = [
-            compile_condition(replace(scope, origin=line.origin), line.condition)
+            compile_condition(scope.at(line.origin), line.condition)
             for line in only(item.body, When)
         ]
         bound = None if self.channels else _bound(item, _TO_SOURCE)

@@ -48,7 +48,7 @@ class Setting:
 
 
 def declare(scope: Scope, line: model.Strength | model.Switch, table: int) -> Setting:
-    scope, key = replace(scope, origin=line.origin).within(line.name), f"setting {line.name}"
+    scope, key = scope.at(line.origin).within(line.name), f"setting {line.name}"
     if isinstance(line, model.Switch):
         value = compile_as(scope, "A switch", Parameter(Kind.TRUTH, ""), line.value)
     elif line.other is None:

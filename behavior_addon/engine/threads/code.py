@@ -128,7 +128,7 @@ class _Writer:
             if isinstance(statement, st.Branch):
                 self._branch(scope, statement)
             else:
-                self._line(replace(scope, origin=statement.origin), statement)
+                self._line(scope.at(statement.origin), statement)
 
     def _line(self, scope: Scope, line: st.Statement) -> None:
         match line:
@@ -163,7 +163,7 @@ class _Writer:
         for arm in branch.arms:
             test = None
             if arm.condition is not None:
-                here = replace(scope, origin=arm.origin)
+                here = scope.at(arm.origin)
                 self.code.append(test := Test(compile_condition(here, arm.condition)))
             self.block(scope, arm.body)
             exits.append(Goto())
@@ -227,7 +227,7 @@ class _Writer:
             kinds[each.event].blockers.append(Bid(*place, each, sync.origin))
         for line in sync.wiring if isinstance(sync, Wired) else ():
             here, gate = (
-                replace(scope, origin=line.origin),
+                scope.at(line.origin),
                 Gate(scope.handle.index, len(self.code)),
             )
             if isinstance(line, st.Change):

@@ -11,6 +11,7 @@ import bpy
 
 sys.path.insert(0, str(Path(__file__).parent))
 
+import editor_scenarios
 import scenarios
 import user
 
@@ -32,7 +33,7 @@ def _serve():
         name = _names.get()
         try:
             yield from user.new_file()
-            yield from getattr(scenarios, name)()
+            yield from (vars(scenarios) | vars(editor_scenarios))[name]()
         except Exception:  # noqa: BLE001 (the test fails on the traceback)
             traceback.print_exc()
         print(f"\nEnd of {name}", flush=True)

@@ -210,7 +210,7 @@ def _captions(item):
     return _captions(item["items"]) if "items" in item else [item.get("draw_string", "")]
 
 
-def read(name):
+def read(name, where="VIEW_3D"):
     """The words in one of our panels or menus, opened under the pointer and drawn for real."""
     kind, drawn = getattr(bpy.types, f"BEHAVIOR_{name}"), []
 
@@ -218,8 +218,8 @@ def read(name):
         drawn[:] = [" ".join(filter(None, _captions(self.layout.introspect())))]
 
     kind.append(note)
-    yield from point_at()
-    with within(part="UI"):
+    yield from point_at(where)
+    with within(where, "UI"):
         show = bpy.ops.wm.call_menu if name.startswith("MT") else bpy.ops.wm.call_panel
         show("INVOKE_DEFAULT", name=kind.__name__)
     yield from until(lambda: drawn)
