@@ -141,10 +141,10 @@ def steps_are_grouped_with_ctrl_g_and_the_group_is_in_the_add_menu():
     yield from w.open_editor("THREADS")
     before = _said()
     yield from w.tidy()
-    yield from w.pick(w.tree().nodes["Wander"])
+    yield from w.pick(next(x for x in w.tree().nodes if x.bl_idname.endswith("word_wander")))
     yield from user.press("G", ctrl=True)
     group = w.tree().nodes.active
-    assert "Wander" in group.inner.nodes
+    assert sorted(x.bl_label for x in group.inner.nodes) == ["Group Steps", "Wander"]
     assert _said() == before
     group.inner.name = "Ambling"
     again = yield from w.add("Ambling")

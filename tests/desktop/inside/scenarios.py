@@ -143,6 +143,7 @@ def a_far_jump_shows_progress_and_can_be_stopped():
 
 def typing_takes_effect_and_an_error_leads_to_its_line():
     cube = yield from shots.wanderers(1)
+    user.api().layers(cube)[0].to_text()
     yield from user.scrub(20)
     yield from user.button("edit")
     text = cube.behavior.layers[0].text

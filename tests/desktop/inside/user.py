@@ -169,7 +169,7 @@ def select(*objects):
 
 
 def new_file():
-    with within():
+    with within("DOPESHEET_EDITOR"):
         bpy.ops.wm.read_homefile(use_empty=True)
     yield from turns()
     yield from open_tab()

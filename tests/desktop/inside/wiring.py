@@ -65,7 +65,7 @@ def add(words):
 
 
 def _socket_at(node, identifier, *, is_output):
-    """Blender does not say where a socket is: outputs count from the top, inputs from the bottom."""
+    """Blender does not say where it is. Outputs count from the top, and inputs from below."""
     sockets = node.outputs if is_output else list(node.inputs)[::-1]
     at = [each.identifier for each in sockets if not each.hide].index(identifier)
     edges = box(node)
