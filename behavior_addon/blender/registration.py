@@ -1,7 +1,8 @@
 """Add the extension to Blender, and take it out again."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -25,11 +26,9 @@ from .ui import (
 )
 
 _MANAGER: Any = bpy.types.WindowManager
+_NODE_CLASSES: tuple[Any, ...] = (*tree_types.CLASSES, *sockets.classes(), *node_types.classes())
 _CLASSES: tuple[Any, ...] = (
     *properties.CLASSES,
-    *tree_types.CLASSES,
-    *sockets.classes(),
-    *node_types.classes(),
     *stack_operators.CLASSES,
     *source_operators.CLASSES,
     *node_operators.CLASSES,
@@ -75,7 +74,7 @@ _REACTIONS: dict[str, Callable[..., None]] = {
 def register() -> None:
     if _CLASSES[0].is_registered:
         return
-    for each in _CLASSES:
+    for each in (*_CLASSES, *_NODE_CLASSES):
         bpy.utils.register_class(each)
     properties.attach()
     properties.REACTIONS.update(_REACTIONS)
@@ -88,6 +87,24 @@ def register() -> None:
     _MANAGER.behavior_api = sys.modules[__name__.removesuffix(".blender.registration")]
 
 
+@contextmanager
+def _trees_unused() -> Iterator[None]:
+    """Blender crashes if its evaluated copies of the trees in use outlive their types."""
+    blocks: tuple[Any, ...] = (*bpy.data.objects, *bpy.data.scenes)
+    users = [(x, x.tree) for block in blocks for x in properties.stack_of(block) if x.tree]
+    for layer, _ in users:
+        layer.tree = None
+    for scene in bpy.data.scenes if users else ():
+        for graph in filter(None, (each.depsgraph for each in scene.view_layers)):
+            graph.debug_tag_update()
+            graph.update()
+    try:
+        yield
+    finally:
+        for layer, tree in users:
+            layer.tree = tree
+
+
 def unregister() -> None:
     if not _CLASSES[0].is_registered:
         return
@@ -97,6 +114,9 @@ def unregister() -> None:
     overlay.unregister()
     cache_bar.unregister()
     handlers.unregister()
+    with _trees_unused():
+        for each in reversed(_NODE_CLASSES):
+            bpy.utils.unregister_class(each)
     properties.detach()
     for each in reversed(_CLASSES):
         bpy.utils.unregister_class(each)

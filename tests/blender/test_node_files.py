@@ -103,3 +103,19 @@ def test_the_command_line_refuses_a_file_with_a_faulty_node(tmp_path, capfd):
     bpy.ops.wm.save_as_mainfile(filepath=str(path := tmp_path / "shot.blend"))
     assert main(["check", str(path)]) == 1
     assert "shot.blend: Own, node 'Seek': " in capfd.readouterr().err
+
+
+def test_the_add_on_is_disabled_and_enabled_with_trees_in_use(tmp_path):
+    script = """
+for _ in range(3):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.ops.behavior.add(preset="graze_and_flee")
+    bpy.context.scene.frame_set(9)
+    before = b.scene.simulate().positions(50).tolist()
+    b.unregister()
+    bpy.context.scene.frame_set(10)
+    b.register()
+    result = before == b.scene.simulate().positions(50).tolist() != [[0, 0, 0]]
+bpy.ops.wm.read_homefile(use_empty=True)"""
+    assert s.in_new_process(script, tmp_path, with_add_on=True)

@@ -1,5 +1,6 @@
 """Blender's start-up script: install the zip, then run each scenario named on standard input."""
 
+import faulthandler
 import os
 import queue
 import sys
@@ -48,6 +49,7 @@ def _step():
     return 0.005
 
 
+faulthandler.enable()  # Blender's own report of a crash has no Python stack
 _steps = _serve()
 threading.Thread(target=_listen, daemon=True).start()
 bpy.app.timers.register(_step, persistent=True)
