@@ -1,4 +1,4 @@
-"""Take the manual's picture of the sidebar. Needs X11 and ImageMagick.
+"""Take the manual's pictures of the sidebar and the node editors. Needs X11 and ImageMagick.
 
 python3 scripts/dev.py build
 xvfb-run -s '-screen 0 1400x1000x24' blender --factory-startup --enable-event-simulate \
@@ -48,9 +48,6 @@ def _bird(user: Any) -> Any:
 
 
 def _sidebar(user: Any) -> Iterator[None]:
-    yield from user.turns()
-    user.install(max((ROOT / "dist").glob("*.zip"), key=lambda path: path.stat().st_mtime))
-    yield from user.press("ESC")
     yield from user.new_file()
     bird = _bird(user)
     user.select(bird)
@@ -72,9 +69,50 @@ def _sidebar(user: Any) -> Iterator[None]:
     eye = centre[0], centre[1] - 5.5 * reach, centre[2] + 4 * reach
     yield from user.look_from(eye, centre)
     yield from user.rest(1)
-    area, top = user.area(), user.window().height
-    crop = f"{area.width}x{area.y + area.height - 24}+{area.x}+{top - area.y - area.height}"
-    yield from user.screenshot(ROOT / "docs/images/sidebar.png", "-crop", crop, "+repage", "-strip")
+    area = user.area()
+    yield from _save(user, "sidebar", area, area.y + area.height - 24)
+
+
+def _save(user: Any, name: str, area: Any, height: int) -> Iterator[None]:
+    crop = f"{area.width}x{height}+{area.x}+{user.window().height - area.y - area.height}"
+    yield from user.screenshot(ROOT / f"docs/images/{name}.png", "-crop", crop, "+repage", "-strip")
+
+
+def _editor(user: Any, name: str, add: str, frame: int, **choice: str) -> Iterator[None]:
+    yield from user.new_file()
+    bpy.ops.mesh.primitive_cube_add(size=1)
+    yield from user.button(add, **choice)
+    _CONTEXT.scene.frame_set(frame)
+    layers = user.api().layers(_CONTEXT.view_layer.objects.active) or user.api().layers(
+        _CONTEXT.scene
+    )
+    for area in (x for x in user.window().screen.areas if x.type in ("VIEW_3D", "NODE_EDITOR")):
+        area.ui_type = layers[0].settings.tree.bl_idname
+    yield from user.rest(0.5)
+    with user.within("NODE_EDITOR"):
+        bpy.ops.screen.screen_full_area()
+    yield from user.rest(0.5)
+    space = user.area("NODE_EDITOR").spaces.active
+    space.show_region_ui, space.node_tree = False, layers[0].settings.tree
+    yield from user.rest(0.5)
+    with user.within("NODE_EDITOR"):
+        user.module("nodes.framing").show(_CONTEXT.region, space.edit_tree, least_zoom=0.9)
+    yield from user.rest(0.5)
+    area = user.area("NODE_EDITOR")
+    yield from _save(user, name, area, area.height if name == "machine" else 640)
+    with user.within("NODE_EDITOR"):
+        bpy.ops.screen.screen_full_area()
+    yield from user.turns()
+
+
+def _all(user: Any) -> Iterator[None]:
+    yield from user.turns()
+    user.install(max((ROOT / "dist").glob("*.zip"), key=lambda path: path.stat().st_mtime))
+    yield from user.press("ESC")
+    yield from _sidebar(user)
+    yield from _editor(user, "machine", "new", 20, kind="MACHINE")
+    yield from _editor(user, "threads", "add_scene", 60, preset="water_tap")
+    yield from _editor(user, "relations", "new", 20, kind="RELATIONS")
 
 
 def main() -> None:
@@ -83,7 +121,7 @@ def main() -> None:
     folder = tempfile.TemporaryDirectory()
     repository = _CONTEXT.preferences.extensions.repos["User Default"]
     repository.use_custom_directory, repository.custom_directory = True, folder.name
-    steps = _sidebar(importlib.import_module("user"))
+    steps = _all(importlib.import_module("user"))
 
     def step() -> float:
         try:

@@ -11,7 +11,7 @@ from bpy.types import Object
 
 from ..model.problems import BehaviorError
 from . import bake, handlers, populations, properties, record
-from .nodes import node_types, overlay, sockets, tree_types
+from .nodes import edits, node_types, overlay, sockets, tree_types
 from .session import session_of
 from .ui import (
     bake_operators,
@@ -26,7 +26,7 @@ from .ui import (
 )
 
 _MANAGER: Any = bpy.types.WindowManager
-_NODE_CLASSES: tuple[Any, ...] = (*tree_types.CLASSES, *sockets.classes(), *node_types.classes())
+_NODE_CLASSES: tuple[Any, ...] = (*sockets.classes(), *node_types.classes(), *tree_types.CLASSES)
 _CLASSES: tuple[Any, ...] = (
     *properties.CLASSES,
     *stack_operators.CLASSES,
@@ -74,8 +74,9 @@ _REACTIONS: dict[str, Callable[..., None]] = {
 def register() -> None:
     if _CLASSES[0].is_registered:
         return
-    for each in (*_CLASSES, *_NODE_CLASSES):
-        bpy.utils.register_class(each)
+    with edits.quietly():  # Blender updates the file's trees before their classes are whole
+        for each in (*_CLASSES, *_NODE_CLASSES):
+            bpy.utils.register_class(each)
     properties.attach()
     properties.REACTIONS.update(_REACTIONS)
     handlers.register()
@@ -114,7 +115,7 @@ def unregister() -> None:
     overlay.unregister()
     cache_bar.unregister()
     handlers.unregister()
-    with _trees_unused():
+    with _trees_unused(), edits.quietly():
         for each in reversed(_NODE_CLASSES):
             bpy.utils.unregister_class(each)
     properties.detach()
