@@ -45,7 +45,7 @@ class Skeleton:
         return [int(each) for each in np.flatnonzero(self.parents == joint)]
 
     def placed(self, pose: Floats, joints: Iterable[int] | None = None) -> Floats:
-        """(..., joints, 4, 4) matrices. Given some joints, only they and their ancestors are set."""
+        """(..., joints, 4, 4) matrices. Given joints, only they and their ancestors are set."""
         wanted = np.arange(len(self.names))
         if joints is not None:
             wanted = np.flatnonzero(self.within[:, list(joints)].any(axis=1))
