@@ -24,6 +24,15 @@ def curves_of(action: Action | None, slot: str) -> list[FCurve]:
     return [curve for bag in bags if bag for curve in bag.fcurves]
 
 
+def slots_of(action: Action) -> list[str]:
+    layered: Any = action
+    return [slot.identifier for slot in layered.slots] if HAS_SLOTS else [""]
+
+
+def all_curves(action: Action) -> list[FCurve]:
+    return [curve for slot in slots_of(action) for curve in curves_of(action, slot)]
+
+
 def new_action(name: str, like: Action | None, slot: str) -> tuple[Action, str, Any]:
     """An action for one object, with a copy of one slot of `like`. Also its slot and curves."""
     action: Any = like.copy() if like else bpy.data.actions.new(name)
