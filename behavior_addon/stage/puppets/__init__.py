@@ -1,7 +1,7 @@
 """Generated creatures with bones and clips. Each has its real size, and faces -Y with +Z up."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from ...rigs.skeleton import Recording, Skeleton
 from ...space.arrays import Floats
 from ..shapes import Shape
-from . import gestures, mannequin, walking
+from . import birds, dances, fishes, gestures, grazing, mannequin, quadruped, walking
 from .rigging import Bone, Patch, sewn, skeleton_of
 
 __all__ = ["PUPPETS", "Puppet", "puppet"]
@@ -29,18 +29,19 @@ class Puppet:
 class _Design:
     bones: Sequence[Bone]
     skin: Callable[[Floats], list[Patch]]
-    clips: Sequence[Callable[[Skeleton], Recording]]
+    clips: Sequence[Callable[[Skeleton], list[Recording]]]
+    size: float = 1.0  # metres in a unit of the bones and the skin
 
 
 _DESIGNS = {
     "mannequin": _Design(
-        mannequin.BONES,
-        mannequin.skin,
-        (
-            *(gestures.idle, walking.walk, walking.run),
-            *(gestures.wave_hand, gestures.head_right, gestures.flinch),
-        ),
+        mannequin.BONES, mannequin.skin, [walking.clips, gestures.clips, dances.clips]
     ),
+    "quadruped": _Design(quadruped.BONES, quadruped.skin, [grazing.clips]),
+    "bird": _Design(birds.BIRD_BONES, birds.bird_skin, [birds.bird_clips], birds.BIRD_SPAN),
+    "hawk": _Design(birds.HAWK_BONES, birds.hawk_skin, [birds.hawk_clips], birds.HAWK_SPAN),
+    "fish": _Design(fishes.FISH_BONES, fishes.fish_skin, [fishes.fish_clips], 0.4),
+    "shark": _Design(fishes.SHARK_BONES, fishes.shark_skin, [fishes.shark_clips], 3.0),
 }
 PUPPETS = tuple(_DESIGNS)
 
@@ -51,13 +52,15 @@ def puppet(name: str, color: Floats | None = None) -> Puppet:
         raise ValueError(f"There is no puppet called {name!r}. Choose from {', '.join(PUPPETS)}.")
     skeleton, recordings = _animated(name)
     main = np.full(3, 0.5) if color is None else np.asarray(color, float)
-    shape, weights = sewn(_DESIGNS[name].skin(main), skeleton)
-    if color is None:
-        shape = replace(shape, colors=None)
+    design = _DESIGNS[name]
+    shape, weights = sewn(design.skin(main), skeleton)
+    colors = None if color is None else shape.colors
+    shape = Shape(shape.vertices * design.size, shape.triangles, colors)
     return Puppet(skeleton, shape, weights, recordings)
 
 
 @cache
 def _animated(name: str) -> tuple[Skeleton, tuple[Recording, ...]]:
-    skeleton = skeleton_of(_DESIGNS[name].bones)
-    return skeleton, tuple(clip(skeleton) for clip in _DESIGNS[name].clips)
+    design = _DESIGNS[name]
+    skeleton = skeleton_of(design.bones, design.size)
+    return skeleton, tuple(clip for clips in design.clips for clip in clips(skeleton))

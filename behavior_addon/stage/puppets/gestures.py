@@ -1,32 +1,17 @@
-"""What the mannequin does while it stands. Each clip starts and ends in one stance."""
-
-import numpy as np
+"""The mannequin's gestures. Each plays once, from and to the stance in which idling starts."""
 
 from ...rigs.skeleton import Recording, Skeleton
 from .curves import keyed, ramp, swell, wave
 from .posing import Poser
 from .rigging import SIDES
-from .walking import set_foot
+from .walking import standing
 
 
-def idle(skeleton: Skeleton) -> Recording:
-    """Two breaths, and a shift of weight to each side."""
-    poser = Poser(skeleton, 6.0)
-    sway, breath = wave(poser.phase, 0.25), (1 - wave(poser.phase, 0, 2)) / 2
-    poser.move(left=0.022 * sway, ahead=0.005 * breath, up=-0.003 * sway**2)
-    poser.turn("Hips", 0, -1.8 * sway, 1.5 * sway)
-    poser.turn("Spine", -0.6 * breath, 1.4 * sway)
-    poser.turn("Chest", -1.6 * breath, 1.2 * sway, -sway)
-    poser.turn("Neck", 1.2 * breath)
-    poser.turn("Head", 0.6 * breath, -0.8 * sway, 4 * sway * breath)
-    for side, _ in SIDES:
-        poser.turn(f"Shoulder.{side}", roll=-2 * breath)
-        poser.turn(f"UpperArm.{side}", 2 * breath, 1.5 * breath)
-        poser.turn(f"Forearm.{side}", -2 * breath)
-    return _standing(poser, "Idle")
+def clips(skeleton: Skeleton) -> list[Recording]:
+    return [clip(skeleton) for clip in (_wave_hand, _head_right, _flinch)]
 
 
-def wave_hand(skeleton: Skeleton) -> Recording:
+def _wave_hand(skeleton: Skeleton) -> Recording:
     """Only the right arm moves, so that the clip can play over any other."""
     poser = Poser(skeleton, 2.4)
     time = poser.time
@@ -38,20 +23,20 @@ def wave_hand(skeleton: Skeleton) -> Recording:
     poser.turn("UpperArm.R", 0, (-66 + 4 * waving * wave(time, 0.2, 2)) * raised, -18 * raised)
     poser.turn("Forearm.R", -84 * bent + 24 * waving * wave(time, 0.25, 2))
     poser.turn("Hand.R", 18 * waving * wave(time, 0.33, 2))
-    return _standing(poser, "Wave")
+    return standing(poser, "Wave")
 
 
-def head_right(skeleton: Skeleton) -> Recording:
+def _head_right(skeleton: Skeleton) -> Recording:
     """Only the neck and the head move."""
     poser = Poser(skeleton, 1.6)
     time = poser.time
     nod = swell(time, 0, 0.45) + swell(time, 1.05, 1.55)
     poser.turn("Neck", yaw=-24 * (ramp(time, 0.05, 0.55) - ramp(time, 1.1, 1.6)))
     poser.turn("Head", 4 * nod, 0, -44 * (ramp(time, 0, 0.45) - ramp(time, 1.05, 1.55)))
-    return _standing(poser, "HeadRight")
+    return standing(poser, "HeadRight")
 
 
-def flinch(skeleton: Skeleton) -> Recording:
+def _flinch(skeleton: Skeleton) -> Recording:
     """Ducks back behind raised arms, and recovers more slowly."""
     poser = Poser(skeleton, 1.1)
     jolt, guard, late = (
@@ -70,12 +55,4 @@ def flinch(skeleton: Skeleton) -> Recording:
         poser.turn(f"UpperArm.{side}", -(55 + 12 * sign) * guard, -6 * guard)
         poser.turn(f"Forearm.{side}", -100 * jolt)
         poser.turn(f"Hand.{side}", roll=-20 * late)
-    return _standing(poser, "Flinch")
-
-
-def _standing(poser: Poser, name: str) -> Recording:
-    poser.move(up=-0.004)
-    for side, _ in SIDES:
-        poser.turn(f"Forearm.{side}", -6)
-        set_foot(poser, side, np.zeros(3))
-    return poser.recording(name)
+    return standing(poser, "Flinch")

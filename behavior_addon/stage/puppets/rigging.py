@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...rigs.skeleton import REST, Skeleton
-from ...space.arrays import Floats, Vectors
+from ...space.arrays import Floats, Mask, Vectors
 from ...space.vectors import UP, across, cross, length, unit
 from ..shapes import Shape, join, loft
 
@@ -39,13 +39,13 @@ def chain(parent: str | None, names: str, *points: Point) -> list[Bone]:
     return [Bone(*each) for each in zip(own, parents, points[:-1], points[1:], strict=True)]
 
 
-def skeleton_of(bones: Sequence[Bone]) -> Skeleton:
+def skeleton_of(bones: Sequence[Bone], size: float) -> Skeleton:
     """Bones on the left get twins on the right. Limbs that hang or trail bend about their own X."""
     bones = [*bones, *(_twin(bone) for bone in bones if bone.name.endswith(".L"))]
     names = tuple(bone.name for bone in bones)
     parents = np.array([names.index(bone.parent) if bone.parent else -1 for bone in bones])
-    heads = np.array([bone.head for bone in bones], float)
-    spans = np.array([bone.tail for bone in bones]) - heads
+    heads = size * np.array([bone.head for bone in bones])
+    spans = size * np.array([bone.tail for bone in bones]) - heads
     y = unit(spans)
     x = unit(np.where(np.abs(y[:, :1]) > 0.7, cross(y, UP), across(ACROSS, y)))
     rest = np.tile(np.eye(4), (len(bones), 1, 1))
@@ -89,6 +89,17 @@ def both_sides(*patches: Patch) -> list[Patch]:
     return [*patches, *images]
 
 
+def parted(shape: Shape, seeds: Mask) -> tuple[Shape, Shape]:
+    """The pieces of a shape that hold any of some vertices, and the other pieces."""
+    # Paint splits vertices, so pieces are found by where their corners are.
+    places = np.unique(shape.vertices.round(7) + 0.0, axis=0, return_inverse=True)[1].ravel()
+    corners = places[shape.triangles]
+    chosen: Mask = seeds[shape.triangles].sum(axis=1) > 0
+    while (grown := np.isin(corners, corners[chosen]).sum(axis=1) > 0).sum() > chosen.sum():
+        chosen = grown
+    return _only(shape, chosen), _only(shape, ~chosen)
+
+
 def sewn(patches: Sequence[Patch], skeleton: Skeleton) -> tuple[Shape, Floats]:
     """One shape, and its (vertices, joints) weights."""
     blocks = [np.zeros((len(x.shape.vertices), len(skeleton.names))) for x in patches]
@@ -102,6 +113,12 @@ def mirrored(points: Vectors | Point, sign: float) -> Vectors:
     """Points given for the left, on the side with this sign."""
     result: Vectors = np.multiply(points, (sign, 1, 1))
     return result
+
+
+def _only(shape: Shape, triangles: Mask) -> Shape:
+    used, corners = np.unique(shape.triangles[triangles], return_inverse=True)
+    colors = None if shape.colors is None else shape.colors[used]
+    return Shape(shape.vertices[used], corners.reshape(-1, 3), colors)
 
 
 def _right(name: str) -> str:

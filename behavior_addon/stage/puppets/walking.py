@@ -1,4 +1,4 @@
-"""The mannequin's legs, and its walk and run on the spot."""
+"""The mannequin's legs, and its idling, walking and running on the spot."""
 
 import numpy as np
 
@@ -12,6 +12,10 @@ from .strides import Sole, Stride
 
 WALK_SPEED, RUN_SPEED = 1.3, 3.5  # metres a second
 _FORWARD = np.array([0.0, -1.0, 0.0])
+
+
+def clips(skeleton: Skeleton) -> list[Recording]:
+    return [_idle(skeleton), _walk(skeleton), _run(skeleton)]
 
 
 def sole_of(poser: Poser) -> Sole:
@@ -29,7 +33,33 @@ def set_foot(
     poser.orient(f"Toe.{side}", turning(toe))
 
 
-def walk(skeleton: Skeleton) -> Recording:
+def standing(poser: Poser, name: str) -> Recording:
+    """Finish a clip in which both feet stay flat where they are."""
+    poser.move(up=-0.004)
+    for side, _ in SIDES:
+        poser.turn(f"Forearm.{side}", -6)
+        set_foot(poser, side, np.zeros(3))
+    return poser.recording(name)
+
+
+def _idle(skeleton: Skeleton) -> Recording:
+    """Two breaths, and a shift of weight to each side."""
+    poser = Poser(skeleton, 6.0)
+    sway, breath = wave(poser.phase, 0.25), (1 - wave(poser.phase, 0, 2)) / 2
+    poser.move(left=0.022 * sway, ahead=0.005 * breath, up=-0.003 * sway**2)
+    poser.turn("Hips", 0, -1.8 * sway, 1.5 * sway)
+    poser.turn("Spine", -0.6 * breath, 1.4 * sway)
+    poser.turn("Chest", -1.6 * breath, 1.2 * sway, -sway)
+    poser.turn("Neck", 1.2 * breath)
+    poser.turn("Head", 0.6 * breath, -0.8 * sway, 4 * sway * breath)
+    for side, _ in SIDES:
+        poser.turn(f"Shoulder.{side}", roll=-2 * breath)
+        poser.turn(f"UpperArm.{side}", 2 * breath, 1.5 * breath)
+        poser.turn(f"Forearm.{side}", -2 * breath)
+    return standing(poser, "Idle")
+
+
+def _walk(skeleton: Skeleton) -> Recording:
     """The left heel strikes at the start."""
     seconds = 16 / 15
     poser = Poser(skeleton, seconds)
@@ -57,7 +87,7 @@ def walk(skeleton: Skeleton) -> Recording:
     return poser.recording("Walk")
 
 
-def run(skeleton: Skeleton) -> Recording:
+def _run(skeleton: Skeleton) -> Recording:
     """The left foot lands at the start."""
     seconds = 0.7
     poser = Poser(skeleton, seconds)
