@@ -35,7 +35,7 @@ def set_foot(
 
 def standing(poser: Poser, name: str) -> Recording:
     """Finish a clip in which both feet stay flat where they are."""
-    poser.move(up=-0.004)
+    poser.move(ahead=0.025, up=-0.004)
     for side, _ in SIDES:
         poser.turn(f"Forearm.{side}", -6)
         set_foot(poser, side, np.zeros(3))
