@@ -82,10 +82,13 @@ def _editor(user: Any, name: str, add: str, frame: int, **choice: str) -> Iterat
     yield from user.new_file()
     bpy.ops.mesh.primitive_cube_add(size=1)
     yield from user.button(add, **choice)
+    actor = _CONTEXT.view_layer.objects.active
+    layers = user.api().layers(actor) or user.api().layers(_CONTEXT.scene)
+    if name == "relations":
+        bpy.ops.mesh.primitive_cube_add(size=1, location=(1.5, 0, 0))
+        layers[0]["threat"] = _CONTEXT.view_layer.objects.active
+        user.select(actor)
     _CONTEXT.scene.frame_set(frame)
-    layers = user.api().layers(_CONTEXT.view_layer.objects.active) or user.api().layers(
-        _CONTEXT.scene
-    )
     for area in (x for x in user.window().screen.areas if x.type in ("VIEW_3D", "NODE_EDITOR")):
         area.ui_type = layers[0].settings.tree.bl_idname
     yield from user.rest(0.5)
@@ -96,10 +99,11 @@ def _editor(user: Any, name: str, add: str, frame: int, **choice: str) -> Iterat
     space.show_region_ui, space.node_tree = False, layers[0].settings.tree
     yield from user.rest(0.5)
     with user.within("NODE_EDITOR"):
-        user.module("nodes.framing").show(_CONTEXT.region, space.edit_tree, least_zoom=0.9)
+        least = 0.9 if name == "threads" else 0  # of that tree, only the first three threads
+        user.module("nodes.framing").show(_CONTEXT.region, space.edit_tree, least_zoom=least)
     yield from user.rest(0.5)
     area = user.area("NODE_EDITOR")
-    yield from _save(user, name, area, area.height if name == "machine" else 640)
+    yield from _save(user, name, area, 628 if name == "threads" else area.height)
     with user.within("NODE_EDITOR"):
         bpy.ops.screen.screen_full_area()
     yield from user.turns()
@@ -112,7 +116,7 @@ def _all(user: Any) -> Iterator[None]:
     yield from _sidebar(user)
     yield from _editor(user, "machine", "new", 20, kind="MACHINE")
     yield from _editor(user, "threads", "add_scene", 60, preset="water_tap")
-    yield from _editor(user, "relations", "new", 20, kind="RELATIONS")
+    yield from _editor(user, "relations", "new", 10, kind="RELATIONS")
 
 
 def main() -> None:
