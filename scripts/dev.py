@@ -5,7 +5,8 @@
   test [--bpy X.Y] [ARGS]   Run pytest, on bpy 4.2, 4.5 or 5.2
   lint                      Check style, formatting, types and the import rules
   build                     Write the extension's zip into dist
-  bench [NAMES]             Measure speed: flock, bake, length, harel, tap; or all
+  bench [NAMES]             Measure speed: flock, bake, length, harel, tap, machine,
+                            relations, nodes; or all
   docs                      Write the reference pages
 
 Needs Python 3.11 or 3.13. Each command installs what else it needs, once, into a .venv folder.

@@ -13,6 +13,7 @@ from ..language.files import SUFFIX
 from ..model.problems import BehaviorError, Origin
 from . import sources, texts
 from .nodes import edits, reading, settling, writing
+from .nodes.graph import holders
 from .properties import source_of, stack_of
 from .sources import Source
 
@@ -29,8 +30,10 @@ def shared_tree(name: str, content: str, *, unused: bool = False) -> NodeTree:
     """A tree that says this. One that is already in the file is used again."""
     settling.catch_up()
     document = texts.read_content(content, name)[0]
+    # An editor that has once shown a tree counts among its `users`.
+    used = {layer.tree for block in _blocks() for layer in stack_of(block)} if unused else set()
     for tree in edits.our_trees():
-        is_free = tree.users == tree.use_fake_user or not unused
+        is_free = not unused or (tree not in used and next(holders(tree), None) is None)
         if is_free and not tree.library and not tree.is_inner:
             found = reading.read(tree)
             if found.document == document and not found.problems:
@@ -53,7 +56,13 @@ def text_of(source: Source) -> str:
     original = json.loads(tree.written or "{}").get("text")  # type: ignore[attr-defined]
     if original and texts.read_content(original, tree.name)[0] == found.document:
         return str(original)
-    return printer.to_text(found.document)
+    content = printer.to_text(found.document)
+    try:
+        texts.read_content(content, tree.name)
+    except BehaviorError as error:
+        message = f"Its text could not be read back, so it stays as nodes. {error.problem.message}"
+        raise BehaviorError(Origin(tree.name), message) from error
+    return content
 
 
 def to_nodes(layer: Any) -> NodeTree:
@@ -80,8 +89,12 @@ def present_source(layer: Any) -> Any:
     return source_of(layer)
 
 
+def _blocks() -> list[Any]:
+    return [*bpy.data.objects, *bpy.data.scenes]
+
+
 def _replace(old: Source, new: Source) -> None:
-    for block in (x for x in (*bpy.data.objects, *bpy.data.scenes) if not x.library):
+    for block in (each for each in _blocks() if not each.library):
         for layer in (layer for layer in stack_of(block) if source_of(layer) == old):
             sources.assign(layer, new)
             block.update_tag()

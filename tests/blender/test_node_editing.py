@@ -64,6 +64,38 @@ def test_a_muted_step_is_passed_over_and_a_muted_value_passes_its_input_on():
     assert t.lines(tree) == ["behavior Going:", "    move((1, 0, 0))", "    wander()"]
 
 
+@pytest.mark.parametrize(
+    ("keys", "steps"),
+    [
+        (["if"], ["wait 1 s", "wander(speed=distance(home) + 1)", "brake()", "request hop"]),
+        (["math", "if", "wait"], ["wander(speed=distance(home))", "brake()", "request hop"]),
+        (["word_brake", "if", "word_wander"], ["wait 1 s", "request hop"]),
+    ],
+)
+def test_dissolving_nodes_joins_up_the_steps_and_values_around_them(keys, steps):
+    tree = t.of_text("""
+        thread Going:
+            wait 1 s
+            if speed > 1:
+                wander(speed=distance(home))
+            else:
+                brake()
+            request hop
+        """)
+    more = t.add(tree, "math", right="1")
+    tree.links.new(t.find(tree, "word_distance").outputs[0], more.inputs[0])
+    tree.links.new(more.outputs[0], t.into(t.find(tree, "word_wander"), "speed"))
+    t.choose(tree, *(t.find(tree, key) for key in keys))
+    bpy.ops.behavior.dissolve(tree=tree.name)
+    assert [line.strip() for line in t.lines(tree)[1:]] == steps
+
+
+def test_blenders_group_sockets_cannot_take_a_type_that_crashes_it_without_the_addon():
+    socket = t.empty().interface.new_socket("Any", socket_type="NodeSocketFloat")
+    with pytest.raises(TypeError):
+        socket.socket_type = "BehaviorSocketStep"
+
+
 def _two_states():
     tree = t.empty("machine")
     t.add(tree, "machine", title="Day")
@@ -286,6 +318,8 @@ FAULTS = {
     "cannot take a behavior": lambda tree, _: t.add(
         tree, "populate", class_name=t.add(tree, "actor", title="Bird").title
     ),
+    "with commas is empty": lambda tree, after: t.add(tree, "suspend", after, targets=" , "),
+    "'Going.on' will not do": lambda tree, after: t.add(tree, "arm", after, targets="Going.on"),
     "circle": _circle,
     "loop": _endless,
 }
@@ -322,6 +356,28 @@ def test_a_fault_is_told_once_and_not_on_all_that_use_its_name(scene):
     assert [each.origin.node for each in api.problems()] == ["pace"]
     found = diagnosis.diagnose(scene, tree)
     assert (found.troubled, found.loose) == ({"Out"}, {loose.name})
+
+
+def test_only_nodes_that_hang_from_nothing_are_called_not_linked(scene):
+    tree, _, move = t.mover()
+    faulty, muted = (t.add(tree, "if") for _ in range(2))
+    tree.links.new(t.out(move), faulty.inputs[0])
+    tree.links.new(t.out(faulty), muted.inputs[0])
+    muted.mute = True
+    for holder in (faulty, muted):
+        t.add(tree, "word_brake", t.out(holder, "body"))
+    first = t.add(tree, "word_wander")
+    loose = first, t.add(tree, "word_wander", t.out(first)), t.add(tree, "sense_sight")
+    found = diagnosis.diagnose(scene, tree)
+    assert (set(found.problems), found.loose) == ({faulty.name}, {x.name for x in loose})
+
+
+def test_a_tree_stays_if_its_text_could_not_be_read_back(monkeypatch):
+    layer = api.add(s.cube(), tree := t.mover()[0])
+    monkeypatch.setattr(conversion.printer, "to_text", lambda _: "format 1\nnonsense")
+    with pytest.raises(BehaviorError, match="stays as nodes"):
+        layer.to_text()
+    assert layer.settings.tree == tree
 
 
 def test_a_faulty_tree_is_not_converted_to_a_text_that_would_lack_the_node():

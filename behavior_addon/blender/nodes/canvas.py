@@ -16,6 +16,8 @@ from .specs import Color
 
 TEXT_SIZE = 12
 _SMALLEST_TEXT = 3  # pixels
+_FAR = 0.45  # a zoom
+_INK: Color = (0.05, 0.05, 0.05)
 _CORNER, _HEAD, _DASH = 12, 11, 7
 
 
@@ -120,22 +122,53 @@ class Canvas:
         blf.color(0, *color, 1)
         blf.draw(0, text)
 
+    def measure(self, text: str) -> float:
+        """As it is drawn: letters are fitted to whole pixels, so widths do not follow the zoom."""
+        if not self._shows_text:
+            return measure(text)
+        blf.size(0, TEXT_SIZE * self._zoom)
+        return float(blf.dimensions(0, text)[0] / self._zoom)
+
+    @property
+    def _shows_text(self) -> bool:
+        return bool(TEXT_SIZE * self._zoom >= _SMALLEST_TEXT)
+
+    @property
+    def is_far(self) -> bool:
+        """Whether the view is too far out for the nodes' own words to be read."""
+        return bool(self._pixels < _FAR)
+
+    def signpost(self, text: str, box: Box, color: Color) -> None:
+        """Over a node, at a size that can be read at any zoom."""
+        unit = self.interface_scale / self._zoom
+        blf.size(0, (TEXT_SIZE - 1) * self.interface_scale)
+        right = box.left + blf.dimensions(0, text)[0] / self._zoom + 8 * unit
+        low = (box.top + box.bottom) / 2 - 8 * unit
+        self._ground(Box(box.left, low + 16 * unit, max(right, box.right), low), color)
+        self._write(text, (box.left + 4 * unit, low + 4 * unit), _INK, 0)
+
     def text(self, text: str, at: Point, color: Color, *, align: float = 0) -> None:
         """`align` is 0 for the left end, and 1 for the right."""
-        if (size := TEXT_SIZE * self._zoom) >= _SMALLEST_TEXT:
-            blf.size(0, size)
-            x, y = self._at(at)
-            blf.position(0, x - align * blf.dimensions(0, text)[0], y, 0)
-            blf.color(0, *color, 1)
-            blf.draw(0, text)
-            gpu.state.blend_set("ALPHA")
+        if self._shows_text:
+            blf.size(0, TEXT_SIZE * self._zoom)
+            self._write(text, at, color, align)
+
+    def _write(self, text: str, at: Point, color: Color, align: float) -> None:
+        x, y = self._at(at)
+        blf.position(0, x - align * blf.dimensions(0, text)[0], y, 0)
+        blf.color(0, *color, 1)
+        blf.draw(0, text)
+        gpu.state.blend_set("ALPHA")
+
+    def _ground(self, box: Box, color: Color) -> None:
+        left, top, right, bottom = box
+        self.fill([(left, bottom), (right, bottom), (right, top), (left, top)], color)
 
     def tag(self, text: str, at: Point, color: Color, *, align: float = 0) -> float:
         """Dark words on a coloured ground, from its lower corner. Gives its width."""
-        width = measure(text) + 12
+        width = self.measure(text) + 12
         left, low = at[0] - align * width, at[1]
-        self.fill(
-            [(left, low), (left + width, low), (left + width, low + 17), (left, low + 17)], color
-        )
-        self.text(text, (left + 6, low + 4.5), (0.05, 0.05, 0.05))
+        if self._shows_text:
+            self._ground(Box(left, low + 17, left + width, low), color)
+            self.text(text, (left + 6, low + 4.5), _INK)
         return width

@@ -6,15 +6,12 @@ from typing import Any
 
 from bpy.types import Scene
 
-from ...model.problems import Origin, Problem
+from ...model.problems import Problem
 from ..session import session_of
 from . import edits, reading
 from .catalog import key_of, spec_of
-from .graph import below, inner_of, tops
-from .read_values import origin_of
-from .specs import Role
-
-_MUST_HANG = (Role.LINE, Role.PART, Role.FEED)
+from .graph import Wires, below, inner_of, socket_of, tops
+from .specs import BEFORE, FEEDS, OF, Role
 
 
 @dataclass(frozen=True)
@@ -47,13 +44,6 @@ def _diagnosis(tree: Any, running: list[Problem]) -> Diagnosis:
     for problem in (x for x in problems if x.origin.node and x.origin.source == tree.name_full):
         own[problem.origin.node].append(problem)
     faulty = {x.origin.source for x in problems if x.origin.node and x.severity == "error"}
-    reached: set[Origin] = set().union(*(each.reached for each in readings))
-    hanging = (x for x in tree.nodes if (spec := spec_of(x)) and spec.role in _MUST_HANG)
-    # A group's steps are read only where it stands in a chain.
-    has_steps = any(key_of(node) == "group_steps" for node in tree.nodes)
-    loose = (
-        x for x in hanging if origin_of(x) not in reached and not (has_steps and _is_linked(x))
-    )
     return Diagnosis(
         dict(own),
         frozenset(
@@ -61,9 +51,27 @@ def _diagnosis(tree: Any, running: list[Problem]) -> Diagnosis:
             for node in tree.nodes
             if inner_of(node) and any(each.name_full in faulty for each in below(node.inner))
         ),
-        frozenset(node.name for node in loose if node.name not in own),
+        frozenset(_loose(tree) - set(own)),
     )
 
 
-def _is_linked(node: Any) -> bool:
-    return bool(node.inputs and node.inputs[0].is_linked)
+def _loose(tree: Any) -> set[str]:
+    """By links alone: the steps of a faulty or muted node are still linked."""
+    wires = Wires(tree)
+    hanging = {node: _hook(node) for node in tree.nodes}
+    held = defaultdict(list)
+    for node, hook in hanging.items():
+        for holder in wires.nodes(hook):
+            held[holder].append(node)
+    linked = [node for node, hook in hanging.items() if hook is None]
+    for node in linked:
+        linked += held.pop(node, ())
+    return {node.name for node in set(hanging) - set(linked) if key_of(node) != "group"}
+
+
+def _hook(node: Any) -> Any:
+    """The socket that a node must hang by, if it cannot stand alone."""
+    role = spec.role if (spec := spec_of(node)) else None
+    if role is Role.FEED:
+        return socket_of(node.outputs, FEEDS)
+    return socket_of(node.inputs, OF if role is Role.PART else BEFORE)

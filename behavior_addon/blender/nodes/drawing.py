@@ -8,20 +8,12 @@ from bpy.types import Context, UILayout
 from ...language.expression_text import expression_text
 from ...model.units import shown_unit
 from . import literals, sizes
-from . import specs as s
 from .diagnosis import problems_of
 from .graph import is_value
 from .specs import Color, Field, Holds, Role
 
 AMBER: Color = (1.0, 0.72, 0.25)
-_ROOMY = (s.BEFORE, s.OF, s.ENTER, s.RESULT, s.FEEDS)  # rows that can spare room for the toggle
 _MARGINS = 20
-
-
-def _toggle_socket(node: Any) -> Any:
-    if node.spec.role is Role.ITEM:
-        return None
-    return next((x for x in (*node.inputs[:1], *node.outputs[:1]) if x.identifier in _ROOMY), None)
 
 
 def _toggle(layout: UILayout, node: Any) -> None:
@@ -43,7 +35,7 @@ def socket(layout: UILayout, of: Any, node: Any, text: str) -> None:
     row = layout.row(align=True)
     if is_value(of) and not of.is_output and (hasattr(of, "key") or not of.is_linked):
         _value(layout, of, node.width - _MARGINS - 20)
-    elif getattr(node, "spec", None) and node.spec.has_extras and of == _toggle_socket(node):
+    elif getattr(node, "spec", None) and node.spec.has_extras and of == sizes.toggle_socket(node):
         if of.is_output:
             row.alignment = "RIGHT"
             _toggle(row, node)
@@ -59,8 +51,8 @@ def _value(layout: UILayout, of: Any, width: float) -> None:
     whole, mode, label = column.row(align=True), literals.showing(of), of.name
     row = whole.row(align=True)
     if hasattr(of, "key"):
-        wanted = sizes.label_width(of.key or "Attribute") + 35
-        row = row.split(factor=min(max(wanted / max(width, 1), 0.3), 0.6), align=True)
+        share = sizes.key_width(of.node) / max(width, 1)
+        row = row.split(factor=min(share, 0.6), align=True)
         row.prop(of, "key", text="", placeholder=label)
         label = ""
     if of.is_linked:
@@ -101,7 +93,7 @@ def _button(layout: UILayout, node: Any, operator: str, text: str, icon: Any) ->
 
 def buttons(context: Context, layout: UILayout, node: Any) -> None:
     spec, width = node.spec, node.width - _MARGINS
-    wants_toggle = spec.has_extras and _toggle_socket(node) is None
+    wants_toggle = sizes.has_toggle_among_buttons(node)
     for each in sizes.shown_properties(node):
         row = layout.row(align=True)
         _field(row.row(align=True), node, each, width - 20 * wants_toggle)
@@ -111,15 +103,15 @@ def buttons(context: Context, layout: UILayout, node: Any) -> None:
     if sizes.takes_named_values(node):
         row = layout.row(align=True)
         label = next(x.label for x in spec.fields if x.holds is Holds.VALUES)
-        _button(row, node, "behavior.add_value", label, "ADD")
+        _button(row, node, "behavior.add_value", f"Add {label}", "ADD")
         if wants_toggle:
             _toggle(row, node)
     if spec.key in ("group", "set"):
         row = layout.row(align=True)
         row.prop(node, "inner" if spec.key == "group" else "scenery", text="")
         _button(row, node, "behavior.enter", "", "NODETREE" if spec.key == "group" else "TEXT")
-    elif (inner := getattr(node, "inner", None)) is not None:
-        count = sum(getattr(each, "spec", None) is spec for each in inner.nodes)
+    elif sizes.has_inside(node):
+        count = sum(getattr(each, "spec", None) is spec for each in node.inner.nodes)
         _button(
             layout, node, "behavior.enter", f"{count} State{'s' * (count != 1)} Inside", "NODETREE"
         )

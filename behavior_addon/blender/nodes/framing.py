@@ -31,7 +31,7 @@ def _around(boxes: list[Box]) -> Box:
 
 
 def show(region: Any, tree: Any, node: Any = None, *, least_zoom: float = LEAST_ZOOM) -> None:
-    """Of a tree that is too large to read whole, the start of what its actors do."""
+    """Of a tree that is too large to read whole, its first states, or else what it does first."""
     scale = bpy.context.preferences.system.ui_scale
     nodes = [each for each in tree.nodes if spec_of(each)]
     if not nodes:
@@ -48,10 +48,13 @@ def show(region: Any, tree: Any, node: Any = None, *, least_zoom: float = LEAST_
     width, height = region.width / scale, region.height / scale
     zoom = min(width / (whole.right - whole.left), height / (whole.top - whole.bottom), 1)
     if zoom < least_zoom:
-        doers = [
+        doers = [boxes[x.name] for x in nodes if x.spec.role is Role.STATE] or [
             boxes[x.name] for x in nodes if x.spec.role is not Role.VALUE and not is_declaration(x)
         ]
-        whole, zoom = _around([*doers, *arrows]) if doers else whole, least_zoom
+        if doers and node is None:
+            start = _around([*doers, *arrows])
+            whole = start._replace(right=whole.right)
+        zoom = least_zoom
     width, height = width / zoom, height / zoom
     left = whole.left - max(width - (whole.right - whole.left), 0) / 2
     top = whole.top + max(height - (whole.top - whole.bottom), 0) / 2

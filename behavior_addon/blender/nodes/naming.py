@@ -158,17 +158,24 @@ def follow_title(node: Any) -> None:
         set_title(node, new)
         if key_of(node) == "state" and node.inner is not None:
             node.inner.name = new
-        if old and old not in taken and node.spec.role is not Role.GROUP:
-            is_member = node.spec.role in (Role.STATE, Role.PART, Role.FEED)
-            start = r"(?<!cue )" + (r"(?<!\w)" if is_member else r"(?<![\w.])")
-            # Texts in quotes, cues, words that are called and their keywords stay as they are.
-            name = re.compile(
-                rf"""("(?:\\.|[^"\\])*"|'[^']*')|{start}{re.escape(old)}(?!\w|\s*\(|\s*=[^=])"""
-            )
-            for holder, field in (pair for each in (*nodes, node) for pair in _mentions(each)):
-                text = getattr(holder, field)
-                if (changed := name.sub(lambda found: found[1] or new, text)) != text:
-                    setattr(holder, field, changed)
+        if old not in taken:
+            rename_mentions(node, old, (*nodes, node))
+
+
+def rename_mentions(node: Any, old: str, among: Iterable[Any]) -> None:
+    """Have some nodes call this one by its title, in place of an old name. Call it quietly."""
+    if not old or node.spec.role is Role.GROUP:
+        return
+    is_member = node.spec.role in (Role.STATE, Role.PART, Role.FEED)
+    start = r"(?<!cue )" + (r"(?<!\w)" if is_member else r"(?<![\w.])")
+    # Texts in quotes, cues, words that are called and their keywords stay as they are.
+    name = re.compile(
+        rf"""("(?:\\.|[^"\\])*"|'[^']*')|{start}{re.escape(old)}(?!\w|\s*\(|\s*=[^=])"""
+    )
+    for holder, field in (pair for each in among for pair in _mentions(each)):
+        text = getattr(holder, field)
+        if (changed := name.sub(lambda found: found[1] or node.title, text)) != text:
+            setattr(holder, field, changed)
 
 
 def _mentions(node: Any) -> Iterator[tuple[Any, str]]:

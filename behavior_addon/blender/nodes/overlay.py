@@ -10,15 +10,18 @@ import bpy
 from ...engine import activity
 from ...engine.activity import Activity
 from ...model import statements as st
+from ...model.document import Conduct
 from ...model.problems import Origin
 from ..session import session_of
 from .arranging import COMMENT_LINE, comment_lines
 from .arrows import TRANSITION, Chart, chart_of
-from .canvas import Canvas, measure
+from .canvas import Canvas
 from .catalog import spec_of
 from .diagnosis import Diagnosis, diagnose
 from .drawing import AMBER
 from .framing import box_of
+from .graph import inner_of
+from .read_values import origin_of
 from .routes import Box, Route, routes
 from .specs import TREES, Color, Role
 
@@ -51,17 +54,30 @@ def _draw() -> None:
     boxes = {name: box_of(node, canvas.interface_scale) for name, node in nodes.items()}
     chart, diagnosis = chart_of(tree), diagnose(scene, tree)
     doing = session_of(scene).activity_of(context.view_layer.objects.active, scene.frame_current)
-    chosen = {Origin(tree.name_full, node=name) for name, node in nodes.items() if node.select}
-    _arrows(canvas, routes(chart.arrows, boxes, measure), chosen)
+    chosen = {origin_of(node) for node in nodes.values() if node.select}
+    _arrows(canvas, routes(chart.arrows, boxes, canvas.measure), chosen)
     for name, node in nodes.items():
         if canvas.sees(box := boxes[name], 600):
             taken = _marks(canvas, node, box, chart)
             _lights(canvas, node, box, doing, taken + _faults(canvas, name, box, diagnosis, taken))
             for at, line in enumerate(reversed(comment_lines(node))):
                 canvas.text(line, (box.left, box.top + 34 + COMMENT_LINE * at), _GREY)
+    for name, node in nodes.items() if canvas.is_far else ():
+        if node.spec.role is Role.STATE or issubclass(node.spec.model, Conduct):
+            status = doing.statuses.get(origin_of(node), "")
+            canvas.signpost(
+                getattr(node, "title", "") or name, boxes[name], _LIGHTS.get(status, _WHITE)
+            )
     if len(space.path) > 1 and space.overlay.show_context_path:  # Blender draws only its own
-        canvas.caption("  \u203a  ".join(step.node_tree.name for step in space.path), _WHITE)
+        crumbs = breadcrumbs([step.node_tree for step in space.path])
+        canvas.caption("  \u203a  ".join(crumbs), _WHITE)
     canvas.close()
+
+
+def breadcrumbs(path: list[Any]) -> list[str]:
+    """A state's tree goes by the state's name, since Blender numbers trees that are named alike."""
+    titles = {inner_of(x): getattr(x, "title", "") for tree in path[:-1] for x in tree.nodes}
+    return [titles.get(tree) or tree.name for tree in path]
 
 
 def _arrows(canvas: Canvas, found: list[Route], chosen: set[Origin]) -> None:
@@ -113,7 +129,7 @@ def _faults(canvas: Canvas, name: str, box: Box, diagnosis: Diagnosis, taken: fl
 
 
 def _lights(canvas: Canvas, node: Any, box: Box, doing: Activity, taken: float) -> None:
-    origin = Origin(node.id_data.name_full, node=node.name)
+    origin = origin_of(node)
     if (status := doing.statuses.get(origin)) is not None:
         is_head = node.spec.role is not Role.LINE
         if status in (activity.ACTIVE, activity.BLOCKED) or not is_head:
@@ -123,7 +139,7 @@ def _lights(canvas: Canvas, node: Any, box: Box, doing: Activity, taken: float) 
         canvas.tag(words, (box.left + taken, box.top + _ABOVE), _LIGHTS[status])
     if (count := doing.counts.get(origin)) is not None:
         words = f"{count:,} actor{'s' * (count != 1)}"
-        canvas.text(words, (box.right, box.bottom - 20), _WHITE if count else _GREY, align=1)
+        canvas.text(words, (box.right, box.bottom - 23), _WHITE if count else _GREY, align=1)
 
 
 def register() -> None:

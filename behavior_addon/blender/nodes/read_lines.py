@@ -13,7 +13,7 @@ from ...model import document as model
 from ...model import machines, relations
 from ...model import statements as st
 from ...model.expressions import Binary, Expression, Member, Name, Text
-from ...model.problems import BehaviorError, Origin, Problem
+from ...model.problems import BehaviorError, Problem
 from .catalog import key_of, spec_of
 from .graph import socket_of
 from .read_values import Values, checked_name, fail, lacking, notes_of, origin_of, refuse_unknown
@@ -33,21 +33,17 @@ def in_order(nodes: list[Any]) -> list[Any]:
 
 
 class Lines:
-    """Reads one tree. `reached` collects the nodes that are part of something."""
+    """Reads one tree."""
 
-    def __init__(self, values: Values, problems: list[Problem], reached: set[Origin]) -> None:
-        self._values, self._wires = values, values.wires
-        self.problems, self.reached = problems, reached
-        self._open: list[Any] = []  # the nodes whose lines are being read
+    def __init__(self, values: Values, problems: list[Problem], opened: list[Any]) -> None:
+        self._values, self._wires, self.problems = values, values.wires, problems
+        self._open = opened  # the nodes whose lines are being read
 
     def inside(self, node: Any) -> "Lines":
-        inner = Lines(self._values.inside(node), self.problems, self.reached)
-        inner._open = self._open
-        return inner
+        return Lines(self._values.inside(node), self.problems, self._open)
 
     def attempt(self, node: Any, read: Callable[[Any], Ordered] | None = None) -> Ordered:
         """A node's lines: none if it is muted or faulty, and for a group, any number."""
-        self.reached.add(origin_of(node))
         if node in self._open or len(self._open) >= MAX_NESTING - 2:
             message = "It leads back to itself, or lies too deep. Cut a link, or use a Loop node."
             self.problems.append(Problem(origin_of(node), message))
@@ -148,9 +144,7 @@ class Lines:
         """A state's tree sees the inputs of the group that the state is in."""
         values = self._values
         inner = replace(values, wires=values.trees.of(state.inner))
-        reader = Lines(inner, self.problems, self.reached)
-        reader._open = self._open
-        return reader
+        return Lines(inner, self.problems, self._open)
 
     def _run(self, node: Any, spec: Spec, of: Field, inputs: Mapping[str, Any]) -> Ordered:
         if of.holds is Holds.CHAIN:
@@ -171,6 +165,8 @@ def _property(node: Any, of: Field) -> dict[str, Any]:
     held = getattr(node, of.id)
     if of.holds in (Holds.FLAG, Holds.CHOICE):
         return {of.name: held}
+    if of.holds is Holds.PATHS:
+        held = ",".join(filter(None, map(str.strip, held.split(","))))
     if not (held if of.holds is Holds.TEXT else (held := held.strip())):
         if of.required:
             lacking(node, of)
@@ -180,8 +176,8 @@ def _property(node: Any, of: Field) -> dict[str, Any]:
     if of.holds in (Holds.EVENT, Holds.EVENTS):
         return {of.name: _events(node, of, held)}
     if of.holds is Holds.PATHS:
-        paths = filter(None, map(str.strip, held.split(",")))
-        return {of.name: tuple(checked_name(node, x, of.label, dots=True) for x in paths)}
+        dots = of.offers == "states"
+        return {of.name: tuple(checked_name(node, x, of.label, dots=dots) for x in held.split(","))}
     if of.holds is not Holds.TEXT:
         checked_name(node, held, of.label, dots=of.holds is Holds.PATH)
     return {of.name: held}

@@ -25,7 +25,6 @@ class Reading:
     document: Document
     controls: list[Control]
     problems: tuple[Problem, ...] = ()
-    reached: frozenset[Origin] = frozenset()  # the nodes for lines that are part of something
     lost: frozenset[str] = frozenset()  # the names that faulty nodes declare
     serial: int = 0  # differs between readings that say different things
     versions: tuple[tuple[int, int, int], ...] = field(default=(), compare=False)
@@ -71,13 +70,12 @@ class _Reader:
     def __init__(self, root: Any) -> None:
         self._root, self._trees = root, Trees()
         self._problems: list[Problem] = []
-        self._reached: set[Origin] = set()
         self._texts: list[Any] = []
         self._included: set[Any] = set()
 
     def read(self) -> Reading:
         root, notes = self._root, json.loads(self._root.written or "{}")
-        lines = Lines(Values(self._trees, self._trees.of(root)), self._problems, self._reached)
+        lines = Lines(Values(self._trees, self._trees.of(root)), self._problems, [])
         items = tuple(item for _, item in sorted(self._items(root, lines), key=itemgetter(0)))
         above, beside = notes.get("comment", ((), ""))
         document = Document(
@@ -91,7 +89,6 @@ class _Reader:
             document,
             found,
             tuple(dict.fromkeys(self._problems)),
-            frozenset(self._reached),
             self._lost(),
             next(_SERIALS),
             tuple(map(edits.version, self._trees.wires)),

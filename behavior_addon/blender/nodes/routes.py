@@ -1,10 +1,10 @@
 """Where arrows run, given where the nodes are. All is in a tree's own units, with y upwards.
 
 Between nodes that stand one above the other, an arrow leaves to the left through its label and
-takes a lane that is clear of all nodes. Between nodes side by side, it goes straight across.
+takes a lane that is clear of all nodes. Between nodes side by side, it goes over their tops.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from .arrows import Arrow
 
 Point = tuple[float, float]
 _LANE, _ROW, _FIRST_ROW, _ROOM, _CLEAR = 16, 23, 11, 92, 52
+_MARKS = 20  # the room above a node for its signs, which start from its left
+_BESIDE = 300  # the most that the tops in one row differ by
 
 
 class Box(NamedTuple):
@@ -31,7 +33,7 @@ class Route:
 
 def _is_beside(a: Box, b: Box) -> bool:
     return (a.right < b.left or b.right < a.left) and abs(a.top - b.top) < min(
-        abs(a.left - b.left) / 2, 300
+        abs(a.left - b.left) / 2, _BESIDE
     )
 
 
@@ -46,9 +48,51 @@ def routes(
         for x in arrows
         if x.source and len(x.targets) == 1 and _is_beside(boxes[x.source], boxes[x.targets[0]])
     ]
-    return _straight(across, boxes, measure) + _in_lanes(
-        [x for x in arrows if x not in across], boxes, measure
+    found = _straight(across, boxes, measure)
+    hemmed = [x for x in arrows if _is_hemmed_in(x, boxes, measure)]
+    found += _upwards(hemmed, boxes, measure, found)
+    return found + _in_lanes([x for x in arrows if x not in across + hemmed], boxes, measure)
+
+
+def _is_hemmed_in(arrow: Arrow, boxes: Mapping[str, Box], measure: Callable[[str], float]) -> bool:
+    """Whether its other end is in another tree, and a node lies where its label would."""
+    ends = list(filter(None, (arrow.source, *arrow.targets)))
+    if len(ends) != 1:
+        return False
+    left, top, _, _ = boxes[ends[0]]
+    reach = left - _CLEAR - measure(arrow.label)
+    return any(
+        reach < box.right < left and _overlap(box.top, box.bottom, top - 2 * _ROW, top)
+        for box in boxes.values()
     )
+
+
+def _upwards(
+    arrows: list[Arrow],
+    boxes: Mapping[str, Box],
+    measure: Callable[[str], float],
+    others: list[Route],
+) -> list[Route]:
+    """Out of the top of the node, and to the left above any arrows that are there."""
+    found: list[Route] = []
+    for at, arrow in enumerate(arrows):
+        box = boxes[name := arrow.source or arrow.targets[0]]
+        x = box.right - 66 + 8 * sum(name in (y.source, *y.targets) for y in arrows[:at])
+        far = x - _CLEAR - measure(arrow.label)
+        level = max([box.top + _MARKS, *_levels(others + found, far, x, box.top)]) + _ROW
+        path = [(x, box.top), (x, level), (far, level)]
+        found.append(Route(arrow, [path if arrow.source else path[::-1]], (x - 18, level)))
+    return found
+
+
+def _levels(found: list[Route], low: float, high: float, top: float) -> list[float]:
+    """Of the arrows that run just above this stretch of a row of nodes."""
+    runs = ((route.paths[0], route.label_at[1]) for route in found)
+    return [
+        level
+        for path, level in runs
+        if _overlap(path[0][0], path[-1][0], low, high) and top < level < top + _BESIDE
+    ]
 
 
 def _straight(
@@ -56,21 +100,14 @@ def _straight(
 ) -> list[Route]:
     """Over the tops of the two, since the room between them is for their own nodes."""
     found: list[Route] = []
+    used: Counter[str] = Counter()
     for arrow in sorted(arrows, key=lambda x: abs(boxes[x.source].left - boxes[x.targets[0]].left)):
-        start, end = boxes[arrow.source], boxes[arrow.targets[0]]
-        low, high = min(start.left, end.left), max(start.right, end.right)
-        under = [
-            x.paths[0][1][1]
-            for x in found
-            if _overlap(x.paths[0][1][0], x.paths[0][2][0], low, high)
-        ]
-        level = max(start.top + 20, end.top + 20, *under) + _ROW
-        inset = 14 + 12 * len(under)
-        a, b = (
-            (start.right - inset, end.left + inset)
-            if start.left < end.left
-            else (start.left + inset, end.right - inset)
-        )
+        ends = arrow.source, arrow.targets[0]
+        start, end = (boxes[name] for name in ends)
+        a, b = (boxes[name].right - 12 - 14 * (used[name] % 4) for name in ends)
+        used.update(ends)
+        top = max(start.top, end.top)
+        level = max([top + _MARKS, *_levels(found, min(a, b), max(a, b), top)]) + _ROW
         path = [(a, start.top), (a, level), (b, level), (b, end.top)]
         found.append(Route(arrow, [path], ((a + b + measure(arrow.label)) / 2, level)))
     return found

@@ -24,8 +24,7 @@ def settle(tree: Any, *, touching: bool = True) -> None:
             # Blender drops a tree that nothing uses when it saves.
             tree.format, tree.use_fake_user = edits.FORMAT, not tree.is_inner
         nodes = [node for node in tree.nodes if spec_of(node)]
-        for node in sorted((x for x in nodes if x.is_copy), key=lambda x: x.order):
-            _tell_apart(node)
+        _adopt(sorted((x for x in nodes if x.is_copy), key=lambda x: x.order))
         _take_targets(tree)
         for node in nodes:
             if key_of(node) == "group":
@@ -46,6 +45,23 @@ def welcome(node: Any) -> None:
         naming.entitle(node, naming.first_title(spec))
     if spec.key in ("actor", "world"):
         fitting.add_named_value(node)
+
+
+def _adopt(copies: list[Any]) -> None:
+    """Nodes that were copied together name each other, and not their originals."""
+    titles = [getattr(node, "title", "") for node in copies]
+    for node in copies:
+        _tell_apart(node)
+    together = list(copies)
+    for node in together:
+        if key_of(node) == "state" and node.inner is not None:
+            together += [
+                each for each in node.inner.nodes if spec_of(each) and each not in together
+            ]
+    with edits.quietly(*{node.id_data for node in together}):
+        for node, title in zip(copies, titles, strict=True):
+            if title and node.title != title:
+                naming.rename_mentions(node, title, together)
 
 
 def _tell_apart(node: Any) -> None:

@@ -36,6 +36,7 @@ def stay(context: Context, space: Any) -> None:
 
 class _Tree:
     bl_idname: str
+    bl_use_group_interface = False  # hides Group Sockets, in the versions that can
     format: IntProperty(description="The version of its nodes; 0 until it is first seen")
     written: StringProperty(description="The text that it came from, and its comments, as JSON")
     is_inner: BoolProperty(description="Whether it is the inside of a state")
@@ -47,9 +48,15 @@ class _Tree:
         subject, tree = _subject(context, cls.bl_idname)
         key = space.as_pointer(), cls.bl_idname
         before, _followed[key] = _followed.get(key), subject
-        if before == subject or before is None:
-            tree = space.node_tree or tree
+        shown = space.node_tree  # of another kind, if the editor has just been switched
+        if before in (subject, None) and shown is not None and shown.bl_idname == cls.bl_idname:
+            tree = shown
         return tree, None, None
+
+    @classmethod
+    def valid_socket_type(cls, idname: str) -> bool:
+        """For Blender's Group Sockets. One of ours there crashes a 4.5 that lacks the add-on."""
+        return not idname.startswith("BehaviorSocket")
 
     def update(self) -> None:
         if not edits.is_quiet():

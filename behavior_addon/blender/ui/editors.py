@@ -49,10 +49,11 @@ def show_tree(context: Context, tree: Any, node: Any = None) -> None:
         tree.nodes.active = node
     if not _has_window(context):
         return
-    area, _ = _area(context, TREES, "HORIZONTAL", 0.49)
+    area, is_new = _area(context, TREES, "HORIZONTAL", 0.49)
     top = tops(tree)[0] if tree.is_inner or node is not None else tree
     area.ui_type = top.bl_idname
     space = area.spaces.active
+    space.show_region_ui = space.show_region_ui and not is_new  # it opens on Blender's Group tab
     space.path.start(top)
     for step in way_to(top, tree) or ():
         space.path.append(step.inner, node=step)

@@ -16,7 +16,7 @@ from ..nodes import spec_threads as threads
 from ..nodes import spec_values as values
 from ..nodes import specs as s
 from ..nodes.catalog import keyed, specs
-from ..nodes.graph import below
+from ..nodes.graph import above, below
 from ..nodes.specs import Spec
 from ..properties import source_of, stack_of
 from .selection import active_owner, behavior_holder, edited_tree
@@ -166,6 +166,7 @@ class BEHAVIOR_MT_tree(Menu):
         layout.operator_context = "INVOKE_DEFAULT"
         layout.operator("behavior.arrange")
         layout.operator("behavior.group")
+        layout.operator("behavior.dissolve")
         layout.operator("behavior.enter")
         layout.operator("behavior.make_initial")
         layout.separator()
@@ -200,7 +201,8 @@ def _in_header(self: Any, context: Any) -> None:
         return
     layers = [layer for layer in stack_of(behavior_holder(context)) if source_of(layer)]
     if space.node_tree is not None:
-        if space.node_tree.users == space.node_tree.use_fake_user:
+        running = (x.tree for x in (*layers, *stack_of(context.scene)) if x.tree)
+        if not space.node_tree.is_inner and not set(above(space.node_tree)) & set(running):
             button = self.layout.operator(
                 "behavior.add_tree", text=f"Add to {owner.name}", icon="ADD"
             )

@@ -11,6 +11,7 @@ from ..nodes import edits, exposing, fitting, grouping, literals
 from ..nodes import specs as s
 from ..nodes.arranging import arrange
 from ..nodes.catalog import key_of, spec_of
+from ..nodes.dissolving import dissolve
 from ..nodes.graph import is_value, socket_of
 from ..nodes.read_values import fail
 from . import editors
@@ -21,6 +22,8 @@ _KEYS: tuple[tuple[str, Any, dict[str, Any], dict[str, Any]], ...] = (
     ("behavior.enter", "TAB", {}, {}),
     ("behavior.enter", "TAB", {"ctrl": True}, {"leave": True}),
     ("behavior.group", "G", {"ctrl": True}, {}),
+    ("behavior.dissolve", "X", {"ctrl": True}, {}),
+    ("behavior.dissolve", "DEL", {"ctrl": True}, {}),
 )
 _bound: list[tuple[Any, Any]] = []
 
@@ -105,6 +108,16 @@ class BEHAVIOR_OT_group(_InATree):
     def run(self, context: Context) -> None:
         tree = self.the_tree(context)
         tree.nodes.active = grouping.make_group(tree, [x for x in tree.nodes if x.select])
+
+
+class BEHAVIOR_OT_dissolve(_InATree):
+    """Delete the selected nodes, and join up the steps and values that they stood between"""
+
+    bl_idname, bl_label = "behavior.dissolve", "Dissolve"
+
+    def run(self, context: Context) -> None:
+        tree = self.the_tree(context)
+        dissolve(tree, [node for node in tree.nodes if node.select])
 
 
 class BEHAVIOR_OT_new_group(_InATree):
@@ -213,6 +226,7 @@ CLASSES = (
     BEHAVIOR_OT_enter,
     BEHAVIOR_OT_arrange,
     BEHAVIOR_OT_group,
+    BEHAVIOR_OT_dissolve,
     BEHAVIOR_OT_new_group,
     BEHAVIOR_OT_make_initial,
     BEHAVIOR_OT_add_value,

@@ -5,6 +5,7 @@ import os
 from itertools import combinations
 from pathlib import Path
 
+import blf
 import bpy
 import numpy as np
 import user
@@ -24,7 +25,9 @@ def _start(kind):
     cube = _cube()
     yield from w.open_editor(kind)
     yield from w.run(bpy.ops.node.new_node_tree)
+    assert "Add to Cube" in (yield from w.header())
     yield from w.run(bpy.ops.behavior.add_tree, tree=w.tree().name)
+    assert "Add to Cube" not in (yield from w.header())
     return cube
 
 
@@ -133,6 +136,91 @@ def copies_of_a_state_get_their_own_names_and_insides():
     assert len(set(states.values())) == 3
     assert not user.session().problems
     assert _said().count("        state Roaming:") == 3
+
+
+def nodes_that_are_pasted_together_name_each_other_and_go_into_any_kind_of_tree():
+    _cube()
+    yield from user.button("new", kind="MACHINE")
+    yield from user.rest(0.3)
+    before = _said()
+    yield from user.point_at(w.EDITOR)
+    yield from user.press("A")
+    yield from user.press("C", ctrl=True)
+    machine = w.tree()
+    user.area(w.EDITOR).ui_type = user.module("nodes.specs").THREADS
+    yield from user.turns(4)
+    assert w.tree() is None
+    yield from w.run(bpy.ops.node.new_node_tree)
+    yield from user.press("V", ctrl=True)
+    assert _said() == before
+    user.area(w.EDITOR).ui_type = machine.bl_idname
+    yield from user.turns(4)
+    assert w.tree() == machine
+    for node in machine.nodes:
+        node.select = node.bl_label in ("State", "Transition")
+    yield from user.press("C", "V", ctrl=True)
+    targets = [node.targets for node in machine.nodes if node.bl_label == "Transition"]
+    assert sorted(targets) == ["Home", "Home2", "Out", "Out2"]
+
+
+def a_node_is_dropped_on_a_link_and_dissolved_with_ctrl_x():
+    _cube()
+    yield from user.button("new", kind="THREAD")
+    yield from user.rest(0.3)
+    nodes, before = w.tree().nodes, _said()
+    brake = yield from w.add("Brake")
+    yield from w.drop(brake, nodes["Request"])
+    assert _said()[_said().index("        request hop") + 1] == "        brake()"
+    yield from user.press("X", ctrl=True)
+    assert _said() == before
+    yield from w.tidy()
+    yield from w.pick(nodes["Loop"])
+    yield from user.press("X", ctrl=True)
+    assert "    request hop" in _said()
+
+
+def tab_and_ctrl_g_stay_blenders_own_in_the_shader_editor():
+    material = bpy.data.materials.new("Paint")
+    material.use_nodes = True
+    _cube().data.materials.append(material)
+    user.area().ui_type = "ShaderNodeTree"
+    yield from user.turns(4)
+    yield from user.point_at(w.EDITOR)
+    yield from user.press("G", ctrl=True)
+    assert [step.node_tree.bl_idname for step in w.space().path] == ["ShaderNodeTree"] * 2
+    yield from user.press("TAB", ctrl=True)
+    assert len(w.space().path) == 1
+
+
+def the_pencil_opens_a_large_machine_on_its_first_state_with_no_sidebar_in_the_way():
+    _cube()
+    yield from user.button("add", preset="patrol_and_chase")
+    yield from user.button("edit")
+    yield from user.rest(0.5)
+    edges = w.box(w.tree().nodes["Patrolling"])
+    assert w.on_screen(edges.left, edges.top)
+    assert not w.space().show_region_ui
+
+
+def a_tag_holds_its_words_at_any_zoom():
+    yield from _start("THREADS")
+    words, spare = "when distance(intruder) < sight, suspend", []
+
+    def measure():
+        canvas, view = user.module("nodes.canvas").Canvas(bpy.context.region), bpy.context.region
+        width = canvas.tag(words, (0, 0), (1, 1, 1)) * canvas.interface_scale
+        left, right = (view.view2d.view_to_region(x, 0, clip=False)[0] for x in (0, width))
+        spare.append(right - left - blf.dimensions(0, words)[0])
+
+    w.tree().nodes.new("BehaviorNode_thread")
+    yield from w.tidy()
+    handle = bpy.types.SpaceNodeEditor.draw_handler_add(measure, (), "WINDOW", "POST_PIXEL")
+    for _ in range(14):
+        with user.within(w.EDITOR):
+            bpy.ops.view2d.zoom_out()
+        yield from user.turns()
+    bpy.types.SpaceNodeEditor.draw_handler_remove(handle, "WINDOW")
+    assert 1 < min(spare) <= max(spare) < 14, spare
 
 
 def steps_are_grouped_with_ctrl_g_and_the_group_is_in_the_add_menu():
@@ -279,3 +367,7 @@ def the_sidebar_converts_a_behavior_and_opens_the_other_editor():
     assert "Convert to Text" in (yield from user.read("MT_layer"))
     yield from w.run(bpy.ops.behavior.to_text, tree=w.tree().name)
     assert user.area("TEXT_EDITOR").spaces.active.text == cube.behavior.layers[0].text
+    trees = set(bpy.data.node_groups)
+    with user.within():
+        bpy.ops.behavior.to_nodes()
+    assert set(bpy.data.node_groups) == trees  # it has its layout back

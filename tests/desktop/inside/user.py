@@ -204,10 +204,10 @@ def screenshot(path, *options):
     subprocess.run(["import", "-window", "root", *options, str(path)], check=True)
 
 
-def _captions(item):
+def captions(item):
     if isinstance(item, list):
-        return [caption for each in item for caption in _captions(each)]
-    return _captions(item["items"]) if "items" in item else [item.get("draw_string", "")]
+        return [caption for each in item for caption in captions(each)]
+    return captions(item["items"]) if "items" in item else [item.get("draw_string", "")]
 
 
 def read(name, where="VIEW_3D"):
@@ -215,7 +215,7 @@ def read(name, where="VIEW_3D"):
     kind, drawn = getattr(bpy.types, f"BEHAVIOR_{name}"), []
 
     def note(self, _):
-        drawn[:] = [" ".join(filter(None, _captions(self.layout.introspect())))]
+        drawn[:] = [" ".join(filter(None, captions(self.layout.introspect())))]
 
     kind.append(note)
     yield from point_at(where)

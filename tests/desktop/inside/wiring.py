@@ -29,6 +29,20 @@ def run(operator, **properties):
     return result
 
 
+def header():
+    """The words in the editor's header, as it is drawn."""
+    drawn = []
+
+    def note(self, _):
+        drawn.append(" ".join(user.captions(self.layout.introspect())))
+
+    bpy.types.NODE_HT_header.append(note)
+    user.area(EDITOR).tag_redraw()
+    yield from user.until(lambda: drawn)
+    bpy.types.NODE_HT_header.remove(note)
+    return drawn[0]
+
+
 def box(node):
     return user.module("nodes.framing").box_of(node, bpy.context.preferences.system.ui_scale)
 
@@ -100,3 +114,14 @@ def pick(node):
     edges = box(node)
     yield from user.click(*on_screen((edges.left + edges.right) / 2, edges.top - 10))
     assert tree().nodes.active == node
+
+
+def drop(node, before):
+    """Onto the link that leaves another node."""
+    yield from tidy()
+    yield from pick(node)
+    yield from user.press("G")
+    x, y = on_screen(box(before).right + 20, box(before).top - 10)
+    yield from user.point(x + 3, y + 3)
+    yield from user.click(x, y)
+    yield from user.rest(0.5)  # Blender slides the neighbours apart
