@@ -62,6 +62,7 @@ def user_set_aside() -> Iterator[None]:
     layer.update()
     active, collection = layer.objects.active, layer.active_layer_collection
     selected, mode = list(layer.objects.selected), active.mode if active else "OBJECT"
+    frame, subframe = scene.frame_current, scene.frame_subframe
     with own_frame_changes():
         _set_mode("OBJECT")
         for obj in selected:
@@ -71,6 +72,8 @@ def user_set_aside() -> Iterator[None]:
             yield
         finally:
             _set_mode("OBJECT")
+            if (scene.frame_current, scene.frame_subframe) != (frame, subframe):
+                scene.frame_set(frame, subframe=subframe)
             layer.update()
             for obj in list(layer.objects.selected):
                 obj.select_set(False)
@@ -78,7 +81,8 @@ def user_set_aside() -> Iterator[None]:
                 obj.select_set(True)
             layer.objects.active, layer.active_layer_collection = active, collection
             _set_mode(mode)
-            session_of(scene).changed = True
+            session = session_of(scene)
+            session.changed, session.shown = True, None
 
 
 def _set_mode(mode: Any) -> None:

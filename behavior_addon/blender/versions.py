@@ -47,6 +47,13 @@ def new_action(name: str, like: Action | None, slot: str) -> tuple[Action, str, 
     return action, own.identifier, strip.channelbag(own, ensure=True).fcurves
 
 
+def name_slot(action: Action, slot: str, owner: ID) -> None:
+    """Name a slot after its user, so that Blender picks it when the action is assigned."""
+    layered: Any = action
+    if HAS_SLOTS:
+        layered.slots[slot].name_display = owner.name
+
+
 def assign(owner: ID, action: Action | None, slot: str) -> None:
     """Make an action the active one. Left to itself, Blender may pick no slot."""
     data: Any = owner.animation_data or owner.animation_data_create()  # type: ignore[attr-defined]

@@ -38,13 +38,12 @@ def import_character(path: Path, collection: Collection) -> Imported:
 
 
 @contextmanager
-def borrowed(path: Path) -> Iterator[tuple[Imported, set[ID]]]:
-    """A file's character for a moment, and the blocks that go with it. Newer ones stay."""
+def borrowed(path: Path) -> Iterator[Imported]:
+    """A file's character, to read from. Whatever is made in the meantime is removed with it."""
     before = file_formats.all_blocks()
     with _importing(path) as imported:
-        blocks = file_formats.all_blocks() - before
-        yield imported, blocks
-        file_formats.remove_blocks(blocks)
+        yield imported
+        file_formats.remove_blocks(file_formats.all_blocks() - before)
 
 
 @contextmanager
