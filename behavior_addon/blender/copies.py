@@ -30,11 +30,9 @@ class Copier:
             twin.parent = twins.get(part.parent)
             twin.matrix_parent_inverse = inverse
             bones = twin.pose.bones if twin.pose else ()
-            for each in (
-                *twin.modifiers,
-                *twin.constraints,
-                *(x for bone in bones for x in bone.constraints),
-            ):
+            constraints = (*twin.constraints, *(x for bone in bones for x in bone.constraints))
+            targets = (x for each in constraints for x in getattr(each, "targets", ()))
+            for each in (*twin.modifiers, *constraints, *targets):
                 for field in ("object", "target", "pole_target"):
                     if getattr(each, field, None) in twins:
                         setattr(each, field, twins[getattr(each, field)])

@@ -17,10 +17,12 @@ from .ui import (
     bake_operators,
     cache_bar,
     cue_operators,
+    file_operators,
     menus,
     node_menus,
     node_operators,
     panels,
+    prop_operators,
     source_operators,
     stack_operators,
 )
@@ -35,6 +37,8 @@ _CLASSES: tuple[Any, ...] = (
     *node_menus.classes(),
     *bake_operators.CLASSES,
     *cue_operators.CLASSES,
+    *file_operators.CLASSES,
+    *prop_operators.CLASSES,
     *menus.CLASSES,
     *panels.CLASSES,
 )
@@ -83,6 +87,7 @@ def register() -> None:
     cache_bar.register()
     overlay.register()
     node_menus.register()
+    file_operators.register()
     node_operators.bind_keys()
     # An extension's import path depends on where it was installed; this is the same everywhere.
     _MANAGER.behavior_api = sys.modules[__name__.removesuffix(".blender.registration")]
@@ -111,6 +116,7 @@ def unregister() -> None:
         return
     del _MANAGER.behavior_api
     node_operators.unbind_keys()
+    file_operators.unregister()
     node_menus.unregister()
     overlay.unregister()
     cache_bar.unregister()

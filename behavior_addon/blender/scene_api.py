@@ -20,6 +20,7 @@ from . import (
     created,
     cues,
     documents,
+    exporting,
     populations,
     relating,
     roster,
@@ -39,6 +40,7 @@ __all__ = [
     "add_scene",
     "bake",
     "clear",
+    "export",
     "fire_cue",
     "is_stale",
     "layers",
@@ -278,6 +280,15 @@ def bake(
     chosen = None if objects is None else frozenset(objects)
     options = baking.BakeOptions(chosen, frames, tolerance, angle_tolerance, replace_edited)
     return finish(baking.bake(scene or bpy.context.scene, options))
+
+
+def export(path: str | Path) -> list[Problem]:
+    """Write the current scene to a .glb, .gltf, .fbx, .abc, .usdc or .usda, and give warnings.
+
+    Actors that have no bake are baked for the export only.
+    """
+    _expect("path", path, str | Path, "a file's name, such as 'shot.glb'")
+    return exporting.export(bpy.context.scene, Path(bpy.path.abspath(str(path))))
 
 
 def is_stale(scene: Scene | None = None) -> bool:

@@ -84,6 +84,14 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PATH",
         help="a .mp4, .mov or .mkv; or a folder or name_####.png for frames",
     )
+    export = command("export", "bake if needed, and export")
+    export.add_argument(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="F",
+        help="a .glb, .gltf, .fbx, .abc, .usdc or .usda",
+    )
     return parser
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..blender import bake as baking
-from ..blender import documents, registration, rendering
+from ..blender import documents, exporting, registration, rendering
 from ..blender.baked_state import baked_objects, covers, edited_objects
 from ..blender.properties import settings
 from ..blender.session import prepared, session_of, uses_behaviors
@@ -123,6 +123,22 @@ def render(arguments: Namespace, console: Console) -> Result:
     warnings = _bake_if_needed(scene, arguments, console) if uses_behaviors(scene) else []
     registration.unregister()
     _render(scene, out, console, draft=not is_blend(arguments.source))
+    return Result(
+        f"Wrote {out}", {"out": str(out), "frames": [scene.frame_start, scene.frame_end]}, warnings
+    )
+
+
+def export(arguments: Namespace, console: Console) -> Result:
+    out = arguments.out
+    refuse_overwriting(arguments.source, out)
+    exporting.refuse_unexportable(out)
+    if arguments.frames and arguments.frames[0] < 0:
+        raise BehaviorError(
+            Origin("--frames"), "Blender exports no frame below 0. Start at 0 or later."
+        )
+    scene = _scene(arguments)
+    warnings = _bake_if_needed(scene, arguments, console) if uses_behaviors(scene) else []
+    warnings += exporting.write(scene, out)
     return Result(
         f"Wrote {out}", {"out": str(out), "frames": [scene.frame_start, scene.frame_end]}, warnings
     )

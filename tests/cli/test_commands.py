@@ -219,3 +219,35 @@ def test_a_table_never_replaces_a_blend(tmp_path):
     (precious := tmp_path / "precious.blend").write_text("mine")
     assert main(["simulate", "wander", "--tracks", str(precious)]) == 1
     assert precious.read_text() == "mine"
+
+
+def test_export_bakes_and_writes_one_animation_with_only_json_on_stdout(small, tmp_path):
+    out = tmp_path / "new folder" / "shot.gltf"
+    done = behavior(
+        "export", small, "--out", out, "--frames", "3..12", "--set", "count=2", "--json"
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    result = {"ok": True, "out": str(out), "frames": [3, 12], "problems": []}
+    assert json.loads(done.stdout) == result
+    assert sorted(path.name for path in out.parent.iterdir()) == ["shot.bin", "shot.gltf"]
+    content = json.loads(out.read_text())
+    (animation,) = content["animations"]
+    moved = {content["nodes"][x["target"]["node"]]["name"] for x in animation["channels"]}
+    assert len([name for name in moved if name.startswith("Dot")]) == 2
+    assert "Pen" not in [node["name"] for node in content["nodes"]]
+    times = content["accessors"][animation["samplers"][0]["input"]]
+    assert [*times["min"], *times["max"]] == pytest.approx([3 / 24, 12 / 24])
+
+
+def test_export_leaves_its_source_alone(small, tmp_path):
+    source, link = tmp_path / "shot.blend", tmp_path / "link.fbx"
+    assert behavior("bake", small, "--out", source).returncode == 0
+    before = source.read_bytes()
+    link.symlink_to(source)
+    for out, message in ((link, "overwrite the source"), (tmp_path / "shot.obj", ".usdc")):
+        done = behavior("export", source, "--out", out)
+        assert (done.returncode, message in done.stderr) == (1, True)
+    out = tmp_path / "shot.abc"
+    done = behavior("export", source, "--out", out, "--seed", 4)
+    assert (done.stdout, done.stderr) == (f"Wrote {out}\n", "")
+    assert (source.read_bytes(), out.stat().st_size > 0) == (before, True)

@@ -197,6 +197,7 @@ class BEHAVIOR_PT_bake(_Tab):
         row.operator(
             "behavior.record", text="Stop" if recording else "Record", icon="REC", depress=recording
         )
+        row.operator("behavior.export", text="", icon="EXPORT")
         if has_settings(scene):
             row = layout.row(align=True)
             row.prop(settings(scene), "seed")

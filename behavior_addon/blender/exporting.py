@@ -1,0 +1,166 @@
+"""Write the shot to glTF, FBX, Alembic or USD, as one animation of the scene's frames."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Scene
+
+from ..model.problems import BehaviorError, Origin, Problem
+from . import animation, bake, export_setup, fbx_order, file_formats
+from .baked_state import baked_objects, covers, take_off
+from .properties import settings, shot_frames
+from .sampling import finish
+from .session import prepared, uses_behaviors
+
+SUFFIXES = (".glb", ".gltf", ".fbx", ".abc", ".usdc", ".usda")
+_FAILED = "Blender could not export ({reason}). Check the folder and its free space."
+
+
+def refuse_unexportable(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES or path.is_dir():
+        message = f"This is no file to export to. End its name with one of {', '.join(SUFFIXES)}."
+        raise BehaviorError(Origin(str(path)), message)
+
+
+def export(scene: Scene, path: Path) -> list[Problem]:
+    """Export what would render, and give warnings about what the file lacks.
+
+    A bake is exported as it is. Actors without one are baked for the export only.
+    """
+    refuse_unexportable(path)
+    if scene != bpy.context.scene:
+        message = "Blender exports only the scene that is showing. Switch to this one."
+        raise BehaviorError(Origin(scene.name), message)
+    with _baked(scene) as warnings:
+        return warnings + write(scene, path)
+
+
+def write(scene: Scene, path: Path) -> list[Problem]:
+    """Export the current scene by its keys alone."""
+    try:
+        with _whole_or_not_at_all(path) as draft:
+            return _run_exporter(scene, draft, path)
+    except OSError as error:
+        message = f"{error.strerror or error}. Check the path, its permissions and the free space."
+        raise BehaviorError(Origin(str(path)), message) from error
+
+
+@contextmanager
+def _whole_or_not_at_all(path: Path) -> Iterator[Path]:
+    """Gives a path to write to instead. The files that it refers to are moved in before it is."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".exporting") as folder:
+        draft = Path(folder).resolve() / f"{path.stem}{path.suffix.lower()}"
+        yield draft
+        if not draft.is_file():
+            raise BehaviorError(Origin(str(path)), _FAILED.format(reason="it wrote no file"))
+        for file in [x for x in draft.parent.rglob("*") if x.is_file() and x != draft]:
+            name = file.relative_to(draft.parent)
+            # USD's folder has a name that the user's own textures may be under.
+            if name.parts[0] != "textures" or not (path.parent / name).exists():
+                (path.parent / name).parent.mkdir(parents=True, exist_ok=True)
+                file.replace(path.parent / name)
+        draft.replace(path)
+
+
+@contextmanager
+def _baked(scene: Scene) -> Iterator[list[Problem]]:
+    """Every actor plays a bake for a moment."""
+    if not uses_behaviors(scene):
+        yield []
+        return
+    setup, own, before = prepared(scene), settings(scene), set(baked_objects(scene))
+    shown, shot, warnings = own.show, shot_frames(scene), []
+    frames = range(max(scene.frame_start, shot[0]), min(scene.frame_end, shot[-1]) + 1) or shot
+    fault = ""
+    if bake.is_stale(scene, setup):
+        fault = "The bake is stale"
+    elif not all(covers(obj, frames) for obj in before):
+        fault = "The bake does not cover all the frames"
+    if fault and shown == "LIVE":
+        raise BehaviorError(Origin(scene.name), f"{fault}. Bake again or clear it, then export.")
+    if fault:
+        message = f"{fault}, and was exported as it is. Bake again to change that."
+        warnings.append(Problem(Origin(scene.name), message, "warning"))
+    try:
+        if live := frozenset(x for x in setup.reading.objects if not animation.has_bake(x)):
+            options = bake.BakeOptions(live, (frames[0], frames[-1]), with_created=False)
+            finish(bake.bake(scene, options))
+        if own.show != "BAKED":
+            own.show = "BAKED"
+        yield warnings
+    finally:
+        take_off([obj for obj in baked_objects(scene) if obj not in before])
+        if own.show != shown:
+            own.show = shown
+        scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+
+
+def _run_exporter(scene: Scene, draft: Path, named: Path) -> list[Problem]:
+    with file_formats.user_set_aside(), ExitStack() as undo:
+        stage = export_setup.Stage(scene, undo)
+        if not stage.objects:
+            message = "There is nothing to export. Add an object, or enable one in renders."
+            raise BehaviorError(Origin(scene.name), message)
+        operator, options = _FORMATS[draft.suffix](stage, draft)
+        options |= {"filepath": str(draft), "collection": stage.collection.name}
+        file_formats.call(operator, named, _FAILED, **options)
+    if draft.suffix == ".fbx":
+        fbx_order.put_meshes_last(draft)
+    return stage.warnings
+
+
+_Call = tuple[Any, dict[str, Any]]
+
+
+def _gltf(stage: export_setup.Stage, path: Path) -> _Call:
+    stage.keep_shape_keys()
+    stage.invert_rate_base()
+    return bpy.ops.export_scene.gltf, {
+        "export_format": "GLB" if path.suffix == ".glb" else "GLTF_SEPARATE",
+        "export_texture_dir": f"{path.stem}_textures",
+        "export_animation_mode": "SCENE",
+        "export_anim_scene_split_object": False,
+        "export_bake_animation": True,
+        "export_current_frame": True,
+        "export_apply": True,
+        "export_cameras": True,
+        "export_lights": True,
+        "use_active_scene": True,
+    }
+
+
+def _fbx(stage: export_setup.Stage, _: Path) -> _Call:
+    stage.keep_shape_keys()
+    stage.unshare_skins()
+    return bpy.ops.export_scene.fbx, {
+        "bake_anim_use_all_actions": False,
+        "bake_anim_use_nla_strips": False,
+        "bake_anim_simplify_factor": 0,
+        "add_leaf_bones": False,
+        "path_mode": "COPY",
+        "embed_textures": True,
+    }
+
+
+def _alembic(stage: export_setup.Stage, _: Path) -> _Call:
+    frames = {"start": stage.scene.frame_start, "end": stage.scene.frame_end}
+    return bpy.ops.wm.alembic_export, {**frames, "vcolors": True, "face_sets": True}
+
+
+def _usd(stage: export_setup.Stage, _: Path) -> _Call:
+    stage.keep_shape_keys()
+    stage.bind_specks_at_origin()
+    return bpy.ops.wm.usd_export, {
+        "export_animation": True,
+        "visible_objects_only": False,
+        "convert_world_material": False,
+    }
+
+
+_FORMATS = {".glb": _gltf, ".gltf": _gltf, ".fbx": _fbx, ".abc": _alembic}
+_FORMATS |= {".usdc": _usd, ".usda": _usd}
