@@ -1,8 +1,7 @@
 """Add the extension to Blender, and take it out again."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -93,8 +92,7 @@ def register() -> None:
     _MANAGER.behavior_api = sys.modules[__name__.removesuffix(".blender.registration")]
 
 
-@contextmanager
-def _trees_unused() -> Iterator[None]:
+def _drop_evaluated_trees() -> None:
     """Blender crashes if its evaluated copies of the trees in use outlive their types."""
     blocks: tuple[Any, ...] = (*bpy.data.objects, *bpy.data.scenes)
     users = [(x, x.tree) for block in blocks for x in properties.stack_of(block) if x.tree]
@@ -104,11 +102,8 @@ def _trees_unused() -> Iterator[None]:
         for graph in filter(None, (each.depsgraph for each in scene.view_layers)):
             graph.debug_tag_update()
             graph.update()
-    try:
-        yield
-    finally:
-        for layer, tree in users:
-            layer.tree = tree
+    for layer, tree in users:
+        layer.tree = tree
 
 
 def unregister() -> None:
@@ -121,7 +116,8 @@ def unregister() -> None:
     overlay.unregister()
     cache_bar.unregister()
     handlers.unregister()
-    with _trees_unused(), edits.quietly():
+    _drop_evaluated_trees()
+    with edits.quietly():
         for each in reversed(_NODE_CLASSES):
             bpy.utils.unregister_class(each)
     properties.detach()

@@ -105,7 +105,8 @@ def test_the_command_line_refuses_a_file_with_a_faulty_node(tmp_path, capfd):
     assert "shot.blend: Own, node 'Seek': " in capfd.readouterr().err
 
 
-def test_the_add_on_is_disabled_and_enabled_with_trees_in_use(tmp_path):
+def test_the_add_on_is_disabled_and_enabled_with_trees_in_use(tmp_path, monkeypatch):
+    monkeypatch.setenv("MALLOC_PERTURB_", "165")  # with glibc, any use of freed memory crashes
     script = """
 for _ in range(3):
     bpy.ops.wm.read_homefile(use_empty=True)
