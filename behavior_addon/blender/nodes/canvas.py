@@ -15,7 +15,7 @@ from .routes import Box, Point
 from .specs import Color
 
 TEXT_SIZE = 12
-_SMALLEST_TEXT = 3  # pixels
+_SMALLEST_TEXT, _SMALLEST_HEAD = 3, 6  # pixels
 _FAR = 0.45  # a zoom
 _INK: Color = (0.05, 0.05, 0.05)
 _CORNER, _HEAD, _DASH = 12, 11, 7
@@ -85,7 +85,7 @@ class Canvas:
 
     def arrow(self, points: Sequence[Point], color: Color, width: float) -> None:
         tip = Vector(points[-1])
-        way = (tip - Vector(points[-2])).normalized() * _HEAD
+        way = (tip - Vector(points[-2])).normalized() * max(_HEAD, _SMALLEST_HEAD / self._zoom)
         side, base = way.orthogonal() * 0.5, tip - way
         self.line([*points[:-1], (base.x, base.y)], color, width)
         self.fill([(x.x, x.y) for x in (tip, base + side, base - side)], color)

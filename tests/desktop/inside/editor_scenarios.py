@@ -4,6 +4,7 @@ import importlib
 import os
 from itertools import combinations
 from pathlib import Path
+from unittest import mock
 
 import blf
 import bpy
@@ -200,6 +201,18 @@ def the_pencil_opens_a_large_machine_on_its_first_state_with_no_sidebar_in_the_w
     edges = w.box(w.tree().nodes["Patrolling"])
     assert w.on_screen(edges.left, edges.top)
     assert not w.space().show_region_ui
+
+
+def a_far_view_names_its_states():
+    _cube()
+    yield from user.button("add", preset="patrol_and_chase")
+    yield from w.open_editor("MACHINE")
+    yield from w.tidy()
+    with mock.patch.object(user.module("nodes.canvas").Canvas, "signpost") as signpost:
+        user.area(w.EDITOR).tag_redraw()
+        yield from user.until(lambda: signpost.called)
+    names = {call.args[0] for call in signpost.call_args_list}
+    assert names == {"Guard", "Patrolling", "Chasing", "Looking", "Returning"}
 
 
 def a_tag_holds_its_words_at_any_zoom():
