@@ -159,6 +159,7 @@ def _usd(stage: export_setup.Stage, _: Path) -> _Call:
         "export_animation": True,
         "visible_objects_only": False,
         "convert_world_material": False,
+        "xform_op_mode": "TOS",  # the default is Euler angles, which stray near gimbal lock
     }
 
 

@@ -22,9 +22,9 @@ def call(operator: Any, path: Path, failure: str, /, **options: Any) -> None:
     try:
         known = operator.get_rna_type().properties
     except KeyError:
-        message = (
-            f"Blender's add-on for {path.suffix} files is off. Enable it in Preferences > Add-ons."
-        )
+        message = "Blender's add-on for this format is off. Enable it in Preferences > Add-ons."
+        if operator.idname_py().startswith("wm."):  # Alembic and USD, which are built in
+            message = "This Blender was built without this format. Use one from blender.org."
         raise BehaviorError(Origin(str(path)), message) from None
     given = {name: value for name, value in options.items() if name in known}
     try:

@@ -279,7 +279,9 @@ def test_the_operator_takes_its_format_from_the_name_or_else_from_its_setting(tm
 
 
 @pytest.mark.parametrize("suffix", [".glb", ".fbx", ".abc", ".usdc"])
-@pytest.mark.parametrize("name", ["fox/Fox.glb", "robot_expressive/RobotExpressive.glb"])
+@pytest.mark.parametrize(
+    "name", ["fox/Fox.glb", "robot_expressive/RobotExpressive.glb", "kaykit_knight/Knight.glb"]
+)
 def test_real_characters_come_back(scene, tmp_path, name, suffix):
     def extents():
         """Exporters split and reorder vertices, so each mesh's corners are compared."""

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 import shots
 import user
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_raises_regex
 
 _OUT = Path(os.environ["SCENARIO_OUT"])
 
@@ -463,3 +463,53 @@ def add_relation_says_what_it_will_do_and_shows_the_status():
     assert "Exclusive" in words
     yield from _undo()
     assert not shots.actors()
+
+
+def a_character_is_imported_given_a_prop_and_exported():
+    bpy.ops.object.armature_add()
+    rig = bpy.context.object
+    for frame, rig.pose.bones[0].location.x in ((1, 0), (9, 1)):
+        rig.pose.bones[0].keyframe_insert("location", frame=frame)
+    bpy.context.scene.frame_end = 12
+    shots.primitive("cube", "Stray", size=0.3)
+    yield from user.button("add", preset="wander")
+    cone = shots.primitive("cone", "Cone", location=(2, 0, 0))
+    bpy.ops.ed.undo_push()
+    user.select(rig, cone)
+    yield from user.point_at()
+    assert (yield from user.button("attach_prop", bone="Bone")) == {"RUNNING_MODAL"}
+    yield from user.press("RET", "RET")  # the list of bones, and the one that is lit
+    yield from user.point_at("DOPESHEET_EDITOR")
+    yield from user.press("RET")
+    yield from user.until(lambda: cone.parent_bone == "Bone")
+    yield from _undo()
+    assert bpy.data.objects["Cone"].parent is None
+
+    windows, path = bpy.context.window_manager.windows, _OUT / "shot.fbx"
+    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
+    asked = yield from user.button("export", filepath=str(_OUT / "shot"), file_format="FBX")
+    assert asked == {"RUNNING_MODAL"}
+    yield from user.until(lambda: any(x.type == "FILE_BROWSER" for x in windows[0].screen.areas))
+    yield from user.point_at("FILE_BROWSER")
+    yield from user.press("RET")
+    yield from user.until(path.exists)
+    yield from user.settled()
+    assert not bpy.data.objects["Stray"].animation_data
+    yield from user.scrub(7)
+    assert _is_showing(7)
+
+    with user.within():
+        user.api().export(path.with_suffix(".glb"))
+        if not bpy.app.build_options.alembic:
+            alembic = path.with_suffix(".abc")
+            assert_raises_regex(Exception, "built without", user.api().export, alembic)
+    rig = bpy.data.objects["Armature"]
+    user.select(rig)
+    with user.within(part="UI"):
+        bpy.ops.object.mode_set(mode="POSE")
+        for file in (path, path.with_suffix(".glb")):
+            assert len(user.module("characters.clip_files").clips_from_file(rig, file)) == 1
+            importing = user.module("characters.importing")
+            assert len(importing.import_character(file, bpy.context.scene.collection).objects) == 3
+        assert (bpy.context.mode, bpy.context.selected_objects) == ("POSE", [rig])
+    yield from user.settled()
