@@ -5,7 +5,7 @@ rotation and scale, as Blender's channels hold them, but always with a quaternio
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -64,6 +64,56 @@ class Skeleton:
         result: Floats = placed[..., parent, :, :] @ offset
         return result
 
+    def above(self, joints: Iterable[int]) -> int:
+        """The lowest joint that is or holds all of these, or -1."""
+        shared = np.flatnonzero(self.within[:, list(joints)].all(axis=1))
+        return int(shared[-1]) if len(shared) else -1
+
+    def topmost(self, among: Mask) -> list[int]:
+        """Those of some joints that hang from no other of them."""
+        return [int(x) for x in np.flatnonzero(among & (self.within[among].sum(axis=0) == 1))]
+
+    def seen_from(self, space: Floats) -> "Skeleton":
+        """The same joints, given a matrix from the object's space to another."""
+        is_top = (self.parents < 0)[:, None, None]
+        return replace(self, offsets=np.where(is_top, space @ self.offsets, self.offsets))
+
+    def moved(self, poses: Floats, by: Floats, joints: Iterable[int]) -> Floats:
+        """Poses with some joints, none under another, carried through a rigid matrix each."""
+        joints = list(joints)
+        result, placed = poses.copy(), self.placed(poses, joints)
+        for joint in joints:
+            seat = self.seat(placed, joint)
+            change, own = np.linalg.pinv(seat) @ by @ seat, result[:, joint]
+            own[:, LOCATION] = points_of(change, own[:, LOCATION])
+            own[:, ROTATION] = rotations.multiply(rotation_of(change), own[:, ROTATION])
+        return result
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    """A skeleton, and what is known of the body round it."""
+
+    skeleton: Skeleton
+    flesh: Vectors  # outermost points of the meshes, each in the space of its bearer
+    bearers: Indices
+    plain: Mask  # the joints that their own and their ancestors' channels alone place
+
+    @cached_property
+    def bearing(self) -> Mask:
+        """The joints that move a mesh; all of them, if there is none."""
+        joints = np.arange(len(self.skeleton.names))
+        return np.isin(joints, self.bearers) if len(self.bearers) else joints >= 0
+
+    def outline(self, placed: Floats) -> Vectors:
+        """The body's outermost points in one pose; failing meshes, its joints."""
+        if len(self.bearers):
+            return points_of(placed[self.bearers], self.flesh)
+        return np.concatenate([placed[:, :3, 3], points_of(placed, self.skeleton.tips)])
+
+    def seen_from(self, space: Floats) -> "Rig":
+        return replace(self, skeleton=self.skeleton.seen_from(space))
+
 
 @dataclass(frozen=True, eq=False)
 class Recording:
@@ -73,8 +123,53 @@ class Recording:
     seconds: float
     poses: Floats  # (samples, joints, 10)
     dials: Floats | None = None  # (samples, dials)
-    carried: Floats | None = None  # (samples, 4, 4), where it moves the actor's object itself
     evaluated: Floats | None = None  # (samples, joints, 4, 4), where constraints have a say
+
+    @property
+    def times(self) -> Floats:
+        return np.linspace(0, self.seconds, len(self.poses))
+
+    @property
+    def step(self) -> float:
+        return max(self.seconds / (len(self.poses) - 1), 1e-6)
+
+    def placed(self, skeleton: Skeleton) -> Floats:
+        return skeleton.placed(self.poses) if self.evaluated is None else self.evaluated
+
+    def seen_from(self, space: Floats) -> "Recording":
+        return self if self.evaluated is None else replace(self, evaluated=space @ self.evaluated)
+
+    def between(self, start: float, end: float) -> "Recording":
+        """A part of it, cut at the nearest samples."""
+        last = len(self.poses) - 1
+        first = min(max(round(start / self.step), 0), last - 1)
+        kept = slice(first, min(max(round(end / self.step), first + 1), last) + 1)
+        dials, evaluated = (None if x is None else x[kept] for x in (self.dials, self.evaluated))
+        seconds = (kept.stop - 1 - first) * self.step
+        return Recording(self.name, seconds, self.poses[kept], dials, evaluated)
+
+
+def outermost(points: Vectors, bearers: Indices) -> Indices:
+    """For each joint, which of its points lie furthest out, along the axes and diagonals."""
+    directions = np.array(list(np.ndindex(3, 3, 3)), float) - 1
+    groups = (np.flatnonzero(bearers == joint) for joint in np.unique(bearers))
+    found = [own[(points[own] @ directions.T).argmax(axis=0)] for own in groups]
+    return np.unique(np.concatenate([np.zeros(0, np.intp), *found]))
+
+
+def body_space(forward: Floats, up: Floats) -> Floats:
+    """The matrix from an object's space to one with X ahead, Y to the left and Z up."""
+    result = np.eye(4)
+    result[:3, :3] = forward, np.cross(up, forward), up
+    return result
+
+
+def unflipped(poses: Floats) -> Floats:
+    """A run of poses whose quaternions keep their sign from one to the next."""
+    turns, result = poses[..., ROTATION], poses.copy()
+    flips = np.cumsum((turns[1:] * turns[:-1]).sum(axis=-1, keepdims=True) < 0, axis=0)
+    result[1:, ..., ROTATION] *= 1 - 2 * (flips % 2)
+    return result
 
 
 def matrices_of(pose: Floats) -> Floats:

@@ -1,0 +1,156 @@
+"""Make a recording ready to play: on the spot, facing +X, closed, with its feet's tracks."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..space import rotations
+from ..space.arrays import Floats, Mask
+from . import cycles
+from .legs import Leg, as_mask, footfalls, runs_of, treadmill
+from .plan import ON_FOOT, ClipPlan, Plan
+from .skeleton import ROTATION, Recording, rotation_of, unflipped
+from .study import Body
+
+# A foot's track has these columns. Its base is a point on the floor that stays still while the foot
+# rolls over it. AIR counts the seconds to the nearest lift or landing, below 0 on the ground.
+BASE, ANKLE, TURN, HIP, AIR, LEFT = slice(0, 2), slice(2, 5), slice(5, 9), slice(9, 11), 11, 12
+COLUMNS = 13
+LONGEST = 0.2  # seconds; AIR counts no further, so that a blend tips where its weights do
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    name: str
+    role: str
+    loops: bool
+    seconds: float
+    speed: float
+    poses: Floats  # (samples, joints, 10)
+    dials: Floats
+    feet: Floats  # (samples, legs, COLUMNS); ANKLE is from the base, and LEFT is until it lands
+    path: Floats  # (samples, 3): the travel that was taken out, as x, y and a turn
+    cycles: int = 1  # of a gait
+    offset: float = 0.0  # the share of it at which the first leg is halfway through a contact
+
+
+def clip_of(body: Body, whole: Plan, plan: ClipPlan, recording: Recording) -> Clip:
+    rig, legs = body.rig, body.legs
+    recording = recording.between(plan.start, plan.end).seen_from(body.space)
+    count, step = len(recording.poses), recording.step
+    placed = recording.placed(rig.skeleton)
+    is_gait = plan.role in ON_FOOT and bool(legs)
+    ground = np.zeros(2)
+    if legs and plan.speed and not plan.root_motion:
+        ground = treadmill(legs, placed, step)
+    if len(plan.contacts) == len(legs):
+        down = [as_mask(each, plan.start, step, count - 1) for each in plan.contacts]
+    else:
+        down = [footfalls(leg, placed, step, ground, cycle=is_gait) for leg in legs]
+    removed, path = _travel(body, whole, plan, recording, -ground)
+    if np.abs(removed - np.eye(4)).max() > 1e-9:
+        recording = cycles.carried(rig, recording, np.linalg.inv(removed))
+    if plan.loops:
+        recording = cycles.closed(recording)
+    placed = recording.placed(rig.skeleton)
+    feet = np.zeros((count, len(legs), COLUMNS))
+    for at, leg in enumerate(legs):
+        feet[:, at] = _track(leg, placed, down[at], step, loops=plan.loops)
+    feet[..., ANKLE.stop - 1] -= whole.floor
+    dials = recording.dials
+    if dials is None:
+        dials = np.tile(rig.skeleton.dials, (count, 1))
+    clip = Clip(
+        *(plan.name, plan.role, plan.loops, max(recording.seconds, 1e-3), plan.speed),
+        *(unflipped(recording.poses), dials, feet, path),
+    )
+    if is_gait and (runs := runs_of(down[0], loops=True)):
+        rounds = min(len(runs_of(each, loops=True)) for each in down)
+        return replace(clip, cycles=max(rounds, 1), offset=sum(runs[0]) / 2 / (count - 1))
+    return clip
+
+
+def _travel(
+    body: Body, whole: Plan, plan: ClipPlan, recording: Recording, treading: Floats
+) -> tuple[Floats, Floats]:
+    """The matrices to take out of a recording, and the path that its actor goes instead.
+
+    Of a gait only the mean speed is taken, so that a limp keeps its rhythm.
+    """
+    rig, legs, times = body.rig, body.legs, recording.times
+    placed, rest = recording.placed(rig.skeleton), rig.skeleton.placed(rig.skeleton.neutral)
+    centre, home = cycles.centre_of(rig, legs, placed)[:, :2], cycles.centre_of(rig, legs, rest)[:2]
+    facing = cycles.facing_of(legs, placed, body.placed[0])
+    moved = np.zeros((len(times), 3))
+    if plan.root_motion and plan.role:
+        moved[:, :2] = np.outer(times / times[-1], centre[-1] - centre[0])
+    elif plan.root_motion:
+        moved[:, :2] = cycles.smoothed(centre - centre[0], recording.step)
+        if abs(facing[-1] - facing[0]) > 0.6:
+            moved[:, 2:] = cycles.smoothed((facing - facing[0])[:, None], recording.step)
+    way = moved[-1, :2] if plan.root_motion else treading
+    start = (centre - moved[:, :2]).mean(axis=0) if plan.role else centre[0]
+    is_astray = np.hypot(*(start - home)) > (0.2 if plan.root_motion else 0.5) * whole.height
+    angle = float(facing[0]) if is_astray and abs(facing[0]) > 0.5 else 0.0
+    if plan.role in ON_FOOT and way.any():
+        aim = float(np.arctan2(way[1], way[0]))
+        angle = aim if plan.root_motion or 0.15 < abs(aim) < 0.8 else 0.0
+    about = start if is_astray or moved[:, 2].any() else home
+    to = home if is_astray else about
+    removed = cycles.level_matrices(moved + np.array([*about, angle]))
+    removed = removed @ cycles.level_matrices(np.array([[*-to, 0]]))
+    if plan.root_motion:
+        own = np.linalg.inv(removed[0]) @ removed
+        path = np.column_stack([own[:, :2, 3], moved[:, 2]])
+        natural = np.hypot(*way) / times[-1]
+        path[:, :2] *= plan.speed / natural if natural > 0.01 * whole.height else 1
+        return removed, path
+    aim = float(np.arctan2(way[1], way[0])) - angle
+    return removed, np.outer(times * plan.speed, [np.cos(aim), np.sin(aim), 0])
+
+
+def _track(leg: Leg, placed: Floats, down: Mask, step: float, *, loops: bool) -> Floats:
+    count, ankles = len(placed), leg.ankles(placed)
+    steps = leg.pivot(placed, step)[1][:, :2] * step
+    roll = np.diff(ankles[:, :2], axis=0) - steps
+    runs, samples = runs_of(down, loops=loops), np.arange(count)
+    known, rolled = [], []
+    for start, end in runs:
+        own = np.vstack([np.zeros(2), roll[np.arange(start, end)].cumsum(axis=0)])
+        if loops and down.all():
+            own -= np.outer(samples / (count - 1), own[-1])
+        known.append(np.arange(start, end + 1))
+        rolled.append(own - own[ankles[known[-1], 2].argmin()])
+    track = np.zeros((count, COLUMNS))
+    period = count - 1 if loops else None
+    if runs:
+        at, offsets = np.concatenate(known), np.concatenate(rolled)
+        for axis in range(2):
+            track[:, ANKLE.start + axis] = np.interp(samples, at, offsets[:, axis], period=period)
+    track[:, BASE] = ankles[:, :2] - track[:, ANKLE][:, :2]
+    track[:, ANKLE.stop - 1] = ankles[:, 2]
+    turns = np.zeros((count, 10))
+    turns[:, ROTATION] = rotation_of(placed[:, leg.end])
+    track[:, TURN], track[:, HIP] = unflipped(turns)[:, ROTATION], placed[:, leg.upper, :2, 3]
+    shifts = (1 - count, 0, count - 1) if loops else (0,)
+    inner = [(a, b) for a, b in runs if not (loops and down.all())]
+    landings = np.array([np.inf, *(a + x for a, _ in inner for x in shifts if loops or a > 0)])
+    lifts = np.array([b + x for _, b in inner for x in shifts if loops or b < count - 1])
+    nearest = np.abs(samples[:, None] - np.concatenate([landings, lifts])).min(axis=1)
+    track[:, AIR] = np.minimum(nearest * step, LONGEST) * np.where(np.append(down, down[-1]), -1, 1)
+    ahead = landings - samples[:, None]
+    left = np.where(ahead >= 0, ahead, np.inf).min(axis=1) * step
+    track[:, LEFT] = np.minimum(left, 1.0) * (track[:, AIR] >= 0) * (1 - np.isin(samples, landings))
+    return track
+
+
+def stilled(clip: Clip, role: str) -> Clip:
+    """The mean of a cycle, with each foot as it is halfway through a contact."""
+    pose, feet = clip.poses[:-1].mean(axis=0), clip.feet[:-1].mean(axis=0)
+    pose[:, ROTATION] = rotations.normalized(pose[:, ROTATION])
+    for leg, track in enumerate(clip.feet.transpose(1, 0, 2)):
+        flat = track[(track[:, ANKLE.stop - 1] + 10.0 * np.ptp(track[:, ANKLE.stop - 1]) * track[:, AIR]).argmin()]
+        feet[leg, ANKLE], feet[leg, TURN] = flat[ANKLE], flat[TURN]
+    feet[:, AIR], feet[:, LEFT] = -LONGEST, 0
+    tracks = (np.stack([each] * 2) for each in (pose, clip.dials.mean(axis=0), feet, np.zeros(3)))
+    return Clip("", role, True, 1.0, 0.0, *tracks)

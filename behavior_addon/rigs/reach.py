@@ -1,0 +1,133 @@
+"""Bend legs to reach their feet, and turn heads. Poses are (n, joints, 10), changed in place."""
+
+import numpy as np
+
+from ..space import rotations
+from ..space import vectors as v
+from ..space.arrays import Floats, Quaternions, Vectors
+from .anatomy import HEAD
+from .character import Character
+from .legs import Leg
+from .skeleton import LOCATION, ROTATION, Skeleton, rotation_of
+
+_STRAIGHT = 0.99  # of a leg's reach; any straighter, and its knee would snap
+_DEEPEST = 0.3  # of a leg's length: how far the hips may sink
+
+
+def turned(turns: Quaternions, vectors: Vectors) -> Vectors:
+    twice = 2 * np.cross(turns[..., 1:], vectors)
+    return vectors + twice * turns[..., :1] + np.cross(turns[..., 1:], twice)
+
+
+def arc(start: Vectors, end: Vectors) -> Quaternions:
+    """The shortest turns from some directions to others."""
+    lengths = np.linalg.norm(start, axis=-1) * np.linalg.norm(end, axis=-1)
+    scalar = lengths * (1 + 1e-12) + (start * end).sum(axis=-1) + 1e-150
+    return rotations.normalized(np.concatenate([scalar[..., None], np.cross(start, end)], axis=-1))
+
+
+def turn_joint(skeleton: Skeleton, pose: Floats, placed: Floats, joint: int, by: Quaternions) -> None:
+    """`by` is in body space. `placed` may be from before its ancestors were turned."""
+    seat = rotation_of(skeleton.seat(placed, joint))
+    own = rotations.multiply(rotations.inverse(seat), rotations.multiply(by, seat))
+    pose[:, joint, ROTATION] = rotations.multiply(own, pose[:, joint, ROTATION])
+
+
+def _shift_joint(skeleton: Skeleton, pose: Floats, placed: Floats, joint: int, by: Vectors) -> None:
+    seat = skeleton.seat(placed, joint)[:, :3, :3]
+    squares = np.maximum((seat * seat).sum(axis=1), 1e-30)
+    pose[:, joint, LOCATION] += (seat * by[:, :, None]).sum(axis=1) / squares
+
+
+def hips_of(character: Character) -> list[int]:
+    """The joints that carry the whole body up and down."""
+    skeleton = character.skeleton
+    if not all(leg.bends for leg in character.legs):
+        return []
+    hips = skeleton.above([*(leg.upper for leg in character.legs), *([character.head] * (character.head >= 0))])
+    line = [x for x in skeleton.line_to(hips) if character.slides[x]] if hips >= 0 else []
+    return line[-1:] or skeleton.topmost(skeleton.parents < 0)
+
+
+def plant(
+    character: Character, pose: Floats, ankles: Floats, turns: Floats, twist: Floats, rise: Floats, grip: Floats
+) -> None:
+    """Bring the ankles to (n, legs, 3) places. The hips sink as far as the legs need."""
+    skeleton, legs = character.skeleton, character.legs
+    placed = skeleton.placed(pose, [x for leg in legs for x in (leg.end, leg.lower)])
+    own = np.stack([leg.ankles(placed) for leg in legs], axis=1)
+    ankles = own + (ankles - own) * grip[:, None, None]
+    lift = np.zeros((len(pose), 3))
+    if hips := hips_of(character):
+        room = [_headroom(leg, placed, ankles[:, at]) for at, leg in enumerate(legs)]
+        deepest = rise * grip - _DEEPEST * character.leg_length
+        lift[:, 2] = np.maximum(np.min([rise * grip, *room], axis=0), deepest)
+    for joint in hips:
+        _shift_joint(skeleton, pose, placed, joint, lift)
+    for at, leg in enumerate(legs):
+        sole = rotation_of(placed[:, leg.end])
+        wanted = rotations.multiply(rotations.blend(sole, turns[:, at], grip), rotations.inverse(sole))
+        if leg.bends:
+            whole = _bend(skeleton, leg, pose, placed, ankles[:, at] - lift, twist[:, at] * grip)
+            if not leg.is_loose:
+                wanted = rotations.multiply(rotations.inverse(whole), wanted)
+        if leg.is_loose:
+            carried = lift * skeleton.within[hips, leg.foot].any()
+            _shift_joint(skeleton, pose, placed, leg.foot, ankles[:, at] - own[:, at] - carried)
+        if leg.foot >= 0:
+            turn_joint(skeleton, pose, placed, leg.foot, wanted)
+
+
+def _bones(leg: Leg, placed: Floats) -> tuple[Vectors, Vectors, Vectors]:
+    hip, knee = placed[:, leg.upper, :3, 3], placed[:, leg.lower, :3, 3]
+    return hip, knee - hip, leg.ankles(placed) - knee
+
+
+def _longest(thigh: Vectors, shin: Vectors) -> Floats:
+    return np.maximum(_STRAIGHT * (v.length(thigh) + v.length(shin)), v.length(thigh + shin))
+
+
+def _headroom(leg: Leg, placed: Floats, ankle: Vectors) -> Floats:
+    """How far the hip could rise with the ankle still in reach."""
+    hip, thigh, shin = _bones(leg, placed)
+    x, y, z = (hip - ankle).T
+    result: Floats = np.sqrt(np.maximum(_longest(thigh, shin) ** 2 - x * x - y * y, 0)) - z
+    return result
+
+
+def _bend(
+    skeleton: Skeleton, leg: Leg, pose: Floats, placed: Floats, ankle: Vectors, twist: Floats
+) -> Quaternions:
+    """Turn the knee until the leg is as long as the way, then the hip. Gives the shin's turn."""
+    hip, thigh, shin = _bones(leg, placed)
+    way = ankle - hip
+    hinge = turned(rotation_of(placed[:, leg.upper]), leg.hinge)
+    bent = np.cross(v.unit(thigh), v.unit(shin))
+    axis = v.unit(v.scaled(bent, np.where(v.dot(bent, hinge) < 0, -1.0, 1.0)) + 0.02 * hinge)
+    along = v.dot(thigh, axis) * v.dot(shin, axis)
+    cosine, sine = v.dot(thigh, shin) - along, v.dot(thigh, np.cross(axis, shin))
+    needed = (v.dot(way, way) - v.dot(thigh, thigh) - v.dot(shin, shin)) / 2 - along
+    opening = np.arccos(np.clip(needed / np.maximum(np.hypot(cosine, sine), 1e-30), -1, 1))
+    knee = rotations.about(axis, np.arctan2(sine, cosine) + opening)
+    swing = arc(thigh + turned(knee, shin), way)
+    # The knee goes most of the way with a foot that is turned out or in.
+    swing = rotations.multiply(rotations.about(v.unit(-way), 0.7 * twist), swing)
+    turn_joint(skeleton, pose, placed, leg.lower, knee)
+    turn_joint(skeleton, pose, placed, leg.upper, swing)
+    return rotations.multiply(swing, knee)
+
+
+def look(character: Character, pose: Floats, gaze: Floats) -> None:
+    """Aim the head by (n, 3) of yaw, pitch and how fully. The neck takes its share."""
+    skeleton, head = character.skeleton, character.head
+    placed = skeleton.placed(pose, [head])
+    yaw, pitch, amount = gaze.T
+    x, y, z = turned(rotation_of(placed[:, head]), character.gaze).T
+    was_yaw, was_pitch = np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))
+    left = np.column_stack([-np.sin(was_yaw), np.cos(was_yaw), 0 * yaw])
+    nod = rotations.about(left, (was_pitch - pitch) * amount)
+    whole = rotations.multiply(rotations.about(v.UP, (yaw - was_yaw) * amount), nod)
+    joints = [x for x in skeleton.line_to(head) if character.parts[x] == HEAD]
+    half = 2 * np.arctan2(v.length(whole[:, 1:]), whole[:, 0]) / len(joints)
+    for joint in joints:
+        turn_joint(skeleton, pose, placed, joint, rotations.about(v.unit(whole[:, 1:]), half))
