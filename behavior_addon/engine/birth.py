@@ -8,10 +8,12 @@ import numpy as np
 from ..space import rotations
 from ..space import vectors as v
 from ..space.arrays import Array, Mask, Vectors
+from ..vocabulary.aspects import CLIP, GAZE
 from ..vocabulary.attributes import ATTRIBUTES
 from ..vocabulary.context import Motion
 from . import body
 from .cast import Cast
+from .characters.parts import LOOKS, PLAYS, no_plays
 from .classes import Definition
 from .compiler import Program
 from .creation import BORN
@@ -151,6 +153,10 @@ def _given_columns(program: Program) -> dict[str, Array]:
     if program.effects.blends:
         columns |= dict.fromkeys((".blend time", ".blend left"), np.zeros(cast.count))
         columns[".blend way"] = v.zeros(cast.count)
+    if cast.ensemble.groups and CLIP in program.effects.aspects:
+        columns[PLAYS] = no_plays(cast.count)
+    if cast.ensemble.groups and GAZE in program.effects.aspects:
+        columns[LOOKS] = np.zeros((cast.count, 5))
     columns[".present"], columns[".born"] = ~cast.created, np.full(cast.count, -1)
     columns[".jumps"] = np.zeros(cast.count, np.intp)
     columns[".everyone"] = np.full(cast.count, cast.everyone)

@@ -7,10 +7,11 @@ import numpy as np
 
 from ..model import statements as st
 from ..model.expressions import Call, Expression, Member, Name, walk
-from ..vocabulary.aspects import LIMIT_NAMES, LIMITS
+from ..vocabulary.aspects import CLIP, LIMIT_NAMES, LIMITS
 from . import commands, operators
 from .assignments import compile_assign, compile_let
 from .calls import BoundCall, as_maybe
+from .characters.playing import compile_play
 from .creation import create
 from .expressions import compile_arguments, compile_expression, find_word
 from .moment import Rule
@@ -100,6 +101,8 @@ def _do(scope: Scope, call: Call) -> Step:
         raise scope.fail(f"'{word.name}' gives a value that nothing uses. Assign it, or remove it.")
     scope.need_a_body(f"'{word.name}'")
     arguments = compile_arguments(scope, call, word.inputs)
+    if word.aspect is CLIP:
+        return compile_play(scope, arguments)
     if word.role == "primitive":
         return compile_primitive(scope, word, arguments)
     bound = BoundCall(word, arguments, scope.site(word.name), scope.origin)

@@ -14,6 +14,7 @@ from ..space import chance
 from ..space import vectors as v
 from ..space.arrays import Array, Floats, Indices, Mask
 from ..space.surfaces import Mesh
+from .characters.ensemble import Ensemble
 from .props import PropShape
 from .shot import MAX_ACTORS, Shot, Things, side_by_side
 
@@ -69,6 +70,10 @@ class Cast:
         self.everyone = self.group_of_ids(np.arange(self.count))
         self.nobody = len(self.groups)  # for the few words that take an empty group
         self.groups.append(Members(np.zeros(0, np.intp), ()))
+
+    @cached_property
+    def ensemble(self) -> Ensemble:
+        return Ensemble(self.shot, self.first_rows, self.keys, self.column("size", np.zeros(0)))
 
     @cached_property
     def thing_keys(self) -> Array:

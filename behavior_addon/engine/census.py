@@ -69,6 +69,8 @@ def _repeated(pattern: Population, count: int) -> Population:
     columns: dict[str, Any] = {
         name: column[rows] for name in _BY_ACTOR if (column := getattr(pattern, name)) is not None
     }
+    if (casting := pattern.casting) is not None:
+        columns["casting"] = replace(casting, which=casting.which[rows], scale=casting.scale[rows])
     return replace(
         pattern,
         serials=np.arange(count),

@@ -20,7 +20,7 @@ from ..model.machines import Signals
 from ..model.problems import Origin, Problem
 from ..model.relations import Arbitrate
 from ..model.statements import WORLD, Upon, lines_of
-from ..space.arrays import Indices, Mask
+from ..space.arrays import Array, Indices, Mask
 from ..vocabulary.attributes import ATTRIBUTES, DRIVEN, READ_ONLY
 from ..vocabulary.channels import TOUCH
 from ..vocabulary.context import Maybe
@@ -29,6 +29,7 @@ from ..vocabulary.registry import WORDS
 from .assignments import Target, compile_assignment
 from .blocks import compile_block, compile_condition
 from .cast import Cast
+from .characters.playing import missing_clips
 from .classes import Definition, following_keys, in_order
 from .creation import check_likes, nurseries
 from .effects import Effects
@@ -44,6 +45,8 @@ from .relations.patterns import UNMUTED
 from .relations.structure import Arbitration, in_turn, unknown_aspects
 from .relations.wiring import Hold, Wiring
 from .roll import StateFinder, call_roll, events_of
+from .selection import Selection
+from .tasks import written
 from .shot import SHOWN, Shot
 from .signals import Network
 from .threads import references
@@ -113,6 +116,7 @@ class Program:
         cues = {name for part in self.parts for name in part.document.cues(marked_only=True)}
         cues |= {name for _, name in shot.cues}
         self.warnings += references.warnings(self.events, cues, cast.count)
+        self.warnings += missing_clips(cast.ensemble, self.parts)
         self.warnings += unlaid([part.document for part in self.parts])
         self.warnings += unknown_aspects(self.arbitrations, self.roll.relations)
         self.warnings = list(dict.fromkeys(self.warnings))
@@ -229,6 +233,9 @@ class Program:
                 definitions.append(
                     Definition(name, everyone, step, frozenset(scope.reads), Origin())
                 )
+        for name, (actors, values) in self.cast.ensemble.defaults().items():
+            step = partial(_take_values, name, values)
+            definitions.append(Definition(name, actors, step, frozenset(), Origin()))
         return definitions
 
     def _classes(self, index: int, scope: Scope) -> list[Definition]:
@@ -329,6 +336,10 @@ class Program:
                 partners = self._members(part, str(name))
             sections = (*thread.constraints, *thread.handlers) if isinstance(thread, Script) else ()
             self.effects.note(lines_of((thread, *sections)), handle.members, partners)
+
+
+def _take_values(attribute: str, values: Array, me: Selection) -> None:
+    me.moment.columns[attribute] = written(me.moment.columns[attribute], me.ids, values[me.ids])
 
 
 def _unmuted(part: Part, scope: Scope, call: Call) -> Compiled:

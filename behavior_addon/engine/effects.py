@@ -8,7 +8,7 @@ import numpy as np
 from ..model import statements as st
 from ..model.machines import Transition
 from ..space.arrays import Mask
-from ..vocabulary.aspects import FORCE, LIMITS, WHEELS
+from ..vocabulary.aspects import FORCE, LIMITS, WHEELS, Aspect
 from ..vocabulary.attributes import ATTRIBUTES, DRIVEN
 from ..vocabulary.body import TELEPORTING
 from ..vocabulary.registry import WORDS
@@ -23,6 +23,7 @@ class Effects:
         self.defined: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(cast.count, bool))
         self.assigned: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(cast.count, bool))
         self.blends = False
+        self.aspects: set[Aspect | None] = set()  # that any line proposes for
         self.teleports = cast.created.copy()  # appearing is a cut too
         self.mortal = cast.created.copy()  # absent on some frames
         self.limited = np.zeros(cast.count, bool)  # by speed and force, since it steers or says so
@@ -34,6 +35,7 @@ class Effects:
     def note(self, lines: Iterable[st.Element], actors: Mask, partners: Mask) -> None:
         for line in lines:
             if isinstance(line, st.Do):
+                self.aspects.add(WORDS[line.call.name].aspect)
                 self.teleports |= actors & (line.call.name in TELEPORTING)
                 self.limited |= actors & (WORDS[line.call.name].aspect in (FORCE, LIMITS))
                 for name in DRIVEN if WORDS[line.call.name].aspect is WHEELS else ():

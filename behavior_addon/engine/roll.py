@@ -11,6 +11,7 @@ from ..model.machines import Hook, Machine
 from ..model.problems import Origin
 from ..model.relations import FINALLY_FOR_WORLD, Relation
 from ..space.arrays import Mask
+from ..vocabulary.clips import CLIP_END, play_clip
 from ..vocabulary.context import Maybe
 from .cells import StateView
 from .links import Handle
@@ -146,6 +147,8 @@ def events_of(parts: Sequence[Part], roll: Roll) -> Events:
         for line in (line for line in lines if isinstance(line, st.Sync | st.Raise)):
             events = line.requests if isinstance(line, st.Sync) else (line.event,)
             requested |= {(owner_kind(owner, x), x.name) for x in members(events, sets)}
+        if any(isinstance(line, st.Do) and line.call.name == play_clip.__name__ for line in lines):
+            requested.add(("", CLIP_END))
     return Events(frozenset(requested), frozenset(conduct))
 
 

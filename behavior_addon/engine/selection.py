@@ -180,6 +180,9 @@ class Selection:
             keys = chance.combine(keys, self.copies)
         return chance.combine(keys, self.moment.view.world.tick)
 
+    def gait_speed(self, gait: str) -> Floats:
+        return self.full(self.gather(self.moment.view.cast.ensemble.speeds(gait)))
+
     def recall(self) -> Floats:
         column = self.moment.view.world.memory.get(self.site)
         return np.full(self.count, np.nan) if column is None else self.gather(column)

@@ -12,11 +12,13 @@ import numpy as np
 
 from ..model.document import Document
 from ..model.problems import BehaviorError, Origin
+from ..rigs.character import Casting
 from ..space.arrays import Array, Floats, Indices, Vectors
 
 MAX_ACTORS = 1_000_000
 MAX_FRAMES = 1_000_000
 SHOWN = ".shown"  # an attribute of the props whose visibility is keyed
+_ADDED = "added"  # marks a field that digests skip while it is None, so older bakes stay fresh
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,7 @@ class Population:
     axles: Floats | None = None  # (n, 2): front and rear, ahead of the origin; NaN if unknown
     family: int = 0
     created: bool = False
+    casting: Casting | None = field(default=None, metadata={_ADDED: True})
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +152,8 @@ def digest_of(whole: object) -> str:
             digest.update(f"{value.shape}".encode())
             digest.update((np.round(value.astype(float), 5) + 0.0).tobytes())
         elif is_dataclass(value):
-            feed(tuple(getattr(value, each.name) for each in fields(value) if each.repr))
+            parts = ((getattr(value, x.name), x.metadata) for x in fields(value) if x.repr)
+            feed(tuple(x for x, marks in parts if x is not None or _ADDED not in marks))
         elif isinstance(value, Mapping):
             feed(tuple((key, value[key]) for key in sorted(value)))
         elif isinstance(value, tuple):

@@ -12,6 +12,7 @@ from ..space.arrays import Array, Floats, Mask
 from ..vocabulary.aspects import DEPOSIT, SOUND, Aspect
 from . import body, fields, motion, resolver, sounds
 from .birth import define, with_newborn
+from .characters import parts
 from .compiler import Program
 from .moment import Moment
 from .resolver import Proposal
@@ -114,6 +115,8 @@ def _collect(
             routine.run(Selection(moment, task, rows))
     threads.run_bodies()
     threads.void_the_blocked()
+    if program.cast.ensemble.groups:
+        parts.settle(moment)
     return moment.proposals
 
 

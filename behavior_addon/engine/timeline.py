@@ -11,12 +11,14 @@ import numpy as np
 
 from ..model.document import Script
 from ..model.problems import BehaviorError, Origin
+from ..rigs.animator import Bearing
 from ..space import rotations
 from ..space import vectors as v
 from ..space.arrays import Array, Indices, Mask, Quaternions, Vectors
 from ..vocabulary.context import Maybe
 from . import body
 from .birth import first_world
+from .characters.bearings import Bearings
 from .compiler import Program
 from .machines.status import BITS
 from .relations.status import shown
@@ -45,6 +47,7 @@ class Poses:
     signals: tuple[Mapping[str, Maybe], ...]  # for each network, as of the tick before
     places: tuple[Places, ...]  # for each thread and script
     firings: tuple[Firing, ...] = ()  # of the ticks that started during the frame before
+    bearings: tuple[Bearing, ...] = ()  # for each group of the ensemble
 
     @property
     def size_in_bytes(self) -> int:
@@ -56,7 +59,8 @@ class Poses:
             *(x.data for each in self.signals for x in each.values()),
         ]
         arrays += [x.first for x in self.firings if x.first is not None]
-        return sum(array.nbytes + 200 for array in (*arrays, *self.attributes.values()))
+        plain = sum(array.nbytes + 200 for array in (*arrays, *self.attributes.values()))
+        return plain + sum(each.size_in_bytes for each in self.bearings)
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,7 @@ class _Cursor:
     before: World
     after: World
     firings: tuple[Firing, ...] = ()
+    bearings: tuple[Bearing, ...] = ()
 
 
 class Timeline:
@@ -79,11 +84,12 @@ class Timeline:
         self._outputs = list(program.outputs)
         self._own_color = program.cast.column("color", v.zeros(0))
         world = blend_with_own_animation(program, first_world(program))
-        self._cursor = _Cursor(self.timing.start, world, world)
+        self._turned: tuple[list[Array], Quaternions] | None = None  # kept while nobody turns
+        self._bearings = Bearings(program.cast)
+        self._cursor = self._with_bearings(_Cursor(self.timing.start, world, world), None)
         self._checkpoints = {self.timing.start: self._cursor}
         self._interval = _FIRST_INTERVAL
         self._cache: OrderedDict[int, Poses] = OrderedDict()
-        self._turned: tuple[list[Array], Quaternions] | None = None  # kept while nobody turns
         self._failure: tuple[int, BehaviorError] | None = None
 
     @property
@@ -152,11 +158,23 @@ class Timeline:
             self._failure = frame, error
             raise
         on_a_tick = after.tick == self.timing.ticks_at(frame)
-        self._cursor = _Cursor(frame, after if on_a_tick else before, after, firings)
+        reached = _Cursor(frame, after if on_a_tick else before, after, firings)
+        self._cursor = self._with_bearings(reached, self._cursor)
+
+    def _with_bearings(self, cursor: _Cursor, last: _Cursor | None) -> _Cursor:
+        """Limbs follow the motion as it shows on the frames, whatever the tick rate."""
+        if not self.program.cast.ensemble.groups:
+            return cursor
+        poses = self._poses_at(cursor)
+        afresh = poses.jumps != (last.before.columns[".jumps"] if last else -1)
+        pose, old = (poses.position, poses.rotation, poses.velocity), last.bearings if last else ()
+        bearings = self._bearings.advanced(old, cursor.after, cursor.frame, pose, afresh)
+        return replace(cursor, bearings=bearings)
 
     @property
     def _checkpoint_size(self) -> int:
-        return self._cursor.after.size_in_bytes * (2 if self.timing.tick_rate else 1) + 10_000
+        worlds = self._cursor.after.size_in_bytes * (2 if self.timing.tick_rate else 1)
+        return worlds + sum(each.size_in_bytes for each in self._cursor.bearings) + 10_000
 
     def _keep(self, cursor: _Cursor) -> None:
         poses = self._cache[cursor.frame] = self._cache.get(cursor.frame) or self._poses_at(cursor)
@@ -174,7 +192,8 @@ class Timeline:
                 }
 
     def _poses_at(self, cursor: _Cursor) -> Poses:
-        first = replace(self._poses_of(cursor.before), firings=cursor.firings)
+        first = self._poses_of(cursor.before)
+        first = replace(first, firings=cursor.firings, bearings=cursor.bearings)
         if cursor.before is cursor.after:
             return first
         second = self._poses_of(cursor.after)

@@ -63,8 +63,8 @@ class Animator:
         self._hand = np.where(scale.prod(axis=1) < 0, -1.0, 1.0)
         self.scale = np.maximum(np.abs(scale @ character.space[2]), 1e-12)
 
-    def advanced(self, old: Bearing | None, orders: Orders, *, at_once: bool = False) -> Bearing:
-        """The next frame, or with no `old` the first. Clips that start `at_once` do not fade in."""
+    def advanced(self, old: Bearing | None, orders: Orders) -> Bearing:
+        """The next frame, or with no `old` the first."""
         character, dt, frame = self.character, self._dt, self._frame(orders)
         motion = steady = self._motion(old, frame, orders)
         if old is None:
@@ -79,7 +79,7 @@ class Animator:
         played = None
         if orders.plays is not None:
             before = (old and old.layers) or layers.first_layers(len(self._keys))
-            played = layers.advanced(before, orders.plays, dt, at_once=at_once or old is None)
+            played = layers.advanced(before, orders.plays, dt)
         placed = None
         if character.locks:
             flying = stride.stepping[:, -2:].sum(axis=1) * bool(character.playing(FLY))

@@ -17,7 +17,7 @@ _SMOOTHING = 0.12  # seconds
 def centre_of(rig: Rig, legs: list[Leg], placed: Floats) -> Vectors:
     """Between the hips; without legs, amid the joints."""
     joints = [leg.upper for leg in legs] or np.flatnonzero(rig.bearing)
-    result: Vectors = placed[..., joints, :3, 3].mean(axis=-2)
+    result: Vectors = placed[..., :3, 3][..., joints, :].mean(axis=-2)
     return result
 
 

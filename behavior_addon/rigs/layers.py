@@ -34,7 +34,7 @@ def first_layers(count: int) -> Layers:
     return Layers(np.tile(NOTHING, (*shape, 1)), np.zeros(shape), np.ones(shape[:2]))
 
 
-def advanced(old: Layers, wanted: Floats, dt: float, *, at_once: bool) -> Layers:
+def advanced(old: Layers, wanted: Floats, dt: float) -> Layers:
     """One frame on, given the (n, parts, 7) that won. A clip that fades out plays on meanwhile."""
     plays, rest, fade = old.plays.copy(), old.rest.copy(), old.fade.copy()
     newest = old.plays[:, :, 0]
@@ -50,7 +50,7 @@ def advanced(old: Layers, wanted: Floats, dt: float, *, at_once: bool) -> Layers
         rest[changed, 1:], fade[changed] = weights / weights.sum(axis=1, keepdims=True), 0
     plays[:, :, 0] = wanted
     plays[:, :, 0, BLEND] = blend
-    return Layers(plays, rest, np.minimum(fade + dt / np.maximum(blend, 1e-9) + at_once, 1))
+    return Layers(plays, rest, np.minimum(fade + dt / np.maximum(blend, 1e-9), 1))
 
 
 def places_in(character: Character, plays: Floats) -> tuple[Indices, Floats]:

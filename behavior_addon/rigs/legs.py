@@ -112,7 +112,7 @@ def footfalls(leg: Leg, placed: Floats, step: float, ground: Floats, *, cycle: b
     heights, velocity = leg.pivot(placed, step)
     low = np.maximum(heights[1:], heights[:-1]) - (heights.min() if cycle else 0)
     slip, speed = np.hypot(*(velocity[:, :2] - ground).T), float(np.hypot(*ground))
-    down = (low < _NEAR * leg.length) & (slip < max(0.6 * speed, 0.5 * leg.length))
+    down = (low < _NEAR * leg.length) & (slip < max(0.6 * speed, (0.5 if cycle else 0.2) * leg.length))
     if cycle and not down.any():
         down[(low / leg.length + 0.05 * slip / max(speed, 1e-9)).argmin()] = True
     down = ~_without_blips(~down, 0.07 / step)

@@ -60,7 +60,7 @@ def study(rig: Rig, recordings: Sequence[Recording], up: Axis, forward: Axis) ->
     walks = role_of.get(model.name) in ON_FOOT
     plan = replace(plan, forward=_forward(Body.of(rig, plan, model), model, walks=walks))
     body = Body.of(rig, plan, model)
-    places = body.placed[:, [leg.upper for leg in body.legs], :2, 3].mean(axis=0)
+    places = body.placed[..., :2, 3].mean(axis=0)[[leg.upper for leg in body.legs]]
     order = sorted(range(len(places)), key=lambda at: (places[at, 1] < places[:, 1].mean(), places[at, 0]))
     floor, height = _extent(body)
     head = anatomy.find_head(body.rig, body.placed[0], upright=len(body.legs) == 2)

@@ -48,6 +48,7 @@ class Look:
     color: tuple[float, ...] = (0.9, 0.25, 0.05)
     proportions: tuple[float, ...] | None = None  # of `size`, along each axis; None keeps its own
     hues: float = 0.0  # the share of the colour wheel that its actors spread over
+    puppet: str = field(default="", repr=False)  # the rigged creature that stands for `creature`
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..engine import scatter
 from ..engine.census import counted
+from ..engine.characters.ensemble import with_casting
 from ..engine.classes import ancestries
 from ..engine.creation import created_classes
 from ..engine.expressions import compile_as, fixed_value
@@ -17,11 +18,13 @@ from ..engine.shot import MAX_ACTORS, Layer, Population, Prop, Shot, Things, Tim
 from ..model.document import ActorClass, Document, Populate
 from ..model.expressions import Call, Expression, Name, Number, Text
 from ..model.problems import BehaviorError, Origin, suggest
+from ..rigs.character import Casting, Character
 from ..space import chance, rotations
 from ..space import vectors as v
 from ..space.arrays import Array, Floats, Quaternions, Vectors
 from ..vocabulary import parameters as p
 from ..vocabulary.parameters import Parameter
+from .casting import character_of
 from .looks import body_of, vertices_of
 from .pieces import Look, Stage
 from .sets import build_stage
@@ -39,11 +42,15 @@ class Troupe:
 
 
 def troupes(
-    layer: Layer, stage: Stage, props_named: Callable[[Origin, str], list[Prop]]
+    layer: Layer,
+    stage: Stage,
+    props_named: Callable[[Origin, str], list[Prop]],
+    stand_in: Callable[[str], Character | None] = lambda _: None,
 ) -> list[Troupe]:
     """The populations of a scene document. One that makes none gets a single actor to show.
 
-    Those that it creates as it runs come last, as patterns for `census`.
+    Those that it creates as it runs come last, as patterns for `census`. A class's `stand_in`
+    takes the place of its look, at that look's size.
     """
     document = layer.document
     lines = document.all(Populate)
@@ -67,11 +74,13 @@ def troupes(
         starts = _starts(scope, line, look, stage.timing.seed, props_named, taken.get(line.place))
         if line.placement == "along":
             taken[line.place] = np.concatenate([taken.get(line.place, v.zeros(0)), starts.position])
-        made[name] = Troupe(_population(line, starts, look, layer), look)
+        population = _population(line, starts, look, layer, stand_in(line.class_name))
+        made[name] = Troupe(population, look)
     for class_name in created:
         name, look = f"New {class_name}" if class_name in made else class_name, look_of(class_name)
         pattern = scatter.Starts(v.zeros(1), FORWARD[None], np.ones(1))
-        population = _population(Populate(Number(1), class_name, name=name), pattern, look, layer)
+        line = Populate(Number(1), class_name, name=name)
+        population = _population(line, pattern, look, layer, stand_in(class_name))
         made[name] = Troupe(replace(population, created=True), look)
     return list(made.values())
 
@@ -178,7 +187,19 @@ def _starts(
     return scatter.Starts(starts.position, v.unit(0 * starts.heading + aim, FORWARD), starts.scale)
 
 
-def _population(line: Populate, starts: scatter.Starts, look: Look, layer: Layer) -> Population:
+def _population(line: Populate, starts: scatter.Starts, look: Look, layer: Layer, character: Character | None) -> Population:
+    character = character or (character_of(look.puppet) if look.puppet else None)
+    if character is None:
+        return _unrigged(line, starts, look, layer)
+    metres = look.size * starts.scale / np.ptp(character.bounds, axis=0).max()
+    casting = Casting((character,), np.zeros(len(metres), np.intp), np.outer(metres, np.ones(3)))
+    population = with_casting(_unrigged(line, starts, Look(color=look.color), layer), casting)
+    position = starts.position + v.scaled(v.UP, population.foot * (line.placement == "on"))
+    rotation = facing(starts.heading, *character.space[::2])
+    return replace(population, position=position[None], rotation=rotation[None])
+
+
+def _unrigged(line: Populate, starts: scatter.Starts, look: Look, layer: Layer) -> Population:
     name, count = line.name or line.class_name, len(starts.scale)
     body = body_of(look)
     vertices = vertices_of(body)

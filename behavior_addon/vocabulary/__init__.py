@@ -5,6 +5,7 @@ from . import (
     bearings,
     body,
     channels,
+    clips,
     driving,
     fields,
     flocking,
@@ -20,5 +21,5 @@ from . import (
 # Importing these modules declares their words. The reference lists the topics in this order.
 TOPICS = (
     *(pursuit, roaming, avoidance, flocking, body, mechanics, bearings),
-    *(vehicle, driving, sensors, fields, channels, maths, signals),
+    *(clips, vehicle, driving, sensors, fields, channels, maths, signals),
 )

@@ -33,5 +33,7 @@ ROUTE = Aspect("route", Policy.BLEND)  # its words act at once, and leave nothin
 DEPOSIT = Aspect("deposit", Policy.SUM)
 SOUND = Aspect("sound", Policy.SUM)  # (n, 4): the number of its name; loudness, reach and speed
 REST = Aspect("rest", Policy.BLEND)  # (n, 1); only who asks for it matters
+CLIP = Aspect("clip", Policy.PRIORITY)  # settled for each body part; see `engine.characters`
+GAZE = Aspect("gaze", Policy.BLEND)  # (n, 4): the point, and the limit in radians
 
 LIMIT_NAMES = ("max_speed", "min_speed", "max_acceleration", "turn_rate")

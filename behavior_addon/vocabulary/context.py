@@ -193,6 +193,9 @@ class Actors(Protocol):
     def keys(self, stream: Floats | None = None, *, lasting: bool = False) -> Array:
         """Random keys for this place in the text: new on each tick, unless `lasting`."""
 
+    def gait_speed(self, gait: str) -> Floats:
+        """In metres a second."""
+
     def recall(self) -> Floats:
         """The number that this place in the text remembered on the last tick, or NaN."""
 

@@ -1,0 +1,149 @@
+"""A set-up character as it is in the file now, and the `Character` that is built from it."""
+
+import json
+from collections import OrderedDict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...model.problems import BehaviorError, Origin, Problem
+from ...rigs.character import Character, build
+from ...rigs.plan import FLY, ON_FOOT, SWIM
+from ...rigs.skeleton import Recording, Rig
+from .. import animation, versions
+from ..bodies import Family
+from ..properties import settings
+from . import plans, recordings
+from .finding import Source, missing_bones
+from .joints import Joint, Layout, layout_of
+from .members import members_of, recognised
+from .recordings import ACTION_EDITS, Dial
+
+_KEPT = 32
+_BUILT: OrderedDict[object, Character] = OrderedDict()
+_KEYS: dict[tuple[int, str], str] = {}  # digests of the actions that were sampled, by id and slot
+
+
+@dataclass(frozen=True)
+class Part:
+    """A character, and the properties that play it."""
+
+    character: Character
+    joints: tuple[Joint, ...]
+    dials: tuple[Dial, ...]
+    armatures: tuple[str, ...] = ()
+
+
+@lru_cache(maxsize=_KEPT)
+def _parsed(body: str) -> dict[str, Any]:
+    return dict(json.loads(body))
+
+
+class Figure:
+    """Bones are read as they are now. The neutral pose and the outline are those of the set-up."""
+
+    def __init__(self, scene: Scene, model: Object, family: Family) -> None:
+        self.scene, self.model, self.own = scene, model, settings(model).character
+        body = _parsed(self.own.body)
+        self.armatures = tuple(body["armatures"])
+        self.members = recognised(members_of(model, family), body["armatures"])
+        dials = {Dial(member, path): value for member, path, value in body["dials"]}
+        for name in (x for x in (*body["moving"], *self.armatures) if x not in self.members):
+            message = f"Its part '{name}' is gone or renamed. Press Set Up Character again."
+            raise BehaviorError(Origin(model.name), message)
+        self.dials = tuple(dial for dial in dials if dial.member in self.members)
+        self.layout: Layout = layout_of(self.members, body["moving"])
+        skeleton = self.layout.skeleton
+        neutral, tips = skeleton.neutral.copy(), skeleton.tips.copy()
+        points, bearers = [], []
+        for at, name in enumerate(skeleton.names):
+            neutral[at] = body["neutral"].get(name, neutral[at])
+            tips[at] = body["tips"].get(name, tips[at])
+            points += (own := body["flesh"].get(name, []))
+            bearers += [at] * len(own)
+        skeleton = replace(skeleton, neutral=neutral, tips=tips, dials=np.array([dials[x] for x in self.dials]))
+        self.rig = Rig(skeleton, np.reshape(points, (-1, 3)), np.array(bearers, np.intp), self.layout.plain)
+
+    def recording(self, name: str, sources: Sequence[Source]) -> Recording:
+        layout, rig, sources = self.layout, self.rig, [x for x in sources if x.member in self.members]
+        for _, action, slot in sources:
+            _KEYS[action.session_uid, slot] = animation.digest_of(versions.curves_of(action, slot))
+        plain = recordings.sampled(name, layout, rig, self.dials, sources, self.own.fps)[0]
+        return recordings.with_constraints(self.scene, layout, rig, self.members, self.dials, plain)
+
+    def part(self, texts: Collection[str] = ()) -> Part:
+        """With the clips that have a role, and those that any of these texts may name."""
+        skeleton, patterns = self.rig.skeleton, [text.lower() for text in texts]
+        plan = plans.body_plan(self.model, skeleton.names)
+        stored = [x for x in self.own.clips if plans.sources_of(x)]
+        used = [x for x in stored if plans.role_of(x) or any(x.name.lower() == y or fnmatchcase(x.name.lower(), y) for y in patterns)]
+        plan = replace(plan, clips=tuple(map(plans.clip_plan, used)))
+        names = tuple(x.name for x in stored)
+        key = plan, names, self.own.body, self.layout.joints, skeleton.offsets.tobytes(), self.rig.plain.tobytes()
+        whole = key, tuple(map(_sources_signature, used))
+        if whole not in _BUILT:
+            found = [self.recording(clip.name, plans.sources_of(clip)) for clip in used]
+            _BUILT[whole] = build(self.rig, plan, found, names)
+            while len(_BUILT) > _KEPT:
+                _BUILT.popitem(last=False)
+        _BUILT.move_to_end(whole)
+        return Part(_BUILT[whole], self.layout.joints, self.dials, self.armatures)
+
+    def shortcomings(self, character: Character) -> Iterator[Problem]:
+        """What it cannot do, and what it does all the same."""
+        found = []
+        roles = {plans.role_of(clip) for clip in self.own.clips}
+        if not self.own.clips:
+            found.append("It has no clips, so it moves in one pose. Use Add Clips from File.")
+        elif roles.isdisjoint((*ON_FOOT, FLY, SWIM)):
+            found.append("No clip is a gait, so it glides along. Give one the role Walk, Fly or Swim.")
+        elif character.walks and not character.legs:
+            found.append("No feet were found, so they may slide. Add its legs under Character.")
+        for clip in self.own.clips:
+            if not (sources := plans.sources_of(clip)):
+                found.append(f"The action of the clip '{clip.name}' is gone. Remove the clip.")
+            for member, action, slot in sources if plans.role_of(clip) else ():
+                rig = self.members.get(member)
+                missing, moved = missing_bones(rig, action, slot) if getattr(rig, "pose", None) else ([], 0)
+                if len(missing) > moved / 4:
+                    found.append(
+                        f"The clip '{clip.name}' is for another skeleton: there is no bone "
+                        f"'{missing[0]}'. Rename the bones, or remove the clip."
+                    )
+        return (Problem(Origin(self.model.name), message, "warning") for message in found)
+
+
+def _sources_signature(clip: Any) -> object:
+    return tuple(
+        (member, action.session_uid, slot, ACTION_EDITS[action.session_uid])
+        for member, action, slot in plans.sources_of(clip)
+    )
+
+
+def signature(model: Object, family: Family) -> int:
+    """Changes with all that a character is built from, but for keys that nobody reported."""
+    own = settings(model).character
+    found: list[object] = [settings(model).forward, own.body, own.own_floor, own.own_height, own.head]
+    found += [(leg.upper, leg.lower, leg.foot) for leg in own.legs]
+    for clip in own.clips:
+        found += [clip.name, clip.role, clip.loop, clip.frame_start, clip.frame_end, clip.own_speed]
+        found += [clip.root_motion, *(x.frames for x in clip.contacts), _sources_signature(clip)]
+    for rig in (x for x in (model, *family.below(model)) if x.pose):
+        rest = np.empty(16 * len(rig.pose.bones), np.float32)
+        rig.data.bones.foreach_get("matrix_local", rest)  # type: ignore[union-attr]
+        found += [rest.tobytes(), *((x.name, x.rotation_mode, len(x.constraints)) for x in rig.pose.bones)]
+    return hash(tuple(found))
+
+
+def notice_edited_keys(actions: Any) -> None:
+    """Blender does not report what a script does to an action that nothing plays."""
+    by_id = {action.session_uid: action for action in actions} if _KEYS else {}
+    for (uid, slot), digest in list(_KEYS.items()):
+        if uid not in by_id or animation.digest_of(versions.curves_of(by_id[uid], slot)) != digest:
+            ACTION_EDITS[uid] += 1
+            del _KEYS[uid, slot]

@@ -1,0 +1,178 @@
+"""Sample a clip's actions into arrays. The rig itself is never posed for it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import FCurve, Scene
+
+from ...rigs.skeleton import Recording, Rig, matrices_of, unflipped
+from ...space import rotation_modes
+from ...space.arrays import Floats, Mask
+from .. import home, sampling, versions
+from .bone_names import bare, bone_of
+from .finding import Source
+from .joints import Joint, Layout
+from .members import ROOT
+
+_RATE = 48  # samples a second, at least
+_MOST_SAMPLES = 20_000
+_LINEAR = 1
+_CHANNEL = {"location": 0, "scale": 2} | dict.fromkeys(home.TRANSFORM_PATHS[1:-1], 1)
+
+# How often Blender has reported a change to each action, by `session_uid`.
+ACTION_EDITS: Counter[int] = Counter()
+
+
+class Dial(NamedTuple):
+    """A number that clips key besides the joints: a shape key, or a bone's own property."""
+
+    member: str
+    path: str
+
+
+def frames_of(sources: Sequence[Source]) -> tuple[float, float]:
+    """The first and last frame. A clip of one pose lasts for a frame."""
+    spans = [
+        x.action.frame_range[:] if x.action.use_frame_range else curve.range()[:]
+        for x in sources
+        for curve in versions.curves_of(x.action, x.slot)
+        if curve.keyframe_points
+    ]
+    first, last = (min(x[0] for x in spans), max(x[1] for x in spans)) if spans else (0, 0)
+    return first, last if last - first > 0.01 else first + 1
+
+
+def curves_of(layout: Layout, sources: Sequence[Source]) -> Iterator[tuple[str, int, str, FCurve]]:
+    """Each curve's member, joint or -1, and path. A bone matches whatever its namespace."""
+    by_stem = {(x.member, bare(x.bone)): at for at, x in enumerate(layout.joints) if x.bone}
+    for member, action, slot in sources:
+        for curve in (x for x in versions.curves_of(action, slot) if not x.mute):
+            path, bone = curve.data_path, bone_of(curve.data_path)
+            joint = layout.index_of(member, bone)
+            if bone and (joint := joint if joint >= 0 else by_stem.get((member, bare(bone)), -1)) >= 0:
+                own = bpy.utils.escape_identifier(layout.joints[joint].bone)
+                path = path.replace(bpy.utils.escape_identifier(bone), own, 1) if own != bone else path
+            if joint >= 0 or not bone:
+                yield member, joint, path, curve
+
+
+def dials_of(layout: Layout, members: Mapping[str, Any], sources: Sequence[Source]) -> dict[Dial, float]:
+    """With the user's own values."""
+    found = {}
+    for member, _, path, _ in curves_of(layout, sources):
+        is_dial = path.startswith(("pose.bones", "key_blocks")) and _channel_of(path) is None
+        if is_dial and isinstance(value := home.values(members[member], [path])[path], float):
+            found[Dial(member, path)] = value
+    return found
+
+
+def _channel_of(path: str) -> int | None:
+    prefix, _, name = path.rpartition(".")
+    is_own = not prefix or (prefix.startswith("pose.bones") and prefix.count('"]') == 1 and prefix.endswith('"]'))
+    return _CHANNEL.get(name) if is_own else None
+
+
+def _values(curve: FCurve, frames: Floats) -> Floats:
+    stored = curve.keyframe_points
+    codes, points = np.empty(len(stored), np.int32), np.empty((len(stored), 2), np.float32)
+    stored.foreach_get("interpolation", codes)
+    stored.foreach_get("co", points.ravel())
+    if len(stored) and (codes[:-1] == _LINEAR).all() and not curve.modifiers:
+        return np.interp(frames, *points.T)
+    return np.array([curve.evaluate(frame) for frame in frames.tolist()])
+
+
+def sampled(
+    name: str, layout: Layout, rig: Rig, dials: Sequence[Dial], sources: Sequence[Source], fps: float
+) -> tuple[Recording, Mask]:
+    """Also gives which of each joint's three channels the clip keys."""
+    (first, last), skeleton = frames_of(sources), rig.skeleton
+    count = min(math.ceil((last - first) * math.ceil(_RATE / fps) - 1e-3), _MOST_SAMPLES) + 1
+    frames = np.linspace(first, last, count)
+    numbers, keyed = np.tile(skeleton.dials, (count, 1)), np.zeros((len(layout.joints), 3), bool)
+    found: dict[int, dict[str, dict[int, Floats]]] = {}
+    for member, joint, path, curve in curves_of(layout, sources):
+        if (member, path) in dials:
+            numbers[:, dials.index(Dial(member, path))] = _values(curve, frames)
+        elif _channel_of(path) is not None and (joint >= 0 or member == ROOT):
+            channels = found.setdefault(joint, {})
+            channels.setdefault(path.rpartition(".")[2], {})[curve.array_index] = _values(curve, frames)
+    poses = np.tile(skeleton.neutral, (count, 1, 1))
+    for at, channels in ((at, x) for at, x in found.items() if at >= 0):
+        poses[:, at] = _pose(layout.joints[at], skeleton.neutral[at], channels, count)
+        keyed[at, [_CHANNEL[path] for path in channels]] = True
+    if -1 in found:  # it moves the character's own object, which is the actor's to move
+        rest = np.array([0.0, 0, 0, 1, 0, 0, 0, 1, 1, 1])
+        own = matrices_of(_pose(Joint(ROOT, "", "XYZ"), rest, found[-1], count))
+        if np.abs((moved := np.linalg.pinv(own[0]) @ own) - np.eye(4)).max() > 1e-4:
+            poses = skeleton.moved(poses, moved, skeleton.topmost(skeleton.parents < 0))
+    return Recording(name, (last - first) / fps, unflipped(poses), numbers), keyed
+
+
+def _pose(joint: Joint, neutral: Floats, channels: dict[str, dict[int, Floats]], count: int) -> Floats:
+    """A clip that was keyed in another rotation mode than the joint's is read in its own."""
+    own = joint.paths[1].rpartition(".")[2]
+    turn = next((x for x in (own, *channels) if x in channels and _CHANNEL[x] == 1), own)
+    if turn != own:
+        modes = {path: mode for mode, path in home.ROTATION_PATHS.items()}
+        joint = Joint(joint.member, joint.bone, modes.get(turn, "XYZ"), joint.is_fixed, joint.axes)
+    tracks = [np.tile(each, (count, 1)) for each in joint.to_channels(neutral)]
+    for track, path in zip(tracks, ("location", turn, "scale"), strict=True):
+        for index, values in channels.get(path, {}).items():
+            track[:, min(index, track.shape[1] - 1)] = values
+    return joint.to_pose(*tracks)
+
+
+def with_constraints(
+    scene: Scene, layout: Layout, rig: Rig, members: Mapping[str, Any], dials: Sequence[Dial], recording: Recording
+) -> Recording:
+    """With where Blender puts the bones, if constraints move any that bears a mesh."""
+    if rig.plain[rig.bearing].all():
+        return recording
+    placed = rig.skeleton.placed(recording.poses)
+    with sampling.scratch_scene(scene) as scratch:
+        for member in dict.fromkeys(x.member for x in layout.joints if x.bone):
+            ghost, holder = scratch.ghost(members[member]), layout.index_of(member)
+            if ghost.animation_data:
+                ghost.animation_data.action, ghost.animation_data.use_nla = None, False
+            bones = ghost.pose.bones
+            joints = [layout.index_of(member, bone.name) for bone in bones]
+            tracks = _channel_tracks([layout.joints[x] for x in joints], recording.poses[:, joints])
+            matrices = np.empty((len(bones), 4, 4), np.float32)
+            for at in range(len(placed)):
+                for path, track in tracks.items():
+                    bones.foreach_set(path, track[at].ravel())
+                for dial, value in zip(dials, () if recording.dials is None else recording.dials[at], strict=False):
+                    if dial.member == member:
+                        home.write(ghost, dial.path, float(value))
+                ghost.update_tag()
+                ghost.evaluated_get(scratch.updated()).pose.bones.foreach_get("matrix", matrices.ravel())
+                space = placed[at, holder] if holder >= 0 else np.eye(4)
+                placed[at, joints] = space @ matrices.transpose(0, 2, 1)
+    return Recording(recording.name, recording.seconds, recording.poses, recording.dials, placed)
+
+
+def _channel_tracks(joints: Sequence[Joint], poses: Floats) -> dict[str, Floats]:
+    return {path: x[:, 0] for path, x in channel_values(joints, poses[:, None]).items()}
+
+
+def channel_values(joints: Sequence[Joint], poses: Floats) -> dict[str, Floats]:
+    """From (frames, n, joints, 10) to each property's (frames, n, joints, components)."""
+    frames, count = poses.shape[:2]
+    found = {"location": poses[..., :3].astype(np.float32), "scale": poses[..., 7:].astype(np.float32)}
+    for at, joint in enumerate(joints):
+        if joint.axes is not None:
+            found["location"][:, :, at] = joint.location_of(poses[:, :, at, :3])
+    for mode in dict.fromkeys(joint.mode for joint in joints):
+        own = [at for at, joint in enumerate(joints) if joint.mode == mode]
+        rest = Joint("", "", mode).to_channels(np.array([0.0, 0, 0, 1, 0, 0, 0, 1, 1, 1]))[1]
+        path = home.ROTATION_PATHS.get(mode, "rotation_euler")
+        track = found.setdefault(path, np.tile(rest.astype(np.float32), (*poses.shape[:3], 1)))
+        turns = poses[:, :, own, 3:7].reshape(frames, -1, 4)
+        values = rotation_modes.continuous(turns, mode, np.tile(rest, (turns.shape[1], 1)))
+        track[:, :, own] = values.reshape(frames, count, len(own), -1)
+    return found

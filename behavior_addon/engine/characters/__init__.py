@@ -1,0 +1,1 @@
+"""Rigged actors: the clips that lines play, and the bearing that follows from the motion."""
