@@ -9,13 +9,25 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+import bpy
 import numpy as np
-from bpy.types import ID, Action, FCurve, Object
+from bpy.types import ID, Action, FCurve, Key, Object
 
 from . import home, versions
 from .properties import has_settings, settings
 
 _PLAIN = {"action_blend_type": "REPLACE", "action_influence": 1.0, "action_extrapolation": "HOLD"}
+
+
+def shape_keys_of(block: ID) -> Any:
+    return getattr(getattr(block, "data", None), "shape_keys", None)
+
+
+def with_shape_keys(objects: Iterable[Any]) -> list[Any]:
+    """Objects, and those of their shape keys that we have posed. These stand in for objects."""
+    objects = list(objects)
+    keys = (shape_keys_of(obj) for obj in objects) if bpy.data.shape_keys else ()
+    return list(dict.fromkeys([*objects, *(x for x in keys if x and has_settings(x))]))
 
 
 def has_bake(obj: Object) -> bool:
@@ -29,7 +41,7 @@ def plays_bake(obj: Object) -> bool:
 
 def own_action(block: ID) -> tuple[Action | None, str]:
     """The user's active action and its slot, even while our bake stands in for it."""
-    if isinstance(block, Object) and plays_bake(block):
+    if isinstance(block, Object | Key) and plays_bake(block):
         return settings(block).bake.own_action, settings(block).bake.own_slot
     data = getattr(block, "animation_data", None)
     return (data.action, versions.slot_of(data)) if data else (None, "")
@@ -58,7 +70,7 @@ def blended_curves(block: ID) -> list[FCurve]:
     if data is None or not (data.use_nla and data.nla_tracks):
         return []
     blending = {key: getattr(data, key) for key in _PLAIN}
-    if isinstance(block, Object) and plays_bake(block):
+    if isinstance(block, Object | Key) and plays_bake(block):
         blending |= json.loads(settings(block).bake.own_blending or "{}")
     return [] if blending == _PLAIN else own_curves(block)
 
@@ -84,6 +96,8 @@ def attach_bake(obj: Object) -> None:
     for path, placeholder in paths.items():
         if path.startswith("["):  # a curve cannot create the custom property that it keys
             home.write(obj, path, placeholder)
+    for path, value in json.loads(bake.still or "{}").items():
+        home.write(obj, path, value)
     data = obj.animation_data
     bake.own_action, bake.own_slot = own_action(obj)
     bake.own_blending = json.dumps({key: getattr(data, key) for key in _PLAIN}) if data else ""

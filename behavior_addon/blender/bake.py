@@ -8,17 +8,19 @@ from dataclasses import dataclass
 
 import bpy
 import numpy as np
-from bpy.types import Action, Object, Scene
+from bpy.types import Action, FCurve, Object, Scene
 
 from ..engine.timeline import Poses
 from ..model.problems import BehaviorError, Origin
 from ..space.arrays import Array
-from . import animation, created, keys, sampling, versions
+from . import animation, created, home, keys, sampling, versions
 from .baked_state import baked_objects, edited_objects, stamp, take_off
 from .bodies import Family
 from .channels import Take
-from .keys import KeyMaker, Keys, Tolerance
-from .properties import settings, shot_frames, without_reactions
+from .characters.bone_names import bone_of
+from .characters.members import model_of
+from .keys import KeyMaker, Keys, LimbKeyMaker, Tolerance
+from .properties import has_settings, settings, shot_frames, without_reactions
 from .roster import call_roll
 from .sampling import Work, finish, own_frame_changes
 from .session import Setup, session_of
@@ -35,6 +37,7 @@ class BakeOptions:
     angle_tolerance: float = 0.5  # degrees
     replace_edited: bool = False
     with_created: bool = True  # those that `objects` create, which are hidden and hard to select
+    open_ended: bool = False  # more frames will follow, so a limb that has not moved yet may
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,10 @@ class _Draft:
     paths: dict[str, object]
     checksums: list[int] | None  # of every curve, unless some are the user's
     layout: object  # equal for drafts that differ only in where their keys are; None as above
+    still: dict[str, object]
+
+
+_Makers = list[tuple[KeyMaker | LimbKeyMaker, int]]
 
 
 def bake(scene: Scene, options: BakeOptions) -> Generator[float, None, int]:
@@ -68,7 +75,7 @@ def bake_as_read(scene: Scene, setup: Setup, options: BakeOptions) -> Generator[
     try:
         for obj in chosen:
             blended = finish(_blended_tracks(scene, obj, frames))
-            drafts.append(_draft(obj, makers[obj], blended, frames, drafts[-1] if drafts else None))
+            drafts.append(_draft(obj, makers[obj], blended, frames, drafts[-4:], options))
             yield _SIMULATION_SHARE + (1 - _SIMULATION_SHARE) * len(drafts) / len(chosen)
     except BaseException:
         bpy.data.batch_remove([draft.action for draft in drafts])
@@ -99,17 +106,21 @@ def chosen_objects(scene: Scene, setup: Setup, options: BakeOptions) -> list[Obj
         selection = selection.union(created.belonging_to(call_roll(scene), selection))
     wholes = ([actor, *family.below(actor)] for actor in setup.reading.objects)
     wanted = (whole for whole in wholes if selection is None or not selection.isdisjoint(whole))
-    return [obj for whole in wanted for obj in whole if obj in keyed]
+    return [x for whole in wanted for x in animation.with_shape_keys(whole) if x in keyed]
 
 
 def key_makers(
     setup: Setup, take: Take, tolerance: Tolerance | None
-) -> dict[Object, list[tuple[KeyMaker, int]]]:
-    makers: dict[Object, list[tuple[KeyMaker, int]]] = {}
+) -> dict[Object, _Makers]:
+    makers: dict[Object, _Makers] = {}
     for channel, values in zip(setup.channels.channels, take.values, strict=True):
         maker = KeyMaker(channel, values, take, setup.channels.cut, tolerance)
         for at, obj in enumerate(channel.objects):
             makers.setdefault(obj, []).append((maker, at))
+    for sheet, own in zip(setup.channels.limbs.sheets, take.limbs, strict=True):
+        limbs = LimbKeyMaker(sheet, own, take, tolerance)
+        for at, block in enumerate(sheet.blocks):
+            makers.setdefault(block, []).append((limbs, at))
     return makers
 
 
@@ -139,7 +150,8 @@ def _refuse_unbakeable(
             else "Give an object a behavior, or raise a count."
         )
         raise BehaviorError(Origin(scene.name), f"There are no actors to bake. {mend}")
-    if (count := 6 * len(setup.reading.objects) * len(frames)) > MAX_KEYS:
+    joints = sum(len(x.blocks) * len(x.bones) for x in setup.channels.limbs.sheets)
+    if (count := (6 * len(setup.reading.objects) + 4 * joints) * len(frames)) > MAX_KEYS:
         message = f"This bake needs {count:,} keys, over the limit of {MAX_KEYS:,}. Shorten it."
         raise BehaviorError(Origin(scene.name), message)
     for obj in chosen:
@@ -175,33 +187,53 @@ def _blended_tracks(scene: Scene, obj: Object, frames: range) -> Work[dict[str, 
 
 def _draft(
     obj: Object,
-    makers: list[tuple[KeyMaker, int]],
+    makers: _Makers,
     blended: dict[str, Array],
     frames: range,
-    last: _Draft | None,
+    recent: list[_Draft],
+    options: BakeOptions,
 ) -> _Draft:
     own, own_slot = animation.own_action(obj)
     paths: dict[str, object] = {}
+    still: dict[str, object] = {}
     made: list[Keys] = []
+    ours: set[str] = set()
     for maker, at in makers:
+        if isinstance(maker, LimbKeyMaker):
+            # A strip that plays would win a channel that has no key.
+            made += maker.keys(at, every=options.open_ended, single=bool(animation.strips_of(obj)))
+            still |= maker.still(at)
+            ours |= maker.sheet.columns.keys()
+            continue
         made += (new := list(maker.keys(at)))
         paths[new[0].path] = [0.0] * len(new) if len(new) > 1 else (False if maker.stepped else 0.0)
-    for path in (path for path in blended if path not in paths):
+    paths |= dict.fromkeys(still)
+    ours |= paths.keys()
+    for path in (path for path in blended if path not in ours):
         made += keys.of_track(path, blended[path], frames)
+
+    def is_replaced(curve: FCurve) -> bool:
+        path = curve.data_path
+        is_pose = home.POSE in still and bone_of(path) and path.endswith(home.TRANSFORM_PATHS)
+        return path in ours or path in blended or bool(is_pose)
+
+    if still and all(map(is_replaced, versions.curves_of(own, own_slot))):
+        own = None
     name = f"{obj.name} Behavior"
     layout = None if own else [(x.path, x.index, x.interpolation.tobytes()) for x in made]
-    if layout is not None and last is not None and last.layout == layout:
+    if last := next((x for x in recent if layout and x.layout == layout), None):
         # Copying an action with the right curves and keys is faster than making them.
         action, slot, curves = versions.new_action(name, last.action, last.slot)
         for curve, each in zip(curves, made, strict=True):
             keys.overwrite(curve, each)
     else:
-        action, slot, curves = versions.new_action(name, own, own_slot)
-        for theirs in [x for x in curves if x.data_path in paths or x.data_path in blended]:
+        action, slot, curves = versions.new_action(name, own, own_slot, obj.id_type)
+        for theirs in list(filter(is_replaced, curves)):
             curves.remove(theirs)
         for each in made:
             keys.write(curves.new(each.path, index=each.index), each)
-    return _Draft(obj, action, slot, paths, None if own else [x.checksum for x in made], layout)
+    checksums = None if own else [x.checksum for x in made]
+    return _Draft(obj, action, slot, paths, checksums, layout, still)
 
 
 def _install(scene: Scene, setup: Setup, drafts: list[_Draft], options: BakeOptions) -> None:
@@ -217,6 +249,8 @@ def _install(scene: Scene, setup: Setup, drafts: list[_Draft], options: BakeOpti
         stored = settings(draft.obj).bake
         stored.action, stored.slot, stored.paths = draft.action, draft.slot, json.dumps(draft.paths)
         stored.inputs = inputs_of(setup, draft.obj)
+        if draft.still:
+            stored.still = json.dumps(draft.still)
         if draft.action.name != (name := f"{draft.obj.name} Behavior"):
             draft.action.name = name
         stamp(draft.obj, draft.checksums)
@@ -230,7 +264,8 @@ def _install(scene: Scene, setup: Setup, drafts: list[_Draft], options: BakeOpti
 
 def inputs_of(setup: Setup, obj: Object) -> str:
     """The shot, and the user's own curves, since a bake holds a copy of them."""
-    return f"{setup.digest} {obj.rotation_mode} {animation.digest_of(animation.own_curves(obj))}"
+    mode = getattr(obj, "rotation_mode", "")
+    return f"{setup.digest} {mode} {animation.digest_of(animation.own_curves(obj))}"
 
 
 def is_stale(scene: Scene, setup: Setup) -> bool:
@@ -245,6 +280,8 @@ def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:
         chosen, family = set(objects), Family(scene.objects)
         for actor in created.belonging_to(call_roll(scene), chosen):
             chosen |= {actor, *family.below(actor)}
+        for actor in [x for x in chosen if model_of(x) or has_settings(x) and settings(x).puppet]:
+            chosen |= set(animation.with_shape_keys([actor, *family.below(actor)]))
         baked = [obj for obj in baked if obj in chosen]
     take_off(baked)
     created.dismiss_orphans(scene)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import Key, Object, Scene
 
 from . import animation, keys, versions
 from .bodies import Family
@@ -28,7 +28,7 @@ def _keys_digest(obj: Object) -> str:
 
 
 def baked_objects(scene: Scene) -> list[Object]:
-    return [obj for obj in scene.objects if animation.has_bake(obj)]
+    return [x for x in animation.with_shape_keys(scene.objects) if animation.has_bake(x)]
 
 
 def edited_objects(objects: Iterable[Object]) -> list[Object]:
@@ -65,7 +65,8 @@ def delete_actors(roots: list[Object], family: Family) -> None:
     """Delete actors that we made, with their parts and bakes. What the user attached stays."""
     below = [obj for root in roots for obj in family.below(root)]
     ours = {*roots, *(obj for obj in below if has_settings(obj) and settings(obj).is_part)}
-    take_off([*roots, *below])
+    own_keys = (x for x in animation.with_shape_keys(below) if isinstance(x, Key) and x.user.users == 1)
+    take_off([*roots, *below, *own_keys])
     for obj in [obj for obj in below if obj not in ours and obj.parent in ours]:
         world = obj.matrix_world.copy()
         obj.parent = None

@@ -12,9 +12,10 @@ from ..space import rotations
 from ..space import vectors as v
 from ..space.arrays import Floats, Quaternions, Vectors
 from . import animation, home
+from .properties import has_settings, is_character, settings
 
 GEOMETRY_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
-_AXES = {
+AXES = {
     f"{sign}{name}": np.eye(3)[at] * int(f"{sign}1")
     for at, name in enumerate("XYZ")
     for sign in ("", "-")
@@ -44,6 +45,8 @@ def ancestors(obj: Object) -> list[Object]:
 
 def character_of(obj: Object) -> Object:
     """The object to move for a click on this one: a skinned mesh stands for its armature."""
+    if whole := next((x for x in ancestors(obj) if is_character(x)), None):
+        return obj if has_settings(obj) and settings(obj).uid else whole
     rigs = [each.object for each in obj.modifiers if isinstance(each, ArmatureModifier)]
     return obj.parent if obj.parent is not None and obj.parent in rigs else obj
 
@@ -53,6 +56,9 @@ def measure(obj: Object, family: Family, metres: float) -> Floats:
 
     The view layer must be up to date. Anything without geometry counts as 1 m across.
     """
+    model = (has_settings(obj) and settings(obj).model) or obj
+    if is_character(model):  # as it stands, whatever pose is showing
+        return np.array(settings(model).character.bounds)
     to_local = np.array(obj.matrix_world.inverted_safe())
     corners = [
         v.transformed(np.array(part.bound_box), to_local @ np.array(part.matrix_world))
@@ -78,7 +84,7 @@ def axes(objects: Sequence[Object], forward: str, rotation: Quaternions) -> tupl
             "-Z" if obj.type in ("CAMERA", "LIGHT") else "Z" if y_up else "-Y"
             for obj, y_up in zip(objects, rise[:, 1] > 0.95, strict=True)
         ]
-    ahead, choices = np.array([_AXES[name] for name in names]), np.array(list(_AXES.values()))
+    ahead, choices = np.array([AXES[name] for name in names]), np.array(list(AXES.values()))
     heights = np.where(ahead @ choices.T == 0, rise @ choices.T, -np.inf)
     return ahead, choices[heights.argmax(axis=1)]
 

@@ -13,6 +13,7 @@ from ..engine.timeline import Poses, Timeline
 from ..space import rotation_modes
 from ..space.arrays import Array, Floats, Indices, Mask
 from . import home
+from .characters.limbs import Limbs, Values
 from .fittings import Fitting, fittings_of
 from .mounts import on_frames
 from .properties import has_settings, settings
@@ -57,6 +58,7 @@ class Take:
     values: list[Array]
     cuts: Cuts
     present: Mask  # (frames, actors)
+    limbs: list[Values]
 
 
 class Channels:
@@ -71,6 +73,7 @@ class Channels:
         # An actor that appears is there as the shutter opens, or it would be blurred only in part.
         self._lead = 1 - self.cut if render.use_motion_blur and not always_open else 0.0
         self.channels: list[Channel] = []
+        self.limbs = Limbs(reading, program)
         if reading.mounts is None:
             return
         modes, outputs = np.array(reading.mounts.modes), program.outputs
@@ -107,6 +110,9 @@ class Channels:
         for channel in self.channels:
             for obj in channel.objects:
                 found.setdefault(obj, []).append(channel.path)
+        for sheet in self.limbs.sheets:
+            for block in sheet.blocks:
+                found.setdefault(block, []).extend(sheet.kept_paths)
         return found
 
     def starts(self) -> list[Array | None]:
@@ -170,7 +176,7 @@ class Channels:
                     value = np.concatenate([np.maximum(value, 0), alpha], axis=2)
             values.append(value)
         cuts = self._cuts(poses, position, indices, timeline.timing.fps)
-        return Take(frames, values, cuts, present)
+        return Take(frames, values, cuts, present, self.limbs.take(poses))
 
     def _hidden(self, poses: Mapping[int, Poses], frames: range, channel: Channel) -> Array:
         hidden = np.zeros((len(frames), len(channel.rows)), bool)

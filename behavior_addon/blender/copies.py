@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Collection, Object
 
 from . import animation, home, versions
-from .properties import settings
+from .properties import has_settings, is_character, settings
 
 POSE_PATHS = (*home.TRANSFORM_PATHS, *home.DELTA_PATHS)
 
@@ -40,6 +40,10 @@ class Copier:
         root.hide_viewport = root.hide_render = False
         self._free_from_path(root, original)
         settings(root).serial = serial
+        if has_settings(original) and (model := settings(original).model):
+            settings(root).model = model
+        elif is_character(original) or any(part.pose or part.animation_data for part in whole):
+            settings(root).model = original
         return list(twins.values())
 
     def _free_from_path(self, copy: Object, original: Object) -> None:

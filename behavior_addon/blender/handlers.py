@@ -8,10 +8,11 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import Depsgraph, Object, Scene
+from bpy.types import Action, Depsgraph, Object, Scene
 
 from ..model.problems import BehaviorError
 from . import animation, bake, chunks, record
+from .characters.recordings import ACTION_EDITS
 from .dependencies import GEOMETRY_EDITS
 from .nodes import edits, reading, settling
 from .nodes.specs import TREES
@@ -126,6 +127,8 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
         return
     session_of(scene).changed = True
     for update in depsgraph.updates:
+        if isinstance(update.id, Action):
+            ACTION_EDITS[update.id.original.session_uid] += 1
         if update.is_updated_geometry and isinstance(update.id, Object):
             obj = update.id.original
             # Other changes to a shape show in its signature; these may not.

@@ -3,12 +3,15 @@
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from bpy.types import FCurve
 
 from ..space.arrays import Array, Floats, Indices, Mask, least_per_owner
+from . import home
 from .channels import CUT_WIDTH, Channel, Take
+from .characters.limbs import Sheet, Values
 
 _CONSTANT, _LINEAR = 0, 1  # Blender's codes for a key's interpolation
 # How much of a tolerance one component may use, so that all of them together stay within it.
@@ -19,6 +22,7 @@ _SHARES = {
     "rotation_axis_angle": 1 / 5,
 }
 _OTHER_TOLERANCE = 1e-3
+_STILL = 2e-6  # rounding in single precision
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,48 @@ class KeyMaker:
             yield Keys(path, index, points, codes)
 
 
+class LimbKeyMaker:
+    """Gives the keys of each block of a sheet. Channels that never change get none."""
+
+    def __init__(self, sheet: Sheet, values: Values, take: Take, tolerance: Tolerance | None) -> None:
+        self.sheet, self._values, self._take, self._tolerance = sheet, values, take, tolerance
+        self._frames = np.array(take.frames, np.float32)
+
+    def still(self, at: int) -> dict[str, Any]:
+        """The values on the first frame, by the paths that `home` knows."""
+        sheet, found = self.sheet, {}
+        for path in sheet.kept_paths:
+            if path == home.POSE:
+                count = len(sheet.bones)
+                own = {k: x[0, at, :count].ravel().tolist() for k, x in self._values.items() if k in home.TRANSFORM_PATHS}
+                found[path] = own | {"bones": [joint.bone for joint in sheet.bones.values()]}
+            else:
+                name, column = sheet.columns[path]
+                found[path] = self._values[name][0, at, column].squeeze().tolist()
+        return found
+
+    def keys(self, at: int, *, every: bool = False, single: bool = False) -> Iterator[Keys]:
+        """With `every`, unchanging channels are keyed like the others; with `single`, once."""
+        places = [(path, self._values[name][:, at, x]) for path, (name, x) in self.sheet.columns.items()]
+        labels = [(path, index) for path, track in places for index in range(track.shape[1])]
+        curves = np.ascontiguousarray(np.hstack([track for _, track in places]).T)
+        needed = _while_present(self._take.present[:, self.sheet.rows[at]])
+        moves = np.ptp(curves[:, needed], axis=1) > _STILL * np.maximum(np.abs(curves[:, 0]), 1)
+        kept = np.tile(needed, (len(curves), 1))
+        if self._tolerance is not None:
+            # Errors add up along a limb, and locations are in units that differ from joint to joint.
+            angle, spans = self._tolerance.angle / 4, np.ptp(curves, axis=1)
+            limits = [angle / 4 if ".rotation" in f".{x}" else angle * span for (x, _), span in zip(labels, spans, strict=True)]
+            kept[:, 1:-1] = False
+            kept = _within(curves.ravel(), kept.ravel(), np.repeat(limits, len(needed)) + _STILL).reshape(kept.shape)
+        if not every:
+            kept[~moves, 1:] = False
+        codes = np.full(len(needed), _LINEAR, np.int32)
+        for row in np.flatnonzero(moves | every | single).tolist():
+            points = np.column_stack([self._frames, curves[row]])[kept[row]]
+            yield Keys(*labels[row], points, codes[: len(points)])
+
+
 def _while_present(present: Mask) -> Mask:
     """The (frames, actors) that need a pose: an actor's life, where that ends, and both ends."""
     needed = present.copy()
@@ -112,7 +158,7 @@ def _while_present(present: Mask) -> Mask:
 
 def _is_pose(path: str) -> bool:
     """A pose is keyed on every frame of a life. Other curves are keyed where they change."""
-    return path in _SHARES
+    return path.rpartition(".")[2] in _SHARES
 
 
 def _within(values: Floats, kept: Mask, limits: Floats) -> Mask:

@@ -25,7 +25,7 @@ class Live:
             [(at, obj) for at, obj in enumerate(channel.objects) if obj in self._paths]
             for channel in channels.channels
         ]
-        self._movable = [obj for obj in self._paths if not settings(obj).when_present]
+        self._movable = [x for x in self._paths if isinstance(x, Object) and not settings(x).when_present]
         self._was_first_frame: bool | None = None
 
     @property
@@ -58,6 +58,7 @@ class Live:
             plain = (now if now.shape[1] > 1 else now[:, 0]).tolist()
             wanted = (posed[channel.rows] | (channel.source == "visible")).tolist()
             home.write_all(channel.path, {obj: plain[at] for at, obj in targets if wanted[at]})
+        self._channels.limbs.show(take.limbs, frame - whole, self._paths)
         first_frame = frame == timing.start
         if first_frame or self._was_first_frame is not False:
             for obj in self._movable:

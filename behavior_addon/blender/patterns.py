@@ -17,6 +17,7 @@ from ..model.statements import Sync
 from ..space import chance, rotations
 from ..space.arrays import Array, Floats, Quaternions, Vectors
 from . import animation, bodies, created, home, roster
+from .characters.casting import Caster
 from .copies import Copier
 from .created import Nursery
 from .inputs import Inputs
@@ -39,10 +40,10 @@ def pattern_slots(document: Document) -> set[str]:
 class Patterns:
     """For one population, whose first actor is `creator`."""
 
-    def __init__(self, scene: Scene, inputs: Inputs, creator: Object, family: int) -> None:
+    def __init__(self, scene: Scene, inputs: Inputs, caster: Caster, creator: Object, family: int) -> None:
         self._scene, self._inputs, self._family = scene, inputs, family
         self._creator, self._owner = creator, roster.owner_of(creator)
-        self._metres = metres_per_unit(scene)
+        self._metres, self._caster = metres_per_unit(scene), caster
 
     def of(self, stored: Any, layer: Layer) -> Work[list[tuple[Population, Nursery]]]:
         """For each class that a layer creates: one row for the census, and how to make more."""
@@ -63,6 +64,7 @@ class Patterns:
                 family=self._family,
                 created=True,
             )
+            pattern = self._caster.cast(pattern, [model], scale * self._metres)
             start = {
                 "scale": scale[0].round(7).tolist(),
                 "delta_scale": [1, 1, 1],

@@ -31,9 +31,11 @@ from . import (
     sources,
     stacks,
 )
+from .characters.members import model_of
 from .copies import POSE_PATHS, Copier
 from .properties import (
     has_settings,
+    is_character,
     metres_per_unit,
     settings,
     shot_frames,
@@ -222,6 +224,8 @@ def _is_flat(owner: Object) -> bool:
     own = settings(owner)
     if own.movement != "AUTO" or stacks.target_of(own.ground) is not None:
         return bool(own.movement != "FREE" or stacks.target_of(own.ground))
+    if is_character(owner) and not any(x.role in ("FLY", "SWIM") for x in own.character.clips):
+        return True
     documents = [sources.of(layer)[0] for layer in stack_of(owner) if source_of(layer)]
     lines = [
         line for each in documents for actor in each.all(ActorClass) for line in actor.attributes
@@ -260,7 +264,7 @@ def _place(
     plan = settings(owner).population
     _, turn, size = model.decompose()
     rotation = np.array(turn)
-    forward, up = bodies.axes([actor], settings(owner).forward, rotation[None])
+    forward, up = bodies.axes([actor], settings(model_of(actor) or owner).forward, rotation[None])
     if _has_place(plan):
         ahead = rotations.rotate(rotation[None], forward) * (1, 1, 0)
         level = facing(v.unit(ahead, np.array([0.0, -1.0, 0.0])))

@@ -14,8 +14,9 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Action, Collection, Context, NodeTree, Object, PropertyGroup, Scene, Text
+from bpy.types import ID, Action, Collection, Context, Key, NodeTree, Object, PropertyGroup, Scene, Text
 
+from .characters import stored
 from .nodes.specs import TREES
 
 DATA_VERSION = 1
@@ -159,6 +160,7 @@ class BehaviorLayer(PropertyGroup):
     slots: CollectionProperty(type=BehaviorLink)
     links: CollectionProperty(type=BehaviorLink)
     threads: CollectionProperty(type=BehaviorThread)
+    stand_ins: CollectionProperty(type=BehaviorLink, description="A scene text's characters, by class")
     collection: PointerProperty(type=Collection, description="A scene text's set and actors")
     markers: StringProperty(description="The frames and names of its set's markers, as JSON")
 
@@ -243,6 +245,7 @@ class BehaviorBake(PropertyGroup):
     paths: StringProperty(description="The properties that were keyed, as JSON")
     inputs: StringProperty(description="A digest of what the bake was made from")
     stamp: StringProperty(description="A digest of the keys as they were written")
+    still: StringProperty(description="The values of a character's unkeyed channels, as JSON")
 
 
 class BehaviorObject(PropertyGroup):
@@ -289,6 +292,9 @@ class BehaviorObject(PropertyGroup):
     home: StringProperty(description="The user's values of the properties that we write, as JSON")
     shown: StringProperty(description="What we wrote, as JSON, while the first frame is showing")
     bake: PointerProperty(type=BehaviorBake)
+    character: PointerProperty(type=stored.BehaviorCharacter)
+    model: PointerProperty(type=Object, description="The object that this one was copied from")
+    puppet: StringProperty(description="The generated creature that a text made this actor")
 
 
 class BehaviorScene(PropertyGroup):
@@ -327,6 +333,7 @@ class BehaviorScene(PropertyGroup):
 
 
 CLASSES = (
+    *stored.CLASSES,
     BehaviorLink,
     BehaviorParams,
     BehaviorThread,
@@ -336,12 +343,19 @@ CLASSES = (
     BehaviorObject,
     BehaviorScene,
 )
-_HOSTS: dict[Any, Any] = {Object: BehaviorObject, Scene: BehaviorScene}
+_HOSTS: dict[Any, Any] = {Object: BehaviorObject, Scene: BehaviorScene, Key: BehaviorObject}
+_OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
+
+# So that what is set on the override of a linked object is saved.
+for _group in CLASSES:
+    for _declared in _group.__annotations__.values():
+        _is_list = _declared.function is CollectionProperty
+        _declared.keywords["override"] = _OVERRIDABLE | ({"USE_INSERTION"} if _is_list else set())
 
 
 def attach() -> None:
     for host, group in _HOSTS.items():
-        host.behavior = PointerProperty(type=group)
+        host.behavior = PointerProperty(type=group, override=_OVERRIDABLE)
 
 
 def detach() -> None:
@@ -349,14 +363,19 @@ def detach() -> None:
         del host.behavior
 
 
-def settings(block: Object | Scene) -> Any:
-    """Our settings on an object or scene. Asking creates them."""
-    return block.behavior  # type: ignore[union-attr]
+def settings(block: ID) -> Any:
+    """Our settings on an object, its shape keys, or a scene. Asking creates them."""
+    return block.behavior  # type: ignore[attr-defined]
 
 
-def has_settings(block: Object | Scene) -> bool:
+def has_settings(block: ID) -> bool:
     """Ask this first about anything that may be none of our business."""
     return block.is_property_set("behavior")
+
+
+def is_character(obj: Object) -> bool:
+    """Whether Set Up Character was done on this very object."""
+    return has_settings(obj) and settings(obj).is_property_set("character") and bool(settings(obj).character.body)
 
 
 def stack_of(block: Object | Scene) -> list[Any]:

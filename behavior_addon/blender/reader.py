@@ -29,6 +29,7 @@ from . import (
     sources,
     stacks,
 )
+from .characters.casting import Caster
 from .created import Nursery
 from .dependencies import is_simulated
 from .faults import Faults
@@ -108,7 +109,9 @@ class _Reader:
         for block in self._roll.holders(scene):
             self._follow_links(block)
         layers = (x for block in self._roll.holders(scene) for x in running_layers(block))
-        wanted = prop_attributes.wanted_by(sources.read(x)[0] for x in set(map(source_of, layers)))
+        documents = [sources.read(x)[0] for x in set(map(source_of, layers))]
+        wanted = prop_attributes.wanted_by(documents)
+        self._caster = Caster(scene, self._inputs.family, documents)
         props = yield from self._inputs.props(wanted)
         for layer in running_layers(scene):
             yield from self._read_scene_text(layer, props, family=len(entries))
@@ -129,13 +132,16 @@ class _Reader:
         shot = yield from self._with_created((yield from headcount.sized(shot)))
 
         mounts = [entry.mounts for entry in entries if entry.mounts is not None]
+        actors, family = [x for entry in entries for x in entry.objects], bodies.Family(scene.objects)
+        parts = self._caster.parts_of(actors, family)
         return Reading(
             shot,
-            [actor for entry in entries for actor in entry.objects],
+            actors,
             Mounts.joined(mounts) if mounts else None,
-            bodies.Family(scene.objects),
-            list(dict.fromkeys(self._inputs.warnings)),
+            family,
+            list(dict.fromkeys((*self._inputs.warnings, *self._caster.warnings))),
             tuple(entry.nursery.likeness for entry in entries if entry.nursery),
+            parts,
         )
 
     def _with_created(self, shot: Shot) -> Work[Shot]:
@@ -260,9 +266,10 @@ class _Reader:
             family=family,
         )
         scale = mounts.world_scale[0]
+        population = self._caster.cast(population, members, scale)
         population = fittings.with_axles(population, members, self._inputs.family, scale)
         self._entries.append(_Entry(population, stored, members, mounts, owner))
-        patterns, seen = Patterns(self._scene, self._inputs, members[0], family), set()
+        patterns, seen = Patterns(self._scene, self._inputs, self._caster, members[0], family), set()
         for source, layer in zip(stored, stack, strict=True):
             if id(layer.document) in seen:  # a family has one population for each class of a text
                 continue
@@ -287,7 +294,9 @@ class _Reader:
 
         settled = yield from self._layer(layer)
         stage = scene_texts.stage_of(settled.document, settled.values, self._timing)
-        made = troupes(settled, stage, props_named)
+        stand_ins = scene_texts.stand_ins(layer, settled.document)
+        parts = {name: self._caster.part_of(model) for name, model in stand_ins.items()}
+        made = troupes(settled, stage, props_named, {k: x.character for k, x in parts.items() if x})
         present = [troupe for troupe in made if not troupe.population.created]
         casts = scene_texts.cast(self._scene, layer, present, self._roll)
         for troupe, members in zip(present, casts, strict=True):

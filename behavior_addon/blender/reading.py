@@ -8,6 +8,7 @@ from bpy.types import Object
 from ..engine.shot import Shot
 from ..model.problems import Problem
 from .bodies import Family
+from .characters.figures import Part
 from .mounts import Mounts
 
 
@@ -21,6 +22,7 @@ class Reading:
     family: Family
     warnings: list[Problem]
     likenesses: tuple[str, ...]  # of the created populations' objects
+    parts: list[Part | None]  # what each actor plays, if it is a character
 
     @cached_property
     def rows(self) -> dict[Object, int]:

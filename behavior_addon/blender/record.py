@@ -11,7 +11,7 @@ from . import bake, keys, versions
 from .bake import BakeOptions
 from .baked_state import stamp
 from .cues import Cues
-from .keys import Keys
+from .keys import KeyMaker, Keys, LimbKeyMaker
 from .properties import settings, shot_frames
 from .sampling import finish
 from .session import Setup, session_of
@@ -26,7 +26,7 @@ class Recorder:
         self._cues: Cues = ()
         self._last = scene.frame_current
         self._before: list[Array | None] = []
-        self._has_absences = False
+        self._has_spare_keys = False
         self.keep_up(scene)
 
     def keep_up(self, scene: Scene, *, surveyed: bool = False, hurried: bool = False) -> None:
@@ -38,10 +38,11 @@ class Recorder:
         frame = setup.timeline.clamp(scene.frame_current)
         if self._changes_the_past(setup):
             self._last = setup.timeline.clamp(max(frame, self._last))
-            finish(bake.bake_as_read(scene, setup, replace(self._so_far(scene), tolerance=0)))
+            finish(bake.bake_as_read(scene, setup, replace(self._so_far(scene), tolerance=0, open_ended=True)))
             self._base, self._before = setup.base, setup.channels.starts()
             self._cues = setup.reading.shot.cues
-            self._has_absences = bool(setup.timeline.program.effects.mortal.any())
+            mortal = setup.timeline.program.effects.mortal
+            self._has_spare_keys = bool(mortal.any() or setup.channels.limbs.sheets)
             frames = range(shot_frames(scene).start, self._last + 1)
         else:
             self._take_later_cues(scene, setup)
@@ -63,7 +64,7 @@ class Recorder:
         skipped = {obj for actor in absent for obj in (actor, *family.below(actor))}
         for obj in bake.chosen_objects(scene, setup, self._options):
             if obj not in skipped:
-                _append(obj, (each for maker, at in makers[obj] for each in maker.keys(at)))
+                _append(obj, (each for maker, at in makers[obj] for each in _all_keys(maker, at)))
 
     def _changes_the_past(self, setup: Setup) -> bool:
         """An edit does, and so does a cue before the last recorded frame."""
@@ -83,11 +84,15 @@ class Recorder:
 
     def stop(self, scene: Scene) -> None:
         """Which keys can be left out is known only at the end."""
-        if self._options.tolerance > 0 or self._has_absences:
+        if self._options.tolerance > 0 or self._has_spare_keys:
             finish(bake.bake(scene, self._so_far(scene)))
 
     def _so_far(self, scene: Scene) -> BakeOptions:
         return replace(self._options, frames=(shot_frames(scene).start, self._last))
+
+
+def _all_keys(maker: KeyMaker | LimbKeyMaker, at: int) -> Iterable[Keys]:
+    return maker.keys(at, every=True) if isinstance(maker, LimbKeyMaker) else maker.keys(at)
 
 
 def _append(obj: Object, new: Iterable[Keys]) -> None:

@@ -87,6 +87,10 @@ class Scratch:
             self._scene.collection.objects.link(obj)
         return obj
 
+    def updated(self) -> Depsgraph:
+        self._scene.view_layers[0].update()
+        return self._scene.view_layers[0].depsgraph
+
     def at(self, frame: int) -> Depsgraph:
         self._scene.frame_set(frame)
         return self._scene.view_layers[0].depsgraph

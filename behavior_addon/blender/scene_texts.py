@@ -10,8 +10,9 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Object, Scene
 
+from ..engine.classes import ancestries
 from ..engine.params import controls
-from ..engine.shot import Timing
+from ..engine.shot import Population, Timing
 from ..model.document import Document, Set
 from ..space import rotation_modes
 from ..space.arrays import Array
@@ -19,10 +20,11 @@ from ..stage.looks import is_painted
 from ..stage.pieces import Stage
 from ..stage.production import Troupe
 from ..stage.sets import build_stage
-from . import baked_state, created, cues, home, meshes, set_objects, sources, stacks
+from . import baked_state, created, cues, home, set_objects, sources, stacks
 from .bodies import Family
+from .costumes import Costume
 from .created import Nursery
-from .properties import has_settings, metres_per_unit, settings
+from .properties import is_character, metres_per_unit, settings
 from .roster import Roster, call_roll
 from .sources import Source
 
@@ -124,29 +126,42 @@ def cast(scene: Scene, layer: Any, troupes: list[Troupe], roll: Roster) -> list[
                 settings(actor).troupe = ""  # the user's duplicate: an ordinary object from now on
     if surplus:
         baked_state.delete_actors(surplus, Family())
-    return [
-        _actors(scene, layer, key, troupe, kept, painted=_is_painted(troupe))
-        for key, troupe in zip(keys, troupes, strict=True)
-    ]
+    return [_actors(scene, layer, key, x, kept) for key, x in zip(keys, troupes, strict=True)]
+
+
+def stand_ins(layer: Any, document: Document) -> dict[str, Object]:
+    """The user's characters that play a text's classes. A subclass has its parent's."""
+    given = {x.name: x.object for x in layer.stand_ins if x.object and is_character(x.object)}
+    lines = {name: [x for x in line if x in given] for name, line in ancestries(document).items()}
+    return {name: given[line[-1]] for name, line in lines.items() if line}
+
+
+def _costume(scene: Scene, layer: Any, troupe: Troupe) -> Costume:
+    settled = troupe.population.stack[0]
+    model = stand_ins(layer, settled.document).get(settled.class_name or "")
+    return Costume(scene, troupe.look, model, painted=_is_painted(troupe))
+
+
+def _scales(scene: Scene, population: Population) -> list[float]:
+    sizes = population.size if population.casting is None else population.casting.scale[:, 0]
+    scales: list[float] = (sizes / metres_per_unit(scene)).tolist()
+    return scales
 
 
 def nursery(scene: Scene, layer: Any, troupe: Troupe) -> Nursery:
     """For a class that the text creates as it runs, whose actors have its look."""
-    pattern, look = troupe.population, troupe.look
-    painted = _is_painted(troupe)
-    wardrobe, name = meshes.Wardrobe(look, scene, painted=painted), _prefix(layer) + pattern.name
+    pattern, look, costume = troupe.population, troupe.look, _costume(scene, layer, troupe)
 
     def make(serial: int, collection: Collection) -> list[Object]:
-        actor = bpy.data.objects.new(f"{pattern.name}.{serial:03d}", wardrobe.mesh(serial))
-        collection.objects.link(actor)
-        settings(actor).troupe = name
-        return [actor, *_add_parts(actor, wardrobe, collection)]
+        whole = costume.make(f"{pattern.name}.{serial:03d}", serial, collection)
+        settings(whole[0]).troupe = _prefix(layer) + pattern.name
+        return whole
 
     return Nursery(
         created.key_of(layer, pattern.stack[0].class_name or ""),
         pattern.name,
-        repr((replace(look, size=1), painted)),
-        {"scale": [pattern.size[0] / metres_per_unit(scene)] * 3, "color": [*look.color, 1]},
+        repr((replace(look, size=1), _is_painted(troupe))) + costume.rig,
+        {"scale": _scales(scene, pattern)[:1] * 3, "color": [*look.color, 1]},
         make,
         _home_collection(scene, layer),
     )
@@ -158,57 +173,34 @@ def _is_painted(troupe: Troupe) -> bool:
 
 
 def _actors(
-    scene: Scene,
-    layer: Any,
-    key: str,
-    troupe: Troupe,
-    kept: dict[tuple[str, int], Object],
-    *,
-    painted: bool,
+    scene: Scene, layer: Any, key: str, troupe: Troupe, kept: dict[tuple[str, int], Object]
 ) -> list[Object]:
     population, metres = troupe.population, metres_per_unit(scene)
-    count = len(population.serials)
+    count, scales = len(population.serials), _scales(scene, population)
     angles = rotation_modes.continuous(population.rotation, "XYZ", np.zeros((count, 3)))[0]
-    look, actors = repr((troupe.look, painted)), []
-    wardrobe = meshes.Wardrobe(troupe.look, scene, painted=painted)
+    costume, collection = _costume(scene, layer, troupe), _home_collection(scene, layer)
+    look, actors = repr((troupe.look, _is_painted(troupe))) + costume.rig, []
     for serial, name in enumerate(population.names):
         actor = kept.get((key, serial))
+        before = json.loads(settings(actor).generated or "{}") if actor else {}
+        if actor and before.get("look") != look and not costume.put_on(actor, serial, collection):
+            baked_state.delete_actors([actor], Family())
+            actor, before = None, {}
         if actor is None:
-            actor = bpy.data.objects.new(name, wardrobe.mesh(serial))
-            _home_collection(scene, layer).objects.link(actor)
+            actor = costume.make(name, serial, collection)[0]
             settings(actor).troupe, settings(actor).serial = key, serial
         start = {
             "location": (population.position[0, serial] / metres).astype(np.float32).tolist(),
             "rotation_euler": angles[serial].astype(np.float32).tolist(),
         }
-        before = json.loads(settings(actor).generated or "{}")
-        now = {"start": start, "look": look, "size": population.size[serial] / metres}
+        now = {"start": start, "look": look, "size": scales[serial]}
         if before != now:
             if not before or is_unmoved(actor):
                 home.set_start(actor, start)
             home.set_start(actor, {"scale": [now["size"]] * 3, "color": [*troupe.look.color, 1]})
-            if before.get("look") != look:
-                actor.data = wardrobe.mesh(serial)
-                if before:
-                    baked_state.delete_actors([x for x in actor.children if _is_part(x)], Family())
-                _add_parts(actor, wardrobe, _home_collection(scene, layer))
             settings(actor).generated = json.dumps(now)
         actors.append(actor)
     return actors
-
-
-def _add_parts(actor: Object, wardrobe: meshes.Wardrobe, collection: Collection) -> list[Object]:
-    made = []
-    for part, mesh in wardrobe.parts:
-        made.append(obj := bpy.data.objects.new(f"{actor.name} {part.name}", mesh))
-        collection.objects.link(obj)
-        obj.parent, obj.location, settings(obj).is_part = actor, part.at, True
-        obj.color = (*part.shape.colors.mean(axis=0), 1)
-    return made
-
-
-def _is_part(obj: Object) -> bool:
-    return bool(has_settings(obj) and settings(obj).is_part)
 
 
 def is_unmoved(actor: Object) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import bpy
 from bpy.types import Object, Scene
 
 from ..api.history import states_of
@@ -19,6 +20,7 @@ from ..model.problems import BehaviorError, Origin, Problem
 from . import animation, cues, home, sources
 from .bodies import ancestors
 from .channels import Channels
+from .characters import figures
 from .faults import Faults
 from .headcount import Headcount
 from .inputs import Samples
@@ -164,8 +166,8 @@ class Session:
                 if not self.faults.set_aside(error.problem):
                     raise
         live, roll = self.setup.live, call_roll(scene)
-        for obj in set(roll.marked) - set(live.objects):
-            if not animation.plays_bake(obj):
+        for obj in set(animation.with_shape_keys(scene.objects)) - set(live.objects):
+            if has_settings(obj) and not animation.plays_bake(obj):
                 home.restore(obj)
         if stack_of(scene) or roll.created:  # the reading may have added or removed actors
             self._survey = survey(scene, roll)
@@ -296,6 +298,7 @@ class Session:
 
     def prepare(self, scene: Scene) -> Work[Setup]:
         """The scene as it is now, ready to run. Raises `BehaviorError` if it has a fault."""
+        figures.notice_edited_keys(bpy.data.actions)
         self.look(scene)
         yield from self.read()
         return self.outcome()

@@ -6,8 +6,10 @@ from bpy.types import Collection, Object, Scene
 
 from . import animation, home, prop_attributes, sources
 from .bodies import Family, character_of
+from .characters import figures
+from .characters.members import model_of
 from .dependencies import Signatures, shape_parts
-from .properties import settings, shot_frames, stack_of
+from .properties import is_character, settings, shot_frames, stack_of
 from .roster import Roster
 from .stacks import plain, target_of
 
@@ -55,6 +57,9 @@ def survey(scene: Scene, roster: Roster) -> int:
         parts = [part for obj in objects if obj not in actors for part in shape_parts(obj, family)]
         found += [[obj.session_uid for obj in objects], signatures.whole(parts)]
         found += [_attributes(obj, signatures) for obj in objects if obj not in actors]
+    models = [model_of(actor) for actor in roster.actors] + _models(roster)
+    models += [x.object for layer in stack_of(scene) for x in layer.stand_ins]
+    found += [figures.signature(x, family) for x in dict.fromkeys(models) if x and is_character(x)]
     for model in _models(roster):
         whole = [model, *family.below(model)]
         found.append(signatures.whole(whole))
@@ -90,4 +95,5 @@ def _layer(layer: Any, keyed: frozenset[tuple[str, int]], targets: list[Any]) ->
     for link in (*layer.slots, *layer.links):
         targets.append(target := target_of(link))
         found.append((link.name, link.label, target and target.session_uid))
+    found += [(x.name, x.object and x.object.session_uid) for x in layer.stand_ins]
     return found

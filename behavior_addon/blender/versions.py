@@ -33,7 +33,7 @@ def all_curves(action: Action) -> list[FCurve]:
     return [curve for slot in slots_of(action) for curve in curves_of(action, slot)]
 
 
-def new_action(name: str, like: Action | None, slot: str) -> tuple[Action, str, Any]:
+def new_action(name: str, like: Action | None, slot: str, kind: str = "OBJECT") -> tuple[Action, str, Any]:
     """An action for one object, with a copy of one slot of `like`. Also its slot and curves."""
     action: Any = like.copy() if like else bpy.data.actions.new(name)
     action.name, action.use_fake_user, action.use_frame_range = name, False, False
@@ -41,7 +41,7 @@ def new_action(name: str, like: Action | None, slot: str) -> tuple[Action, str, 
         return action, "", action.fcurves
     for other in [each.identifier for each in action.slots if each.identifier != slot]:
         action.slots.remove(action.slots[other])
-    own = action.slots[0] if action.slots else action.slots.new("OBJECT", "Behavior")
+    own = action.slots[0] if action.slots else action.slots.new(kind, "Behavior")
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
     return action, own.identifier, strip.channelbag(own, ensure=True).fcurves

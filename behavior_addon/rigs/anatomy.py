@@ -49,7 +49,7 @@ def find_legs(rig: Rig, placed: Floats, poses: Floats) -> tuple[LegPlan, ...]:
     legs = []
     for foot in feet:
         line = [x for x in skeleton.line_to(foot) if skeleton.within[x, feet].sum() == 1]
-        chain = _hinges(skeleton, placed, [x for x in line if rig.bearing[x] or x == foot] or [foot])
+        chain = _hinges(placed, [x for x in line if rig.bearing[x] or x == foot] or [foot])
         if rise[chain[0]] < 0.12 * height:
             chain = _leg_over(rig, placed, chain[0], height)
         if len(chain) == 3 and not rig.plain[chain].all():
@@ -58,21 +58,18 @@ def find_legs(rig: Rig, placed: Floats, poses: Floats) -> tuple[LegPlan, ...]:
     return tuple(dict.fromkeys(legs)) if len(legs) > 1 else ()
 
 
-def _hinges(skeleton: Skeleton, placed: Floats, line: list[int]) -> list[int]:
-    """Hip, knee and ankle: without twist bones, or short links to the spine."""
+def _hinges(placed: Floats, line: list[int]) -> list[int]:
+    """Hip, knee and ankle: round the longest two bones, the upper ones for choice."""
     places = {joint: placed[:, joint, :3, 3] for joint in line}
-    tip = points_of(placed[:, line[-1]], skeleton.tips[line[-1]])
     kept = line[:1]
     for joint, after in pairwise(line[1:]):
         upper, lower = v.unit(places[joint] - places[kept[-1]]), places[after] - places[joint]
         is_twist = len(placed) > 2 and v.dot(upper, v.unit(lower)).min() > np.cos(np.radians(6))
         kept += [] if is_twist else [joint]
     kept += line[1:][-1:]
-    ends = [*(places[joint] for joint in kept), tip]
-    lengths = [float(v.length(b - a).mean()) for a, b in pairwise(ends)]
-    while len(kept) > 3 and lengths[0] < 0.45 * max(lengths[:-1]):
-        kept, lengths = kept[1:], lengths[1:]
-    return kept[:3]
+    lengths = [float(v.length(places[b] - places[a]).mean()) for a, b in pairwise(kept)]
+    pairs = [a * b * 0.8**at for at, (a, b) in enumerate(pairwise(lengths))]
+    return kept[int(np.argmax(pairs or [0])) :][:3]
 
 
 def _leg_over(rig: Rig, placed: Floats, foot: int, height: float) -> list[int]:

@@ -32,6 +32,7 @@ class Character:
     stance: Floats = field(repr=False)  # (joints, 4, 4), standing
     parts: Indices = field(repr=False)  # of each joint
     clips: tuple[Clip, ...] = field(repr=False)
+    titles: tuple[str, ...] = field(repr=False)  # of every clip that it could have been given
 
     def playing(self, role: str) -> list[int]:
         return [at for at, clip in enumerate(self.clips) if clip.role == role]
@@ -77,6 +78,26 @@ class Character:
         strays = [np.abs(x.poses[..., LOCATION] - neutral).max(axis=(0, 2)) for x in self.clips]
         result: Mask = np.max(strays, axis=0) > 1e-4 * np.abs(self.skeleton.offsets[:, :3, 3]).max()
         return result
+
+    @cached_property
+    def moving(self) -> Mask:
+        """The joints that may ever leave their neutral pose."""
+        skeleton = self.skeleton
+        strays = [np.abs(x.poses - skeleton.neutral).max(axis=(0, 2), initial=0) for x in self.clips]
+        result: Mask = (np.max(strays, axis=0) > 1e-7) | (self.parts == anatomy.HEAD)
+        for leg in self.legs if self.locks else ():
+            result[[*self.hips, leg.upper, leg.lower, leg.end]] = True
+        return result
+
+    @cached_property
+    def hips(self) -> list[int]:
+        """The joints that carry the whole body up and down, if we can bend its legs."""
+        skeleton = self.skeleton
+        if not all(leg.bends for leg in self.legs):
+            return []
+        hips = skeleton.above([*(leg.upper for leg in self.legs), *[self.head] * (self.head >= 0)])
+        line = [x for x in skeleton.line_to(hips) if self.slides[x]] if hips >= 0 else []
+        return line[-1:] or skeleton.topmost(skeleton.parents < 0)
 
     def column(self, name: str) -> Array:
         """One field of every clip."""
@@ -127,8 +148,8 @@ class Character:
         return {}
 
 
-def build(rig: Rig, plan: Plan, recordings: Sequence[Recording]) -> Character:
-    """Of the plan's clips, it has those that there are recordings for."""
+def build(rig: Rig, plan: Plan, recordings: Sequence[Recording], titles: Sequence[str] = ()) -> Character:
+    """Of the plan's clips, it has those that there are recordings for. `titles` names any others."""
     by_name = {each.name: each for each in recordings}
     plans = [each for each in plan.clips if each.name in by_name]
     cut = [by_name[each.name].between(each.start, each.end) for each in plans]
@@ -156,7 +177,7 @@ def build(rig: Rig, plan: Plan, recordings: Sequence[Recording]) -> Character:
     for array in (skeleton.offsets, *(x for clip in clips for x in (clip.poses, clip.dials))):
         digest.update((np.round(array, 4) + 0.0).tobytes())
     space, legs = body.space[:3, :3], tuple(body.legs)
-    return Character(digest.hexdigest(), plan, skeleton, space, bounds, legs, head, stance, parts, tuple(clips))
+    return Character(digest.hexdigest(), plan, skeleton, space, bounds, legs, head, stance, parts, tuple(clips), (*titles,) or (*by_name,))
 
 
 @dataclass(frozen=True, eq=False)

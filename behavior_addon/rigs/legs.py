@@ -102,8 +102,8 @@ def treadmill(legs: list[Leg], placed: Floats, step: float) -> Floats:
         return np.zeros(2)
     order = speeds.argsort()
     usual = speeds[order[np.searchsorted(weights[order].cumsum(), weights.sum() / 2)]]
-    weights *= np.abs(speeds - usual) < usual / 2
-    result: Floats = weights @ velocity / weights.sum()
+    way = (weights * (np.abs(speeds - usual) < usual / 2)) @ velocity
+    result: Floats = way * usual / np.hypot(*way)
     return result
 
 

@@ -39,16 +39,6 @@ def _shift_joint(skeleton: Skeleton, pose: Floats, placed: Floats, joint: int, b
     pose[:, joint, LOCATION] += (seat * by[:, :, None]).sum(axis=1) / squares
 
 
-def hips_of(character: Character) -> list[int]:
-    """The joints that carry the whole body up and down."""
-    skeleton = character.skeleton
-    if not all(leg.bends for leg in character.legs):
-        return []
-    hips = skeleton.above([*(leg.upper for leg in character.legs), *([character.head] * (character.head >= 0))])
-    line = [x for x in skeleton.line_to(hips) if character.slides[x]] if hips >= 0 else []
-    return line[-1:] or skeleton.topmost(skeleton.parents < 0)
-
-
 def plant(
     character: Character, pose: Floats, ankles: Floats, turns: Floats, twist: Floats, rise: Floats, grip: Floats
 ) -> None:
@@ -58,7 +48,7 @@ def plant(
     own = np.stack([leg.ankles(placed) for leg in legs], axis=1)
     ankles = own + (ankles - own) * grip[:, None, None]
     lift = np.zeros((len(pose), 3))
-    if hips := hips_of(character):
+    if hips := character.hips:
         room = [_headroom(leg, placed, ankles[:, at]) for at, leg in enumerate(legs)]
         deepest = rise * grip - _DEEPEST * character.leg_length
         lift[:, 2] = np.maximum(np.min([rise * grip, *room], axis=0), deepest)

@@ -49,10 +49,8 @@ def model_of(rig: Rig, recordings: Sequence[Recording], role_of: dict[str, str])
 
 def study(rig: Rig, recordings: Sequence[Recording], up: Axis, forward: Axis) -> Plan:
     """`forward` is what to assume if neither the clips nor the body's shape tell."""
-    role_of = roles.named_roles([each.name for each in recordings])
-    plan = _with_legs(rig, Plan(forward, up, 0, 1, (), ""), model_of(rig, recordings, role_of))
-    if set(role_of.values()).isdisjoint((*ON_FOOT, FLY, SWIM)):
-        role_of |= _gaits_by_motion(rig, plan, [x for x in recordings if x.name not in role_of])
+    plan = Plan(forward, up, 0, 1, (), "")
+    role_of = guessed_roles(rig, plan, recordings, {}, [each.name for each in recordings])
     model = _steady(rig, plan, model_of(rig, recordings, role_of))
     plan = _with_legs(rig, plan, model)
     if SWIM in role_of.values() and set(role_of.values()).isdisjoint((WALK, RUN)):
@@ -67,6 +65,18 @@ def study(rig: Rig, recordings: Sequence[Recording], up: Axis, forward: Axis) ->
     legs = tuple(plan.legs[at] for at in order)
     plan = replace(plan, floor=floor, height=height, legs=legs, head=head)
     return measured(rig, plan, recordings, role_of, guess=True)
+
+
+def guessed_roles(
+    rig: Rig, plan: Plan, recordings: Sequence[Recording], known: dict[str, str], new: Sequence[str]
+) -> dict[str, str]:
+    """The known roles and those of some new clips, by their names or else by their motion."""
+    named = roles.named_roles([*known, *new])
+    role_of = {name: role for name, role in named.items() if name in new} | known
+    if set(role_of.values()).isdisjoint((*ON_FOOT, FLY, SWIM)):
+        open_ = [x for x in recordings if x.name in new and x.name not in role_of]
+        role_of |= _gaits_by_motion(rig, plan, open_)
+    return role_of
 
 
 def measured(

@@ -21,7 +21,7 @@ LOOKS = CREATURES | FIGURES | VEHICLES | TOYS | {"ant": ant}
 
 def body_of(look: Look, *, painted: bool = False, variant: int = 0) -> Creature:
     """The body in the look's proportions, with a largest dimension of 1."""
-    body = LOOKS[look.creature](_color(look, variant) if painted else None)
+    body = LOOKS[look.creature](color_of(look, variant) if painted else None)
     if look.proportions is None:
         return body
     stretch = look.proportions / np.ptp(vertices_of(body), axis=0)
@@ -59,7 +59,7 @@ def _stretched(part: Part, stretch: Floats) -> Part:
     return replace(part, shape=shape, at=tuple(part.at * stretch))
 
 
-def _color(look: Look, variant: int) -> Floats:
+def color_of(look: Look, variant: int) -> Floats:
     if not look.hues or max(look.color) <= 0:
         return np.array(look.color)
     hue, saturation, value = colorsys.rgb_to_hsv(*look.color)

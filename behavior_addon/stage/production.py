@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 
 import numpy as np
 
@@ -45,12 +46,12 @@ def troupes(
     layer: Layer,
     stage: Stage,
     props_named: Callable[[Origin, str], list[Prop]],
-    stand_in: Callable[[str], Character | None] = lambda _: None,
+    stand_ins: Mapping[str, Character] = MappingProxyType({}),
 ) -> list[Troupe]:
     """The populations of a scene document. One that makes none gets a single actor to show.
 
-    Those that it creates as it runs come last, as patterns for `census`. A class's `stand_in`
-    takes the place of its look, at that look's size.
+    Those that it creates as it runs come last, as patterns for `census`. One of `stand_ins`
+    takes the place of its class's look, at that look's size.
     """
     document = layer.document
     lines = document.all(Populate)
@@ -74,13 +75,13 @@ def troupes(
         starts = _starts(scope, line, look, stage.timing.seed, props_named, taken.get(line.place))
         if line.placement == "along":
             taken[line.place] = np.concatenate([taken.get(line.place, v.zeros(0)), starts.position])
-        population = _population(line, starts, look, layer, stand_in(line.class_name))
+        population = _population(line, starts, look, layer, stand_ins.get(line.class_name))
         made[name] = Troupe(population, look)
     for class_name in created:
         name, look = f"New {class_name}" if class_name in made else class_name, look_of(class_name)
         pattern = scatter.Starts(v.zeros(1), FORWARD[None], np.ones(1))
         line = Populate(Number(1), class_name, name=name)
-        population = _population(line, pattern, look, layer, stand_in(class_name))
+        population = _population(line, pattern, look, layer, stand_ins.get(class_name))
         made[name] = Troupe(replace(population, created=True), look)
     return list(made.values())
 

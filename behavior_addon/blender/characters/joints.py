@@ -142,7 +142,9 @@ def own_pose(layout: Layout, members: Mapping[str, Any]) -> Floats:
     result = np.zeros((len(layout.joints), len(REST)))
     for at, joint in enumerate(layout.joints):
         paths = [path.rpartition(".")[2] for path in joint.paths]
-        if joint.bone:
+        if joint.bone and joint.bone not in poses[joint.member]["bones"]:
+            values = {x: getattr(members[joint.member].pose.bones[joint.bone], x) for x in paths}
+        elif joint.bone:
             values = home.bone_values(poses[joint.member], joint.bone)
         else:
             values = home.values(members[joint.member], paths)

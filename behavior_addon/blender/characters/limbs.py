@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from bpy.types import Key
 
 from ...engine.compiler import Program
 from ...engine.timeline import Poses
-from ...rigs import posing, reach
-from ...rigs.character import Character
+from ...rigs import posing
 from ...space.arrays import Floats, Indices
 from .. import home
+from ..properties import DATA_VERSION, settings
 from ..reading import Reading
 from .joints import Joint
 from .members import members_of, recognised
@@ -98,15 +99,17 @@ def _sheets(reading: Reading, group: int, places: Indices, rows: Indices) -> Ite
     part = reading.parts[rows[0]]
     assert part is not None
     wholes = [recognised(members_of(reading.objects[x], reading.family), list(part.armatures)) for x in rows]
-    moving = _moving(part.character)
+    moving = part.character.moving
     for member in dict.fromkeys(each.member for each in (*part.joints, *part.dials)):
         by_bone = {x.bone: (at, x) for at, x in enumerate(part.joints) if x.member == member}
         itself = dict([own]) if (own := by_bone.pop("", None)) and moving[own[0]] else {}
         dials = {at: dial for at, dial in enumerate(part.dials) if dial.member == member}
         blocks: dict[Any, int] = {}
         for at, whole in enumerate(wholes):
-            if member in whole and (not by_bone or _has_bones(whole[member], by_bone)):
+            if member in whole and not whole[member].library and (not by_bone or _has_bones(whole[member], by_bone)):
                 blocks.setdefault(whole[member], at)
+        for block in (x for x in blocks if isinstance(x, Key) and not x.library):
+            settings(block).version = DATA_VERSION
         if blocks and (by_bone or itself or dials):
             order = [bone.name for bone in next(iter(blocks)).pose.bones] if by_bone else []
             bones, own_rows = dict(by_bone[name] for name in order), list(blocks.values())
@@ -116,13 +119,3 @@ def _sheets(reading: Reading, group: int, places: Indices, rows: Indices) -> Ite
 def _has_bones(rig: Any, names: Collection[str]) -> bool:
     """A copy that the user has made into something else is left alone."""
     return bool(rig.pose and set(rig.pose.bones.keys()) == set(names))
-
-
-def _moving(character: Character) -> Any:
-    skeleton = character.skeleton
-    strays = [np.abs(clip.poses - skeleton.neutral).max(axis=(0, 2), initial=0) for clip in character.clips]
-    moving = np.max(strays, axis=0) > 1e-7
-    moving[skeleton.within[:, character.head] & (character.parts == reach.HEAD) if character.head >= 0 else []] = True
-    if character.locks:
-        moving[[*reach.hips_of(character), *(x for leg in character.legs for x in (leg.upper, leg.lower, leg.end))]] = True
-    return moving

@@ -25,7 +25,7 @@ _COLORS = {
 }
 
 
-def add_puppet(
+def add_body(
     kind: str,
     collection: Collection,
     *,
@@ -33,7 +33,7 @@ def add_puppet(
     color: Floats | None = None,
     painted: bool = True,
 ) -> Object:
-    """A puppet's armature at the origin, with its clips in muted NLA tracks.
+    """A puppet's armature at the origin, with its skin and no clips.
 
     Without a color it has one that suits its kind. Unpainted, it shows its mesh object's colour.
     """
@@ -48,8 +48,14 @@ def add_puppet(
         collection.objects.link(obj)
     if not painted:
         body.data.materials[0] = meshes.plain_material(main)  # type: ignore[union-attr]
+    return rig
+
+
+def add_puppet(kind: str, collection: Collection, **looks: Any) -> Object:
+    """`add_body`, with the puppet's clips in muted NLA tracks."""
+    rig = add_body(kind, collection, **looks)
     tracks = rig.animation_data_create().nla_tracks
-    for clip, action in zip(made.recordings, clips_of(kind, _scene_of(collection)), strict=True):
+    for clip, action in zip(puppet(kind).recordings, clips_of(kind, _scene_of(collection)), strict=True):
         track = tracks.new()
         track.name, track.mute = clip.name, True
         strip: Any = track.strips.new(clip.name, 0, action)

@@ -119,6 +119,6 @@ def missing_clips(ensemble: Ensemble, parts: Sequence[Part]) -> Iterator[Problem
         for line in lines if cast else ():
             name = (*line.call.arguments, dict(line.call.keywords).get("clip"))[0]
             if isinstance(name, Text) and not any(each.matching(name.value) for each in cast):
-                known = list(dict.fromkeys(x.name for each in cast for x in each.plan.clips))
+                known = list(dict.fromkeys(x for each in cast for x in each.titles))
                 mend = suggest(name.value, known, f"They have: {', '.join(known[:12]) or 'none'}.")
                 yield Problem(line.origin, f"No actor has a clip '{name.value}'. {mend}", "warning")
