@@ -113,6 +113,8 @@ def forward(speed: Value = ..., *, weight: Value = ..., priority: Value = ...) -
     """Keep going the same way, and come up to speed."""
 def frame() -> Term:
     """The frame on which this tick starts."""
+def gait_speed(gait: Value = ...) -> Term:
+    """The speed of a character's gait, or of the nearest that it has. Else one to suit its size."""
 def gap_to(other: Value) -> Term:
     """From the middle of its nose to the nearest point of another's box."""
 def ground_height(surface: Value, point: Value = ...) -> Term:
@@ -155,6 +157,8 @@ def level(*, weight: Value = ..., priority: Value = ...) -> Term:
     """Resist climbing and diving."""
 def limit(max_speed: Value = ..., min_speed: Value = ..., max_acceleration: Value = ..., turn_rate: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Change the body's limits for this tick only. The lines below steer within the new ones."""
+def look_at(target: Value, limit: Value = ..., height: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Turn a character's head to a target, whatever the rest of it does."""
 def max(value: Value, other: Value) -> Term:
     """The greater of two."""
 def member(group: Value, number: Value) -> Term:
@@ -189,6 +193,8 @@ def out(value: Value, interval: Value) -> Term:
     """The signal outside an interval."""
 def place(at: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
     """Set the position outright. This beats `move` and steering."""
+def play_clip(clip: Value, part: Value = ..., loop: Value = ..., blend: Value = ..., speed: Value = ..., hold: Value = ..., travel: Value = ..., priority: Value = ...) -> Term:
+    """Play one of the character's clips over its gait. At its end the event `clip_end` fires."""
 def present(value: Value) -> Term:
     """Whether a value is there: false for an empty slot, or for a ray that hit nothing."""
 def pursue(target: Value, foresight: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:

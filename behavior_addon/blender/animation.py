@@ -30,11 +30,11 @@ def with_shape_keys(objects: Iterable[Any]) -> list[Any]:
     return list(dict.fromkeys([*objects, *(x for x in keys if x and has_settings(x))]))
 
 
-def has_bake(obj: Object) -> bool:
+def has_bake(obj: Object | Key) -> bool:
     return has_settings(obj) and settings(obj).bake.action is not None
 
 
-def plays_bake(obj: Object) -> bool:
+def plays_bake(obj: Object | Key) -> bool:
     data = obj.animation_data
     return data is not None and has_bake(obj) and data.action == settings(obj).bake.action
 

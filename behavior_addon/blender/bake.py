@@ -109,9 +109,7 @@ def chosen_objects(scene: Scene, setup: Setup, options: BakeOptions) -> list[Obj
     return [x for whole in wanted for x in animation.with_shape_keys(whole) if x in keyed]
 
 
-def key_makers(
-    setup: Setup, take: Take, tolerance: Tolerance | None
-) -> dict[Object, _Makers]:
+def key_makers(setup: Setup, take: Take, tolerance: Tolerance | None) -> dict[Object, _Makers]:
     makers: dict[Object, _Makers] = {}
     for channel, values in zip(setup.channels.channels, take.values, strict=True):
         maker = KeyMaker(channel, values, take, setup.channels.cut, tolerance)
@@ -280,7 +278,7 @@ def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:
         chosen, family = set(objects), Family(scene.objects)
         for actor in created.belonging_to(call_roll(scene), chosen):
             chosen |= {actor, *family.below(actor)}
-        for actor in [x for x in chosen if model_of(x) or has_settings(x) and settings(x).puppet]:
+        for actor in [x for x in chosen if model_of(x) or (has_settings(x) and settings(x).puppet)]:
             chosen |= set(animation.with_shape_keys([actor, *family.below(actor)]))
         baked = [obj for obj in baked if obj in chosen]
     take_off(baked)

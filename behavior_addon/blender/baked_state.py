@@ -1,6 +1,7 @@
 """The bakes that objects hold: whether the user edited them, and taking them off."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import bpy
 from bpy.types import Key, Object, Scene
@@ -65,7 +66,9 @@ def delete_actors(roots: list[Object], family: Family) -> None:
     """Delete actors that we made, with their parts and bakes. What the user attached stays."""
     below = [obj for root in roots for obj in family.below(root)]
     ours = {*roots, *(obj for obj in below if has_settings(obj) and settings(obj).is_part)}
-    own_keys = (x for x in animation.with_shape_keys(below) if isinstance(x, Key) and x.user.users == 1)
+    own_keys: Any = (
+        x for x in animation.with_shape_keys(below) if isinstance(x, Key) and x.user.users == 1
+    )
     take_off([*roots, *below, *own_keys])
     for obj in [obj for obj in below if obj not in ours and obj.parent in ours]:
         world = obj.matrix_world.copy()

@@ -33,7 +33,11 @@ class Costume:
             actor = bpy.data.objects.new(name, self._wardrobe.mesh(serial))
             collection.objects.link(actor)
             return [actor, *self._add_parts(actor, collection)]
-        whole = self._copied(self._whole, serial, collection) if self._model else self._puppet(serial, collection)
+        whole = (
+            self._copied(self._whole, serial, collection)
+            if self._model
+            else self._puppet(serial, collection)
+        )
         whole[0].name = name
         return whole
 

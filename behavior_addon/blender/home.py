@@ -104,7 +104,9 @@ def _write_pose(rig: Object, pose: Mapping[str, Any]) -> None:
         if bones.keys() == pose["bones"]:
             bones.foreach_set(path, pose[path])
             continue
-        for name, value in zip(pose["bones"], np.reshape(pose[path], (-1, _WIDTHS[path])), strict=True):
+        for name, value in zip(
+            pose["bones"], np.reshape(pose[path], (-1, _WIDTHS[path])), strict=True
+        ):
             if name in bones:
                 setattr(bones[name], path, value)
     rig.update_tag(refresh={"DATA"})

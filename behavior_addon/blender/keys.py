@@ -109,7 +109,9 @@ class KeyMaker:
 class LimbKeyMaker:
     """Gives the keys of each block of a sheet. Channels that never change get none."""
 
-    def __init__(self, sheet: Sheet, values: Values, take: Take, tolerance: Tolerance | None) -> None:
+    def __init__(
+        self, sheet: Sheet, values: Values, take: Take, tolerance: Tolerance | None
+    ) -> None:
         self.sheet, self._values, self._take, self._tolerance = sheet, values, take, tolerance
         self._frames = np.array(take.frames, np.float32)
 
@@ -119,7 +121,11 @@ class LimbKeyMaker:
         for path in sheet.kept_paths:
             if path == home.POSE:
                 count = len(sheet.bones)
-                own = {k: x[0, at, :count].ravel().tolist() for k, x in self._values.items() if k in home.TRANSFORM_PATHS}
+                own = {
+                    k: x[0, at, :count].ravel().tolist()
+                    for k, x in self._values.items()
+                    if k in home.TRANSFORM_PATHS
+                }
                 found[path] = own | {"bones": [joint.bone for joint in sheet.bones.values()]}
             else:
                 name, column = sheet.columns[path]
@@ -128,24 +134,32 @@ class LimbKeyMaker:
 
     def keys(self, at: int, *, every: bool = False, single: bool = False) -> Iterator[Keys]:
         """With `every`, unchanging channels are keyed like the others; with `single`, once."""
-        places = [(path, self._values[name][:, at, x]) for path, (name, x) in self.sheet.columns.items()]
+        places = [
+            (path, self._values[name][:, at, x]) for path, (name, x) in self.sheet.columns.items()
+        ]
         labels = [(path, index) for path, track in places for index in range(track.shape[1])]
         curves = np.ascontiguousarray(np.hstack([track for _, track in places]).T)
         needed = _while_present(self._take.present[:, self.sheet.rows[at]])
         moves = np.ptp(curves[:, needed], axis=1) > _STILL * np.maximum(np.abs(curves[:, 0]), 1)
         kept = np.tile(needed, (len(curves), 1))
         if self._tolerance is not None:
-            # Errors add up along a limb, and locations are in units that differ from joint to joint.
+            # Errors add up along a limb, and locations have other units at each joint.
             angle, spans = self._tolerance.angle / 4, np.ptp(curves, axis=1)
-            limits = [angle / 4 if ".rotation" in f".{x}" else angle * span for (x, _), span in zip(labels, spans, strict=True)]
+            limits = [
+                angle / 4 if ".rotation" in f".{x}" else angle * span
+                for (x, _), span in zip(labels, spans, strict=True)
+            ]
             kept[:, 1:-1] = False
-            kept = _within(curves.ravel(), kept.ravel(), np.repeat(limits, len(needed)) + _STILL).reshape(kept.shape)
+            kept = _within(
+                curves.ravel(), kept.ravel(), np.repeat(limits, len(needed)) + _STILL
+            ).reshape(kept.shape)
         if not every:
             kept[~moves, 1:] = False
         codes = np.full(len(needed), _LINEAR, np.int32)
         for row in np.flatnonzero(moves | every | single).tolist():
             points = np.column_stack([self._frames, curves[row]])[kept[row]]
-            yield Keys(*labels[row], points, codes[: len(points)])
+            path, index = labels[row]
+            yield Keys(path, index, points, codes[: len(points)])
 
 
 def _while_present(present: Mask) -> Mask:

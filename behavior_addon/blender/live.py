@@ -25,7 +25,9 @@ class Live:
             [(at, obj) for at, obj in enumerate(channel.objects) if obj in self._paths]
             for channel in channels.channels
         ]
-        self._movable = [x for x in self._paths if isinstance(x, Object) and not settings(x).when_present]
+        self._movable = [
+            x for x in self._paths if isinstance(x, Object) and not settings(x).when_present
+        ]
         self._was_first_frame: bool | None = None
 
     @property

@@ -40,7 +40,9 @@ def pattern_slots(document: Document) -> set[str]:
 class Patterns:
     """For one population, whose first actor is `creator`."""
 
-    def __init__(self, scene: Scene, inputs: Inputs, caster: Caster, creator: Object, family: int) -> None:
+    def __init__(
+        self, scene: Scene, inputs: Inputs, caster: Caster, creator: Object, family: int
+    ) -> None:
         self._scene, self._inputs, self._family = scene, inputs, family
         self._creator, self._owner = creator, roster.owner_of(creator)
         self._metres, self._caster = metres_per_unit(scene), caster

@@ -14,13 +14,25 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import ID, Action, Collection, Context, Key, NodeTree, Object, PropertyGroup, Scene, Text
+from bpy.types import (
+    ID,
+    Action,
+    Collection,
+    Context,
+    Key,
+    NodeTree,
+    Object,
+    PropertyGroup,
+    Scene,
+    Text,
+)
 
 from .characters import stored
 from .nodes.specs import TREES
 
 DATA_VERSION = 1
 MAX_COPIES = 100_000
+CHARACTER = "character"  # the kind of a link to a stand-in
 
 # What to do when a property changes. `registration` fills this in, because the modules that act
 # on these properties import this one.
@@ -52,6 +64,8 @@ def _relabel(link: Any, _: Context) -> None:
 
 
 def _can_be_picked(link: Any, candidate: Object) -> bool:
+    if link.kind == CHARACTER:
+        return is_character(candidate)
     return candidate != link.id_data and (link.kind != "curve" or candidate.type == "CURVE")
 
 
@@ -157,10 +171,13 @@ class BehaviorLayer(PropertyGroup):
         description="The defaults that the parameters were last given, as JSON"
     )
     fitted_size: FloatProperty(default=1)
+    fitted_pace: FloatProperty(description="What speeds are fitted by, for a walker; else 0")
     slots: CollectionProperty(type=BehaviorLink)
     links: CollectionProperty(type=BehaviorLink)
     threads: CollectionProperty(type=BehaviorThread)
-    stand_ins: CollectionProperty(type=BehaviorLink, description="A scene text's characters, by class")
+    stand_ins: CollectionProperty(
+        type=BehaviorLink, description="A scene text's characters, by class"
+    )
     collection: PointerProperty(type=Collection, description="A scene text's set and actors")
     markers: StringProperty(description="The frames and names of its set's markers, as JSON")
 
@@ -344,7 +361,7 @@ CLASSES = (
     BehaviorScene,
 )
 _HOSTS: dict[Any, Any] = {Object: BehaviorObject, Scene: BehaviorScene, Key: BehaviorObject}
-_OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
+_OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 
 # So that what is set on the override of a linked object is saved.
 for _group in CLASSES:
@@ -375,7 +392,11 @@ def has_settings(block: ID) -> bool:
 
 def is_character(obj: Object) -> bool:
     """Whether Set Up Character was done on this very object."""
-    return has_settings(obj) and settings(obj).is_property_set("character") and bool(settings(obj).character.body)
+    return (
+        has_settings(obj)
+        and settings(obj).is_property_set("character")
+        and bool(settings(obj).character.body)
+    )
 
 
 def stack_of(block: Object | Scene) -> list[Any]:

@@ -132,7 +132,10 @@ class _Reader:
         shot = yield from self._with_created((yield from headcount.sized(shot)))
 
         mounts = [entry.mounts for entry in entries if entry.mounts is not None]
-        actors, family = [x for entry in entries for x in entry.objects], bodies.Family(scene.objects)
+        actors, family = (
+            [x for entry in entries for x in entry.objects],
+            bodies.Family(scene.objects),
+        )
         parts = self._caster.parts_of(actors, family)
         return Reading(
             shot,
@@ -269,7 +272,10 @@ class _Reader:
         population = self._caster.cast(population, members, scale)
         population = fittings.with_axles(population, members, self._inputs.family, scale)
         self._entries.append(_Entry(population, stored, members, mounts, owner))
-        patterns, seen = Patterns(self._scene, self._inputs, self._caster, members[0], family), set()
+        patterns, seen = (
+            Patterns(self._scene, self._inputs, self._caster, members[0], family),
+            set(),
+        )
         for source, layer in zip(stored, stack, strict=True):
             if id(layer.document) in seen:  # a family has one population for each class of a text
                 continue

@@ -38,7 +38,11 @@ class Recorder:
         frame = setup.timeline.clamp(scene.frame_current)
         if self._changes_the_past(setup):
             self._last = setup.timeline.clamp(max(frame, self._last))
-            finish(bake.bake_as_read(scene, setup, replace(self._so_far(scene), tolerance=0, open_ended=True)))
+            finish(
+                bake.bake_as_read(
+                    scene, setup, replace(self._so_far(scene), tolerance=0, open_ended=True)
+                )
+            )
             self._base, self._before = setup.base, setup.channels.starts()
             self._cues = setup.reading.shot.cues
             mortal = setup.timeline.program.effects.mortal

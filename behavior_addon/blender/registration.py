@@ -15,6 +15,8 @@ from .session import session_of
 from .ui import (
     bake_operators,
     cache_bar,
+    character_operators,
+    character_panels,
     cue_operators,
     file_operators,
     menus,
@@ -39,7 +41,10 @@ _CLASSES: tuple[Any, ...] = (
     *file_operators.CLASSES,
     *prop_operators.CLASSES,
     *menus.CLASSES,
-    *panels.CLASSES,
+    *character_operators.CLASSES,
+    *panels.UPPER_CLASSES,
+    *character_panels.CLASSES,
+    *panels.LOWER_CLASSES,
 )
 
 

@@ -29,16 +29,21 @@ from . import (
     stacks,
     texts,
 )
+from .characters import stand_ins
+from .characters.api import Character, add_character, character, set_up_character
 from .properties import MAX_COPIES, metres_per_unit, settings, stack_of
 from .sampling import finish
 from .session import prepared, session_of
 
 __all__ = [
+    "Character",
     "Layer",
     "add",
+    "add_character",
     "add_relation",
     "add_scene",
     "bake",
+    "character",
     "clear",
     "export",
     "fire_cue",
@@ -46,6 +51,7 @@ __all__ = [
     "layers",
     "populate",
     "problems",
+    "set_up_character",
     "simulate",
 ]
 
@@ -102,6 +108,11 @@ class Layer:
         """Switch a thread, script, machine or relation off, or with False, on again."""
         _expect("name", name, str, "the name of a thread, script, machine or relation")
         stacks.mute([self.settings], [name], sources.of(self.settings)[0].origin, on=bool(muted))
+
+    def cast(self, class_name: str, character: Character | None) -> None:
+        """In a scene text, have a character play a class, at the size of that class's look."""
+        _expect("character", character, Character | None, "what set_up_character gives")
+        stand_ins.cast(self.settings, class_name, character.object if character else None)
 
     def to_nodes(self) -> NodeTree:
         """Have a node tree take the place of its text, wherever that is used."""

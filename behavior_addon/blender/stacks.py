@@ -10,14 +10,25 @@ from bpy.types import Collection, Object, Scene
 
 from ..api.sources import refuse_unknown_threads
 from ..engine.params import Control
-from ..model.document import PROP, Slot
+from ..model.document import PROP, Populate, Slot
 from ..model.problems import BehaviorError, Origin, suggest
+from ..rigs.plan import FLY, ON_FOOT, SWIM
 from ..vocabulary.parameters import Kind
 from . import bodies, home, roster, sources
-from .properties import DATA_VERSION, has_settings, metres_per_unit, settings, source_of, stack_of
+from .properties import (
+    CHARACTER,
+    DATA_VERSION,
+    has_settings,
+    is_character,
+    metres_per_unit,
+    settings,
+    source_of,
+    stack_of,
+)
 from .sources import Source
 
 _LONGEST_NAME = 63  # bytes in a custom property's name
+_WALKING = 1.5  # m/s in a preset, for something 1 m across
 
 
 def add_to_objects(scene: Scene, objects: Sequence[Object], source: Source) -> list[Any]:
@@ -36,7 +47,7 @@ def add_to_objects(scene: Scene, objects: Sequence[Object], source: Source) -> l
     layers = []
     for owner in owners:
         layers.append(layer := new_layer(owner, source))
-        layer.fitted_size = size_of(scene, owner)
+        layer.fitted_size, layer.fitted_pace = size_of(scene, owner), _pace_of(scene, owner)
         sync(layer)
     return layers
 
@@ -90,6 +101,23 @@ def size_of(scene: Scene, owner: Object) -> float:
     return float(np.mean(sizes)) * metres_per_unit(scene)
 
 
+def _pace_of(scene: Scene, owner: Object) -> float:
+    """The factor that makes a preset's walking speed that of the character's slowest gait."""
+    looks = settings(owner).population.looks
+    speeds = []
+    for model in filter(is_character, [owner] if looks is None else looks.all_objects):
+        roles = {clip.role.lower(): clip for clip in reversed(settings(model).character.clips)}
+        if roles.keys().isdisjoint((FLY, SWIM)):
+            speeds += [roles[x].speed for x in ON_FOOT if x in roles][:1]
+    return float(np.mean(speeds or [0])) * metres_per_unit(scene) / _WALKING
+
+
+def _fit(layer: Any, control: Control) -> float:
+    if not control.param.fits_size:
+        return 1.0
+    return float((control.type.unit == "m/s" and layer.fitted_pace) or layer.fitted_size)
+
+
 def new_layer(block: Object | Scene, source: Source) -> Any:
     own = settings(block)
     order = max((layer.order for layer in own.layers), default=0) + 1
@@ -108,6 +136,7 @@ def remove(layer: Any) -> None:
     layer.slots.clear()
     layer.links.clear()
     layer.threads.clear()
+    layer.stand_ins.clear()
     own.active_layer = max((at for at, x in enumerate(own.layers) if not x.removed), default=0)
     layer.id_data.update_tag()
 
@@ -126,11 +155,12 @@ def refit(scene: Scene, owner: Object, members: Sequence[Object]) -> None:
     for layer in (layer for layer in stack_of(owner) if source_of(layer)):
         sync(layer)
         given = json.loads(layer.defaults)
-        for control in sources.of(layer)[1]:
+        fits = [(control, _fit(layer, control)) for control in sources.of(layer)[1]]
+        layer.fitted_size, layer.fitted_pace = size, _pace_of(scene, owner)
+        for control, was in fits:
             value = plain(layer.params[control.name])
             if control.param.fits_size and value != given[control.name]:
-                layer.params[control.name] = (np.array(value) * size / layer.fitted_size).tolist()
-        layer.fitted_size = size
+                layer.params[control.name] = (np.array(value) * _fit(layer, control) / was).tolist()
         sync(layer)
     owner.update_tag()
 
@@ -146,7 +176,7 @@ def sync(layer: Any) -> None:
         if len(control.name.encode()) > _LONGEST_NAME or control.name == "name":
             message = f"Blender cannot store a parameter called '{control.name}'. Rename it."
             raise BehaviorError(control.param.origin, message)
-        fit = layer.fitted_size if control.param.fits_size else 1.0
+        fit = _fit(layer, control)
         default = _typed(control, control.default[0] * fit)
         value = plain(layer.params.get(control.name))
         if type(value) is not type(default) or value == given.get(control.name) != default:
@@ -164,6 +194,10 @@ def sync(layer: Any) -> None:
             layer.slots[slot.name].kind = slot.kind
     for item in (item for item in document.threads if item.name not in layer.threads):
         layer.threads.add().name = item.name
+    for line in document.all(Populate):
+        if line.class_name and line.class_name not in layer.stand_ins:
+            link = layer.stand_ins.add()
+            link.name, link.kind = line.class_name, CHARACTER
 
 
 def muted(layer: Any) -> tuple[str, ...]:
@@ -231,7 +265,7 @@ def set_value(layer: Any, name: str, value: Any) -> None:
             raise BehaviorError(
                 document.origin, f"'{name}' cannot be {value!r}. Give {kind.value}."
             )
-        fit = layer.fitted_size if by_name[name].param.fits_size else 1.0
+        fit = _fit(layer, by_name[name])
         low, high = by_name[name].type.minimum * fit, by_name[name].type.maximum * fit
         if kind is Kind.NUMBER and not low <= given <= high:
             limit = f"at least {low:g}" if given < low else f"at most {high:g}"

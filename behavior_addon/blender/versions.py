@@ -33,7 +33,9 @@ def all_curves(action: Action) -> list[FCurve]:
     return [curve for slot in slots_of(action) for curve in curves_of(action, slot)]
 
 
-def new_action(name: str, like: Action | None, slot: str, kind: str = "OBJECT") -> tuple[Action, str, Any]:
+def new_action(
+    name: str, like: Action | None, slot: str, kind: str = "OBJECT"
+) -> tuple[Action, str, Any]:
     """An action for one object, with a copy of one slot of `like`. Also its slot and curves."""
     action: Any = like.copy() if like else bpy.data.actions.new(name)
     action.name, action.use_fake_user, action.use_frame_range = name, False, False

@@ -65,6 +65,9 @@ def _parser() -> argparse.ArgumentParser:
         "--out", type=Path, required=True, metavar="DIR", help="for the .blend and .mp4"
     )
     demo.add_argument("--no-video", action="store_true", help="only build and bake")
+    demo.add_argument(
+        "--character", type=Path, metavar="FILE", help="a .glb, .fbx or .blend character to cast"
+    )
     simulate = command("simulate", "run the engine, and write tracks or events")
     simulate.add_argument("--tracks", type=Path, metavar="F.csv", help="every actor on every frame")
     simulate.add_argument("--events", type=Path, metavar="F.csv", help="events, in firing order")

@@ -21,9 +21,13 @@ from .console import Console, Result, egl_chatter_dropped
 def _scene(arguments: Namespace) -> Any:
     registration.register()
     options = options_from(arguments)
+    character = getattr(arguments, "character", None)
+    if is_blend(arguments.source) and character:
+        message = "It casts a preset or a .behavior file. In a .blend, use Set Up Character."
+        raise BehaviorError(Origin("--character"), message)
     if is_blend(arguments.source):
         return _without_faults(documents.open_file(Path(arguments.source), options))
-    return documents.new_file(arguments.source, options)
+    return documents.new_file(arguments.source, options, character)
 
 
 def _without_faults(scene: Any) -> Any:
@@ -96,6 +100,8 @@ def demo(arguments: Namespace, console: Console) -> Result:
     stem = arguments.out / Path(arguments.source).stem
     blend, movie = Path(f"{stem}.blend"), Path(f"{stem}.mp4")
     refuse_overwriting(arguments.source, blend)
+    if arguments.character:
+        refuse_overwriting(str(arguments.character), blend)
     if not arguments.no_video:
         _refuse_unrenderable(arguments)
     scene = _scene(arguments)

@@ -92,7 +92,9 @@ def on_ground(view: View, columns: dict[str, Array], motion: Motion) -> tuple[Mo
         position[rows, 2] = hits.point[:, 2] + columns[".foot"][rows]
         normal = hits.normal
         if (four_legs := view.cast.ensemble.legs[rows] > 2).any():  # they pitch, but never roll
-            normal = v.where(four_legs, v.across(normal, v.left_of(columns["heading"][rows])), normal)
+            normal = v.where(
+                four_legs, v.across(normal, v.left_of(columns["heading"][rows])), normal
+            )
         up[rows] = v.unit(v.mix(up[rows], normal, columns["tilt"][rows]))
     return Motion(position, motion.velocity, motion.jumped), up
 

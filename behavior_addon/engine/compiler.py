@@ -46,9 +46,9 @@ from .relations.structure import Arbitration, in_turn, unknown_aspects
 from .relations.wiring import Hold, Wiring
 from .roll import StateFinder, call_roll, events_of
 from .selection import Selection
-from .tasks import written
 from .shot import SHOWN, Shot
 from .signals import Network
+from .tasks import written
 from .threads import references
 from .threads.strands import compile_strand
 from .values import Compiled, Step

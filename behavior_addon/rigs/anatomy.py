@@ -31,15 +31,22 @@ def find_legs(rig: Rig, placed: Floats, poses: Floats) -> tuple[LegPlan, ...]:
     lowest = np.sort(lowest, axis=0)[len(lowest) // 5]
     barred = np.array([not _NO_FOOT.isdisjoint(words_of(name)) for name in skeleton.names])
     lowest[skeleton.within[barred].any(axis=0)] = np.inf
-    height, floor = np.ptp(rig.outline(placed[0])[:, 2]), lowest.min()
+    height, floor = float(np.ptp(rig.outline(placed[0])[:, 2])), lowest.min()
     low = lowest < floor + _LOW * height
     ends = [int(x) for x in np.flatnonzero(low & (skeleton.within[:, low].sum(axis=1) == 1))]
     rise = heads[..., 2].mean(axis=0) - floor
     feet: list[int] = []
-    for end in ends:  # toes that part near the floor, and near each other, are one foot
+    for end in _without_hands(
+        skeleton, heads.mean(axis=0) - (0, 0, floor), ends, height
+    ):  # toes that part near the floor, and near each other, are one foot
         for at, other in enumerate(feet):
             fork = skeleton.above((end, other))
-            if fork >= 0 and low[fork] and rise[fork] < 0.2 * height and skeleton.parents[fork] >= 0:
+            if (
+                fork >= 0
+                and low[fork]
+                and rise[fork] < 0.2 * height
+                and skeleton.parents[fork] >= 0
+            ):
                 feet[at] = fork
                 break
         else:
@@ -55,7 +62,17 @@ def find_legs(rig: Rig, placed: Floats, poses: Floats) -> tuple[LegPlan, ...]:
         if len(chain) == 3 and not rig.plain[chain].all():
             chain[2] = _handle_of(rig, placed, poses, chain)
         legs += [LegPlan(*(skeleton.names[joint] for joint in chain))] if chain else []
-    return tuple(dict.fromkeys(legs)) if len(legs) > 1 else ()
+    by_hip = {leg.upper: leg for leg in sorted(legs, key=lambda each: bool(each.foot))}
+    return tuple(by_hip.values()) if len(by_hip) > 1 else ()
+
+
+def _without_hands(skeleton: Skeleton, places: Floats, ends: list[int], height: float) -> list[int]:
+    """A long arm or a sword may reach the floor too, but hangs from high above the hips."""
+    lines = (places[skeleton.line_to(end)] for end in ends)
+    peaks = np.array([line[line[:, 2].argmax()] for line in lines])
+    apart = peaks[:, None] - peaks[peaks[:, 2] > 0.12 * height]
+    above = apart[..., 2] > np.maximum(0.08 * height, 0.8 * np.hypot(apart[..., 0], apart[..., 1]))
+    return [end for end, is_hand in zip(ends, above.any(axis=1), strict=True) if not is_hand]
 
 
 def _hinges(placed: Floats, line: list[int]) -> list[int]:
@@ -108,7 +125,13 @@ def find_head(rig: Rig, pose: Floats, *, upright: bool) -> str:
             return skeleton.names[found[0]]
     span = np.ptp(rig.outline(pose), axis=0).max()
     middle = rig.bearing & (np.abs(places[:, 1] - np.median(places[:, 1])) < 0.02 * span)
-    score = np.where(middle & (skeleton.parents >= 0), places[:, 2] + places[:, 0] * (not upright), -np.inf)
+    for joint in np.unique(rig.bearers):  # no antenna
+        middle[joint] &= (
+            np.median(np.ptp(rig.outline(pose)[rig.bearers == joint], axis=0)) > 0.1 * span
+        )
+    score = np.where(
+        middle & (skeleton.parents >= 0), places[:, 2] + places[:, 0] * (not upright), -np.inf
+    )
     return skeleton.names[score.argmax()] if np.isfinite(score.max()) else ""
 
 
@@ -123,7 +146,7 @@ def parts_of(skeleton: Skeleton, pose: Floats, legs: list[int], head: int) -> In
     hips = max([x for x in spine if hind and within[x, hind].all()], default=spine[0])
     parts = np.full(len(places), LEGS)
     parts[[x for x in spine if x > hips]] = TORSO
-    in_leg, shoulders = within[legs].any(axis=0), hips
+    in_leg, shoulders = np.asarray(within[legs].any(axis=0)), hips
     for limb in np.flatnonzero(np.isin(skeleton.parents, [-1, *spine])):
         if limb in spine or (head >= 0 and within[head, limb]):
             continue
@@ -131,7 +154,9 @@ def parts_of(skeleton: Skeleton, pose: Floats, legs: list[int], head: int) -> In
         aside, words = own[:, 1].mean() - middle, words_of(skeleton.names[limb])
         if in_leg[within[limb]].any():
             parts[within[limb]], shoulders = LEGS, max(shoulders, seat)
-        elif "tail" in words or (abs(aside) < 0.03 * span and own[:, 0].min() < places[hips, 0] - 0.1 * span):
+        elif "tail" in words or (
+            abs(aside) < 0.03 * span and own[:, 0].min() < places[hips, 0] - 0.1 * span
+        ):
             parts[within[limb]] = TAIL
         elif legs and own[:, 2].mean() < 0.8 * places[legs, 2].mean() and seat <= hips:
             parts[within[limb]] = LEGS  # the controls of a leg

@@ -86,7 +86,9 @@ class Animator:
             wanted = feet.wanted_feet(character, stride, played, steady)
             last = old.feet if old else None
             afresh = orders.afresh
-            placed = feet.advanced(character, last, wanted, frame, orders.ground, 1 - flying, afresh, dt)
+            placed = feet.advanced(
+                character, last, wanted, frame, orders.ground, 1 - flying, afresh, dt
+            )
         gaze = self._gaze(old.gaze if old else None, frame, orders)
         return Bearing(frame, steady, stride, played, placed, gaze)
 

@@ -83,7 +83,9 @@ class Character:
     def moving(self) -> Mask:
         """The joints that may ever leave their neutral pose."""
         skeleton = self.skeleton
-        strays = [np.abs(x.poses - skeleton.neutral).max(axis=(0, 2), initial=0) for x in self.clips]
+        strays = [
+            np.abs(x.poses - skeleton.neutral).max(axis=(0, 2), initial=0) for x in self.clips
+        ]
         result: Mask = (np.max(strays, axis=0) > 1e-7) | (self.parts == anatomy.HEAD)
         for leg in self.legs if self.locks else ():
             result[[*self.hips, leg.upper, leg.lower, leg.end]] = True
@@ -107,7 +109,7 @@ class Character:
 
     @cached_property
     def speeds(self) -> Floats:
-        """A gait whose clip shows no speed is taken to cover most of the body's span a cycle."""
+        """A gait that shows none is taken to cover most of the body's span a cycle."""
         periods, speeds = self.column("seconds") / self.column("cycles"), self.column("speed")
         assumed = 0.75 * np.ptp(self.bounds, axis=0).max() / periods
         is_gait = np.isin(self.column("role"), (*ON_FOOT, SWIM))
@@ -119,7 +121,9 @@ class Character:
         bases = (clip.feet[..., BASE] for clip in self.clips)
         return np.array([(each.min(axis=0) + each.max(axis=0)) / 2 for each in bases])
 
-    def sample(self, track: str, clips: Indices, shares: Floats, of: Indices | None = None) -> Floats:
+    def sample(
+        self, track: str, clips: Indices, shares: Floats, of: Indices | None = None
+    ) -> Floats:
         """`poses`, `dials`, `feet` or `path`, some way through some clips, for some joints."""
         key = track, None if of is None else of.tobytes()
         if key not in self._tables:
@@ -132,7 +136,7 @@ class Character:
         after -= before
         after *= (place - whole).reshape(-1, *(1,) * (table.ndim - 1))
         after += before
-        return after
+        return np.asarray(after)
 
     @cached_property
     def _spans(self) -> tuple[Indices, Indices]:
@@ -148,8 +152,10 @@ class Character:
         return {}
 
 
-def build(rig: Rig, plan: Plan, recordings: Sequence[Recording], titles: Sequence[str] = ()) -> Character:
-    """Of the plan's clips, it has those that there are recordings for. `titles` names any others."""
+def build(
+    rig: Rig, plan: Plan, recordings: Sequence[Recording], titles: Sequence[str] = ()
+) -> Character:
+    """It has those of the plan's clips that there are recordings for. `titles` names all."""
     by_name = {each.name: each for each in recordings}
     plans = [each for each in plan.clips if each.name in by_name]
     cut = [by_name[each.name].between(each.start, each.end) for each in plans]
@@ -165,19 +171,36 @@ def build(rig: Rig, plan: Plan, recordings: Sequence[Recording], titles: Sequenc
     skeleton = body.rig.skeleton
     shown = next(x for role in (GLIDE, IDLE) for x in clips if x.role == role)
     stance = skeleton.placed(shown.poses[0])
-    outline = body.rig.outline(stance if rig.plain[rig.bearing].all() else skeleton.placed(skeleton.neutral))
-    bounds = np.array([outline.min(axis=0), outline.max(axis=0)])
-    bounds[:, 2] = plan.floor, plan.floor + plan.height
+    outline = body.rig.outline(
+        stance if rig.plain[rig.bearing].all() else skeleton.placed(skeleton.neutral)
+    )
     head = skeleton.names.index(plan.head) if plan.head else -1
     tops = [leg.upper for leg in body.legs]
     parts = anatomy.parts_of(skeleton, skeleton.placed(skeleton.neutral), tops, head)
     for leg in body.legs:
         parts[skeleton.within[leg.end]] = anatomy.LEGS
+    bounds = np.array([outline.min(axis=0), outline.max(axis=0)])
+    bounds[:, 2] = plan.floor, plan.floor + plan.height
+    held = np.isin(parts[rig.bearers], (anatomy.LEFT_ARM, anatomy.RIGHT_ARM))
+    if body.legs and not held.all():  # a lance does not make a knight any larger
+        bounds[:, 0] = outline[~held, 0].min(), outline[~held, 0].max()
     digest = hashlib.blake2b(repr(replace(plan, clips=(*plans,))).encode(), digest_size=16)
     for array in (skeleton.offsets, *(x for clip in clips for x in (clip.poses, clip.dials))):
         digest.update((np.round(array, 4) + 0.0).tobytes())
     space, legs = body.space[:3, :3], tuple(body.legs)
-    return Character(digest.hexdigest(), plan, skeleton, space, bounds, legs, head, stance, parts, tuple(clips), (*titles,) or (*by_name,))
+    return Character(
+        digest.hexdigest(),
+        plan,
+        skeleton,
+        space,
+        bounds,
+        legs,
+        head,
+        stance,
+        parts,
+        tuple(clips),
+        (*titles,) or (*by_name,),
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,22 +1,24 @@
 """Make a recording ready to play: on the spot, facing +X, closed, with its feet's tracks."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from ..space import rotations
 from ..space.arrays import Floats, Mask
 from . import cycles
-from .legs import Leg, as_mask, footfalls, runs_of, treadmill
+from .legs import Leg, as_mask, footfalls, runs_of
 from .plan import ON_FOOT, ClipPlan, Plan
 from .skeleton import ROTATION, Recording, rotation_of, unflipped
-from .study import Body
+from .study import AHEAD, Body, treading
 
 # A foot's track has these columns. Its base is a point on the floor that stays still while the foot
 # rolls over it. AIR counts the seconds to the nearest lift or landing, below 0 on the ground.
 BASE, ANKLE, TURN, HIP, AIR, LEFT = slice(0, 2), slice(2, 5), slice(5, 9), slice(9, 11), 11, 12
 COLUMNS = 13
 LONGEST = 0.2  # seconds; AIR counts no further, so that a blend tips where its weights do
+_CLEARANCE = 0.07  # of a leg's length
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +42,15 @@ def clip_of(body: Body, whole: Plan, plan: ClipPlan, recording: Recording) -> Cl
     count, step = len(recording.poses), recording.step
     placed = recording.placed(rig.skeleton)
     is_gait = plan.role in ON_FOOT and bool(legs)
-    ground = np.zeros(2)
-    if legs and plan.speed and not plan.root_motion:
-        ground = treadmill(legs, placed, step)
+    way: Floats = np.zeros(2)
+    if plan.speed and not plan.root_motion:
+        way = treading(legs, placed, step, is_gait=is_gait) if legs else way
+        way = way if way.any() else AHEAD * plan.speed
     if len(plan.contacts) == len(legs):
         down = [as_mask(each, plan.start, step, count - 1) for each in plan.contacts]
     else:
-        down = [footfalls(leg, placed, step, ground, cycle=is_gait) for leg in legs]
-    removed, path = _travel(body, whole, plan, recording, -ground)
+        down = [footfalls(leg, placed, step, -way, way) for leg in legs]
+    removed, path = _travel(body, whole, plan, recording, way)
     if np.abs(removed - np.eye(4)).max() > 1e-9:
         recording = cycles.carried(rig, recording, np.linalg.inv(removed))
     if plan.loops:
@@ -56,6 +59,8 @@ def clip_of(body: Body, whole: Plan, plan: ClipPlan, recording: Recording) -> Cl
     feet = np.zeros((count, len(legs), COLUMNS))
     for at, leg in enumerate(legs):
         feet[:, at] = _track(leg, placed, down[at], step, loops=plan.loops)
+        if plan.loops and plan.speed and (is_gait or way.any()) and not down[at].all():
+            _trued(feet[:, at], leg, placed, down[at], -path[-1, :2] / (count - 1))
     feet[..., ANKLE.stop - 1] -= whole.floor
     dials = recording.dials
     if dials is None:
@@ -71,7 +76,7 @@ def clip_of(body: Body, whole: Plan, plan: ClipPlan, recording: Recording) -> Cl
 
 
 def _travel(
-    body: Body, whole: Plan, plan: ClipPlan, recording: Recording, treading: Floats
+    body: Body, whole: Plan, plan: ClipPlan, recording: Recording, on_the_spot: Floats
 ) -> tuple[Floats, Floats]:
     """The matrices to take out of a recording, and the path that its actor goes instead.
 
@@ -80,6 +85,7 @@ def _travel(
     rig, legs, times = body.rig, body.legs, recording.times
     placed, rest = recording.placed(rig.skeleton), rig.skeleton.placed(rig.skeleton.neutral)
     centre, home = cycles.centre_of(rig, legs, placed)[:, :2], cycles.centre_of(rig, legs, rest)[:2]
+    home *= np.hypot(*home) < whole.height / 2  # or it would swing wide on every turn
     facing = cycles.facing_of(legs, placed, body.placed[0])
     moved = np.zeros((len(times), 3))
     if plan.root_motion and plan.role:
@@ -88,13 +94,12 @@ def _travel(
         moved[:, :2] = cycles.smoothed(centre - centre[0], recording.step)
         if abs(facing[-1] - facing[0]) > 0.6:
             moved[:, 2:] = cycles.smoothed((facing - facing[0])[:, None], recording.step)
-    way = moved[-1, :2] if plan.root_motion else treading
+    way = moved[-1, :2] if plan.root_motion else on_the_spot
     start = (centre - moved[:, :2]).mean(axis=0) if plan.role else centre[0]
     is_astray = np.hypot(*(start - home)) > (0.2 if plan.root_motion else 0.5) * whole.height
     angle = float(facing[0]) if is_astray and abs(facing[0]) > 0.5 else 0.0
-    if plan.role in ON_FOOT and way.any():
-        aim = float(np.arctan2(way[1], way[0]))
-        angle = aim if plan.root_motion or 0.15 < abs(aim) < 0.8 else 0.0
+    if plan.role in ON_FOOT:
+        angle = float(np.arctan2(way[1], way[0]))
     about = start if is_astray or moved[:, 2].any() else home
     to = home if is_astray else about
     removed = cycles.level_matrices(moved + np.array([*about, angle]))
@@ -144,13 +149,47 @@ def _track(leg: Leg, placed: Floats, down: Mask, step: float, *, loops: bool) ->
     return track
 
 
+def _trued(track: Floats, leg: Leg, placed: Floats, down: Mask, ground: Floats) -> None:
+    """Mend a gait's track: on the ground and at its pace in a contact, and clear of it between.
+
+    `ground` is its shift in one step. A swing takes up the difference, so that no speed jumps.
+    """
+    period, runs = len(down), runs_of(down, loops=True)
+    base, heights = track[:period, BASE].copy(), leg.pivot(placed, 1)[0][:period]
+    mended, raised = base.copy(), heights.copy()
+    for start, end in runs:
+        own = np.arange(start, end + 1)
+        mended[own % period] = base[own % period].mean(axis=0) + np.outer(own - own.mean(), ground)
+        raised[own % period] = 0
+    for (_, lift), (landing, _) in pairwise([*runs, *((a + period, b) for a, b in runs[:1])]):
+        own, ends = np.arange(lift + 1, landing), np.array([lift, landing]) % period
+        share = ((own - lift) / (landing - lift))[:, None]
+        gaps, eased = mended[ends] - base[ends], share * share * (3 - 2 * share)
+        leaving = ground - (base[(lift + 1) % period] - base[lift % period])
+        arriving = ground - (base[landing % period] - base[(landing - 1) % period])
+        kinks = leaving * (1 - share) ** 6 * share - arriving * share**6 * (1 - share)
+        mended[own % period] += gaps[0] + (gaps[1] - gaps[0]) * eased + kinks * (landing - lift)
+        sunk = heights[ends[0]] + (heights[ends[1]] - heights[ends[0]]) * eased[:, 0]
+        clear = _CLEARANCE * leg.length * np.sin(np.pi * share[:, 0]) ** 0.6
+        raised[own % period] = np.maximum(heights[own % period] - sunk, clear)
+    track[:period, BASE] = mended
+    track[:period, ANKLE.stop - 1] += raised - heights
+    track[period, : ANKLE.stop] = track[0, : ANKLE.stop]
+
+
 def stilled(clip: Clip, role: str) -> Clip:
     """The mean of a cycle, with each foot as it is halfway through a contact."""
     pose, feet = clip.poses[:-1].mean(axis=0), clip.feet[:-1].mean(axis=0)
     pose[:, ROTATION] = rotations.normalized(pose[:, ROTATION])
     for leg, track in enumerate(clip.feet.transpose(1, 0, 2)):
-        flat = track[(track[:, ANKLE.stop - 1] + 10.0 * np.ptp(track[:, ANKLE.stop - 1]) * track[:, AIR]).argmin()]
+        flat = track[
+            (
+                track[:, ANKLE.stop - 1] + 10.0 * np.ptp(track[:, ANKLE.stop - 1]) * track[:, AIR]
+            ).argmin()
+        ]
         feet[leg, ANKLE], feet[leg, TURN] = flat[ANKLE], flat[TURN]
     feet[:, AIR], feet[:, LEFT] = -LONGEST, 0
-    tracks = (np.stack([each] * 2) for each in (pose, clip.dials.mean(axis=0), feet, np.zeros(3)))
-    return Clip("", role, True, 1.0, 0.0, *tracks)
+    poses, dials, feet, path = (
+        np.stack([each] * 2) for each in (pose, clip.dials.mean(axis=0), feet, np.zeros(3))
+    )
+    return Clip("", role, True, 1.0, 0.0, poses, dials, feet, path)

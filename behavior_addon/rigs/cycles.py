@@ -65,7 +65,9 @@ def best_cycle(shapes: Floats, step: float) -> tuple[int, int]:
     start, end = divmod(int(score.argmin()), len(score))
     seam = np.linalg.norm(shapes[-1] - shapes[0])
     is_whole = not first and (seam < _CLOSED / 2 or end - start > 0.8 * len(shapes))
-    return whole if is_whole or score[start, end] > 0.4 * apart.max() else (first + start, first + end)
+    return (
+        whole if is_whole or score[start, end] > 0.4 * apart.max() else (first + start, first + end)
+    )
 
 
 def smoothed(track: Floats, step: float) -> Floats:

@@ -46,7 +46,7 @@ class Frame:
 
 @dataclass(frozen=True)
 class Feet:
-    """Arrays are (n, legs, ...). The first six are in the world, and the last four in body space."""
+    """Arrays are (n, legs, ...). Up to `error` they are in the world, and then in body space."""
 
     base: Floats
     yaw: Floats
@@ -63,7 +63,9 @@ class Feet:
     grip: Floats  # (n,): 0 in flight
 
 
-def wanted_feet(character: Character, stride: Stride, played: Layers | None, motion: Motion) -> tuple[Floats, Floats]:
+def wanted_feet(
+    character: Character, stride: Stride, played: Layers | None, motion: Motion
+) -> tuple[Floats, Floats]:
     """The clips' tracks, blended, with each stride laid along its foot's way. Also their twist."""
     count, legs = len(stride.phase), len(character.legs)
     total, twist = np.zeros((count, legs, COLUMNS)), np.zeros((count, legs))
@@ -100,7 +102,10 @@ def wanted_feet(character: Character, stride: Stride, played: Layers | None, mot
             period = (character.column("seconds") / character.column("cycles"))[clips, None]
             tread = character.treads[clips]
             lead = (track[..., 0] - tread[..., 0]) / (character.speeds[clips, None] * period * beat)
-            way = motion.velocity[:, None, :2] + motion.spin[:, None, None] * tread[..., ::-1] * (-1, 1)
+            way = motion.velocity[:, None, :2] + motion.spin[:, None, None] * tread[..., ::-1] * (
+                -1,
+                1,
+            )
             track[..., 0] = tread[..., 0]
             track[..., BASE] += way * lead[..., None]
             track[..., LEFT] /= period * beat
@@ -128,9 +133,12 @@ def advanced(
     level = (frame.position[:, 2] + floor * frame.scale)[:, None]
     goal = np.dstack([aim[..., :2], frame.yaw[:, None] + twist * frame.hand[:, None]])
     zeros, lifted = np.zeros(twist.shape), (track[..., AIR] > 0) | (grip < 0.5)[:, None]
-    error, lift, planted, swing, least = 0 * goal, zeros, ~lifted, zeros, zeros
+    lift: Floats = zeros
+    error, planted, swing, least = 0 * goal, ~lifted, lift, lift
     if old is not None:
-        error, lift, planted, swing, least = _stepped(character, old, track, goal, lifted, frame, dt)
+        error, lift, planted, swing, least = _stepped(
+            character, old, track, goal, lifted, frame, dt
+        )
         error[afresh], lift[afresh], least[afresh], planted[afresh] = 0, 0, 0, ~lifted[afresh]
     base, yaw = aim.copy(), goal[..., 2] + error[..., 2]
     base[..., :2] += error[..., :2]
@@ -159,11 +167,19 @@ def advanced(
     own = frame.to_body(base)
     ankle, rise = own + turned(turn, roll), own[..., 2].mean(axis=1) - floor
     turn = rotations.multiply(turn, track[..., TURN])
-    return Feet(base, yaw, normal, error, lift, planted, swing, least, ankle, turn, twist, rise, grip)
+    return Feet(
+        base, yaw, normal, error, lift, planted, swing, least, ankle, turn, twist, rise, grip
+    )
 
 
 def _stepped(
-    character: Character, old: Feet, track: Floats, goal: Floats, lifted: Mask, frame: Frame, dt: float
+    character: Character,
+    old: Feet,
+    track: Floats,
+    goal: Floats,
+    lifted: Mask,
+    frame: Frame,
+    dt: float,
 ) -> tuple[Floats, Floats, Mask, Floats, Floats]:
     """A planted foot gathers an error, which its next swing undoes. Too much starts a swing."""
     leg = character.leg_length
@@ -175,7 +191,9 @@ def _stepped(
         np.linalg.norm(base + track[..., ANKLE][..., :2] - track[..., HIP], axis=2) / leg
         for base in (frame.to_body(old.base)[..., :2], track[..., BASE])
     )
-    must = (stretch > np.maximum(_OVERREACH, natural + 0.1)) | (need > 2) & (np.abs(held[..., 2]) > 1.4)
+    must = (stretch > np.maximum(_OVERREACH, natural + 0.1)) | (need > 2) & (
+        np.abs(held[..., 2]) > 1.4
+    )
     # At leisure, one foot steps at a time: the one that is furthest off.
     at_leisure = (old.planted & (track[..., AIR] <= -0.999 * LONGEST)).all(axis=1, keepdims=True)
     may = at_leisure & (need > 1) & (np.arange(need.shape[1]) == need.argmax(axis=1)[:, None])

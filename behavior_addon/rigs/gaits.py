@@ -77,11 +77,16 @@ def own_clips(character: Character, keys: Array, role: str) -> Indices:
 def first_stride(character: Character, keys: Array, motion: Motion) -> Stride:
     """As if it had always moved so. Each actor is somewhere else in its clips."""
     clips = np.column_stack([own_clips(character, keys, x) for x in roles_of(character)])
-    zeros, (phase, wings, clock) = np.zeros(len(keys)), (chance.uniform(keys, -x) for x in (1, 2, 3))
+    zeros, (phase, wings, clock) = (
+        np.zeros(len(keys)),
+        (chance.uniform(keys, -x) for x in (1, 2, 3)),
+    )
     fades = np.zeros((len(keys), clips.shape[1] - 1))
     rung, is_going = zeros.astype(np.intp), zeros > 0
     clock = clock * character.column("seconds")[clips[:, 0]]
-    start = Stride(clips, fades, fades, rung, zeros + 1, is_going, phase, zeros, zeros, wings, clock)
+    start = Stride(
+        clips, fades, fades, rung, zeros + 1, is_going, phase, zeros, zeros, wings, clock
+    )
     return advanced(character, start, keys, motion, 0.0)
 
 
@@ -90,7 +95,9 @@ def advanced(character: Character, old: Stride, keys: Array, motion: Motion, dt:
     count, rungs = len(keys), len(character.ladder)
     clips, wanted = old.clips, np.zeros(old.fades.shape)
     speed = np.linalg.norm(motion.velocity[:, : 3 if SWIM in character.ladder else 2], axis=1)
-    rung, is_going, beat, reach = old.rung, np.zeros(count, bool), np.ones(count), np.ones(count)
+    rung, is_going = old.rung, np.zeros(count, bool)
+    beat: Floats = np.ones(count)
+    reach = beat
     if rungs:
         speeds = character.speeds[clips[:, 1 : 1 + rungs]]
         rung = _rung(speeds, speed, old.rung if dt else None)
@@ -108,6 +115,7 @@ def advanced(character: Character, old: Stride, keys: Array, motion: Motion, dt:
         can_perch = any(character.clips[x].name for x in character.playing(IDLE))
         is_going = np.where(airborne, moves | (motion.aloft & (not dt or not can_perch)), is_going)
         flaps = 1 + np.clip(1.5 * motion.climb, -0.25, 0.7)
+    fades: Floats
     fades, going = wanted, is_going * 1.0
     if dt:
         fades = np.clip(old.fades + (2 * wanted - 1) * dt / _CHANGE, 0, 1)
@@ -118,7 +126,9 @@ def advanced(character: Character, old: Stride, keys: Array, motion: Motion, dt:
     afresh = np.round(2 * chance.uniform(keys, -1)) / 2 + 0.4 * (chance.uniform(keys, -4) - 0.5)
     phase = np.where(old.going > 0, old.phase, afresh) + beat * dt
     seconds = character.column("seconds")[clips]
-    shares = (phase[:, None] / character.column("cycles")[clips]) + character.column("offset")[clips]
+    shares = (phase[:, None] / character.column("cycles")[clips]) + character.column("offset")[
+        clips
+    ]
     clock, wings = old.clock + dt, old.wings
     shares[:, 0] = clock / seconds[:, 0]
     if character.playing(FLY):
@@ -132,7 +142,9 @@ def _rung(speeds: Floats, speed: Floats, before: Indices | None) -> Indices:
     changes = np.minimum(np.sqrt(speeds[:, :-1] * speeds[:, 1:]), 1.5 * speeds[:, :-1])
     if before is not None:
         slack = np.minimum(_HYSTERESIS, 0.7 * np.abs(changes / speeds[:, :-1] - 1))
-        changes = changes * (1 + slack * np.where(np.arange(changes.shape[1]) < before[:, None], -1, 1))
+        changes = changes * (
+            1 + slack * np.where(np.arange(changes.shape[1]) < before[:, None], -1, 1)
+        )
     result: Indices = (speed[:, None] > changes).sum(axis=1)
     return result
 
@@ -158,7 +170,7 @@ def _beat(
     pace = np.hypot(speed, motion.spin * width)[:, None] / character.speeds[clips]
     cadence = pace.copy()
     if character.locks:
-        cadence[:, 1:] = np.maximum(pace[:, 1:], pace[:, 1:] ** 0.45)
+        cadence[:, 1:] = np.maximum(pace[:, 1:], pace[:, 1:] ** 0.35)
         cadence[:, 0] = np.maximum(pace[:, 0], 0.8 - 0.6 * pace[:, 0])
     beat = (weights * rates * cadence).sum(axis=1)
     hurry = np.abs(motion.spin) / _TWIST

@@ -1,5 +1,6 @@
 """A leg's joints and measures, and when its foot is on the ground."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,10 +65,12 @@ def leg_of(rig: Rig, plan: LegPlan, placed: Floats) -> Leg:
     standing = np.sort(tracks, axis=0)[len(tracks) // 8]
     joints = standing[: max(len(standing) - 1, 1)].min()
     kept = standing < joints + 0.15 * reach
-    kept[1:] &= ~points[1:].any(axis=1) | (np.abs(standing[1:] - joints) < 0.1 * reach) & (len(below) == 1)
+    kept[1:] &= ~points[1:].any(axis=1) | (np.abs(standing[1:] - joints) < 0.1 * reach) & (
+        len(below) == 1
+    )
     bend = np.cross(knee - hip, ankles - knee)
     most = int(v.length(bend).argmax())
-    axis = v.unit(bend[most : most + 1] + (0, 1e-3 * reach**2, 0))
+    axis = v.unit(bend[most : most + 1] + np.array([0, 1e-3 * reach**2, 0]))
     hinge = rotations.rotate(rotations.inverse(rotation_of(placed[most : most + 1, upper])), axis)
     is_jointed = lower >= 0 and skeleton.within[upper, lower]
     return Leg(
@@ -82,42 +85,56 @@ def leg_of(rig: Rig, plan: LegPlan, placed: Floats) -> Leg:
         standing[kept],
         hinge[0],
         bends=bool(is_jointed and rig.plain[[upper, lower, end]].all()),
-        is_loose=bool(is_jointed and foot >= 0 and rig.plain[foot] and not skeleton.within[lower, foot]),
+        is_loose=bool(
+            is_jointed and foot >= 0 and rig.plain[foot] and not skeleton.within[lower, foot]
+        ),
     )
 
 
-def treadmill(legs: list[Leg], placed: Floats, step: float) -> Floats:
-    """The level velocity of the ground under a cycle. Only feet that bear weight tell it."""
-    lows, velocities = [], []
-    for leg in legs:
-        heights, velocity = leg.pivot(placed, step)
-        lows.append(((heights[1:] + heights[:-1]) / 2 - heights.min()) / leg.length)
-        velocities.append(velocity[:, :2])
-    low, velocity = np.concatenate(lows), np.concatenate(velocities)
-    # A foot goes back while it is low, and ahead while it is high.
-    back = -((low - low.mean())[:, None] * velocity).sum(axis=0)
-    speeds = velocity @ (back / max(np.hypot(*back), 1e-30))
-    weights = np.exp(-((low / (_NEAR / 2)) ** 2)) * (speeds > 0)
-    if weights.sum() < 1e-3:
-        return np.zeros(2)
-    order = speeds.argsort()
-    usual = speeds[order[np.searchsorted(weights[order].cumsum(), weights.sum() / 2)]]
-    way = (weights * (np.abs(speeds - usual) < usual / 2)) @ velocity
-    result: Floats = way * usual / np.hypot(*way)
+def _lowness(heights: Floats, leg: Leg) -> Floats:
+    """For each step of a cycle: 0 where the foot is lowest, and 1 where it has left the ground."""
+    clear = np.clip(np.ptp(heights) / 4, 0.03 * leg.length, 0.12 * leg.length)
+    result: Floats = ((heights[1:] + heights[:-1]) / 2 - heights.min()) / clear
     return result
 
 
-def footfalls(leg: Leg, placed: Floats, step: float, ground: Floats, *, cycle: bool) -> Mask:
-    """For each step from a sample to the next: whether the foot is low and keeps to the ground."""
+def course_of(legs: Sequence[Leg], placed: Floats, step: float) -> Floats:
+    """Which way a cycle on the spot goes: feet go there while high, and back while low.
+
+    It is shorter than 1 by as much as that is in doubt.
+    """
+    tracks = [leg.pivot(placed, step) for leg in legs]
+    high = np.concatenate([(x[1:] + x[:-1]) / 2 - x.mean() for x, _ in tracks])
+    velocity = np.concatenate([each[:, :2] for _, each in tracks])
+    most = max(float(np.linalg.norm(high) * np.linalg.norm(velocity)), 1e-30)
+    return np.asarray(high @ velocity / most)
+
+
+def treadmill(legs: Sequence[Leg], placed: Floats, step: float, course: Floats) -> float:
+    """The speed of the ground under a cycle on the spot. Only feet that bear weight tell it."""
+    tracks = [leg.pivot(placed, step) for leg in legs]
+    low = np.concatenate([_lowness(x, leg) for (x, _), leg in zip(tracks, legs, strict=True)])
+    speeds = -np.concatenate([each[:, :2] for _, each in tracks]) @ course
+    order = speeds.argsort()
+    weights = (np.exp(-2 * low**2) * (speeds > 0))[order].cumsum()
+    return float(speeds[order[weights.searchsorted(weights[-1] / 2)]]) if weights[-1] else 0.0
+
+
+def footfalls(leg: Leg, placed: Floats, step: float, ground: Floats, way: Floats) -> Mask:
+    """For each step from a sample to the next: whether the foot is low and keeps to the ground.
+
+    `way` is the velocity of a gait over that ground, and 0 for any other clip.
+    """
     heights, velocity = leg.pivot(placed, step)
-    low = np.maximum(heights[1:], heights[:-1]) - (heights.min() if cycle else 0)
-    slip, speed = np.hypot(*(velocity[:, :2] - ground).T), float(np.hypot(*ground))
-    down = (low < _NEAR * leg.length) & (slip < max(0.6 * speed, (0.5 if cycle else 0.2) * leg.length))
-    if cycle and not down.any():
-        down[(low / leg.length + 0.05 * slip / max(speed, 1e-9)).argmin()] = True
-    down = ~_without_blips(~down, 0.07 / step)
-    runs = [end - start for start, end in runs_of(down, loops=cycle)]
-    return _without_blips(down, max(runs) / 2.5 if cycle else 0.05 / step, loops=cycle)
+    slip = velocity[:, :2] - ground
+    if not way.any():
+        low = np.maximum(heights[1:], heights[:-1]) < _NEAR * leg.length
+        down = ~_without_blips(~(low & (np.hypot(*slip.T) < 0.2 * leg.length)), 0.07 / step)
+        return _without_blips(down, 0.05 / step, loops=False)
+    # Animators let feet slide, so in a gait it is enough that a low foot is not going ahead.
+    doubt = np.maximum(_lowness(heights, leg), slip @ way / (way @ way) / 0.7)
+    down = ~_without_blips(doubt > max(doubt.min() * 1.2, 1), 0.07 / step)
+    return _without_blips(down, max(end - start for start, end in runs_of(down, loops=True)) / 2)
 
 
 def runs_of(mask: Mask, *, loops: bool = False) -> list[tuple[int, int]]:

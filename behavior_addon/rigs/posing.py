@@ -47,7 +47,9 @@ def _posed(character: Character, bearings: Sequence[Bearing]) -> tuple[Floats, F
     feet = [each.feet for each in bearings if each.feet]
     if any(each.grip.any() for each in feet):
         names = ("ankle", "turn", "twist", "rise", "grip")
-        reach.plant(character, pose, *(np.concatenate([getattr(x, name) for x in feet]) for name in names))
+        reach.plant(
+            character, pose, *(np.concatenate([getattr(x, name) for x in feet]) for name in names)
+        )
     if gazes := [each.gaze[1] for each in bearings if each.gaze is not None]:
         reach.look(character, pose, np.concatenate(gazes))
     return pose, dials
@@ -60,7 +62,9 @@ def _added(total: Floats, pose: Floats, weight: Floats) -> Floats:
     return result
 
 
-def _lay_over(character: Character, pose: Floats, dials: Floats, plays: Floats, weights: Floats) -> None:
+def _lay_over(
+    character: Character, pose: Floats, dials: Floats, plays: Floats, weights: Floats
+) -> None:
     weights = weights * (plays[..., layers.CLIP] >= 0)
     for part in np.flatnonzero(weights.any(axis=(0, 2))):
         joints, own = np.flatnonzero(character.parts == part), weights[:, part]
@@ -70,7 +74,9 @@ def _lay_over(character: Character, pose: Floats, dials: Floats, plays: Floats, 
         for at in np.flatnonzero(own.any(axis=0)):
             rows = np.flatnonzero(own[:, at])
             place = layers.places_in(character, plays[rows, part, at])
-            total[rows] = _added(total[rows], character.sample("poses", *place, joints), own[rows, at])
+            total[rows] = _added(
+                total[rows], character.sample("poses", *place, joints), own[rows, at]
+            )
             if part == FACE:
                 dials[rows] += character.sample("dials", *place) * own[rows, at, None]
         pose[:, joints] = total

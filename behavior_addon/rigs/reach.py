@@ -26,7 +26,9 @@ def arc(start: Vectors, end: Vectors) -> Quaternions:
     return rotations.normalized(np.concatenate([scalar[..., None], np.cross(start, end)], axis=-1))
 
 
-def turn_joint(skeleton: Skeleton, pose: Floats, placed: Floats, joint: int, by: Quaternions) -> None:
+def turn_joint(
+    skeleton: Skeleton, pose: Floats, placed: Floats, joint: int, by: Quaternions
+) -> None:
     """`by` is in body space. `placed` may be from before its ancestors were turned."""
     seat = rotation_of(skeleton.seat(placed, joint))
     own = rotations.multiply(rotations.inverse(seat), rotations.multiply(by, seat))
@@ -40,7 +42,13 @@ def _shift_joint(skeleton: Skeleton, pose: Floats, placed: Floats, joint: int, b
 
 
 def plant(
-    character: Character, pose: Floats, ankles: Floats, turns: Floats, twist: Floats, rise: Floats, grip: Floats
+    character: Character,
+    pose: Floats,
+    ankles: Floats,
+    turns: Floats,
+    twist: Floats,
+    rise: Floats,
+    grip: Floats,
 ) -> None:
     """Bring the ankles to (n, legs, 3) places. The hips sink as far as the legs need."""
     skeleton, legs = character.skeleton, character.legs
@@ -56,7 +64,9 @@ def plant(
         _shift_joint(skeleton, pose, placed, joint, lift)
     for at, leg in enumerate(legs):
         sole = rotation_of(placed[:, leg.end])
-        wanted = rotations.multiply(rotations.blend(sole, turns[:, at], grip), rotations.inverse(sole))
+        wanted = rotations.multiply(
+            rotations.blend(sole, turns[:, at], grip), rotations.inverse(sole)
+        )
         if leg.bends:
             whole = _bend(skeleton, leg, pose, placed, ankles[:, at] - lift, twist[:, at] * grip)
             if not leg.is_loose:

@@ -36,6 +36,7 @@ def named_roles(names: Sequence[str]) -> dict[str, str]:
         rest = own - set(_ROLE_OF) - everywhere - set(_IDLE_TALK.split())
         if said == {SWIM} and "fast" in rest:
             said, rest = {SPRINT}, rest - {"fast"}
+        rest |= own & {"stand", "standing"}  # which may as well be standing up
         if len(said) == 1 and rest.isdisjoint(_OTHERWISE.split()):
             claims.setdefault(said.pop(), {})[name] = len(rest)
     return {

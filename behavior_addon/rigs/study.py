@@ -7,11 +7,13 @@ import numpy as np
 
 from ..space.arrays import Floats
 from . import anatomy, cycles, roles
-from .legs import Leg, as_spans, footfalls, leg_of, runs_of, treadmill
+from .legs import Leg, as_spans, course_of, footfalls, leg_of, runs_of, treadmill
 from .plan import FLY, GLIDE, IDLE, ON_FOOT, RUN, SWIM, WALK, Axis, ClipPlan, Plan
 from .skeleton import Recording, Rig, body_space, points_of
 
 _TRAVELS = 0.08  # of the height: a clip that ends further from its start has root motion
+_SURE = 0.25  # of a course
+AHEAD = np.array([1.0, 0.0])
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,9 @@ def study(rig: Rig, recordings: Sequence[Recording], up: Axis, forward: Axis) ->
     plan = replace(plan, forward=_forward(Body.of(rig, plan, model), model, walks=walks))
     body = Body.of(rig, plan, model)
     places = body.placed[..., :2, 3].mean(axis=0)[[leg.upper for leg in body.legs]]
-    order = sorted(range(len(places)), key=lambda at: (places[at, 1] < places[:, 1].mean(), places[at, 0]))
+    order = sorted(
+        range(len(places)), key=lambda at: (places[at, 1] < places[:, 1].mean(), places[at, 0])
+    )
     floor, height = _extent(body)
     head = anatomy.find_head(body.rig, body.placed[0], upright=len(body.legs) == 2)
     legs = tuple(plan.legs[at] for at in order)
@@ -90,6 +94,14 @@ def measured(
     """The plan with these clips, measured on its legs. It may `guess` the roles that are open."""
     body = Body.of(rig, plan, _steady(rig, plan, model_of(rig, recordings, role_of)))
     clips = [_clip(body, plan, each, role_of.get(each.name, "")) for each in recordings]
+    for role in ON_FOOT if guess else ():  # an actor's speed should not depend on its draw
+        rivals = [at for at, clip in enumerate(clips) if clip.role == role]
+        for at in (
+            x
+            for x in rivals
+            if not 0.7 <= clips[x].speed / max(clips[rivals[0]].speed, 1e-12) <= 1.4
+        ):
+            clips[at] = replace(clips[at], role="" if at != rivals[0] else role)
     open_ = [at for at, x in enumerate(clips) if not x.role and not roles.is_special(x.name)]
     stir = {at: _stir(body, recordings[at]) for at in open_ if guess and clips[at].loops}
     if body.legs and IDLE not in role_of.values():
@@ -123,13 +135,14 @@ def _gaits_by_motion(rig: Rig, plan: Plan, recordings: list[Recording]) -> dict[
         if not own.legs:
             continue
         body = Body.of(rig, own, steady)
+        body = Body.of(rig, own := replace(own, forward=_forward(body, steady, walks=True)), steady)
         clip = _clip(body, replace(own, height=_extent(body)[1]), each, WALK)
         length, leg = clip.end - clip.start, body.legs[0].length
         duties = [sum(b - a for a, b in spans) / length for spans in clip.contacts]
         part = body.placed_in(each.between(clip.start, clip.end))
         repeats = cycles.closes(cycles.shapes_of(body.rig, body.legs, part))
         if repeats and clip.speed > 0.35 * leg and max(duties) < 0.85:
-            found[each.name] = clip.speed, np.mean(duties) < 0.4
+            found[each.name] = clip.speed, bool(np.mean(duties) < 0.4)
     by_speed = sorted(found, key=found.__getitem__)
     if len(by_speed) > 1 and found[by_speed[-1]][0] > 1.5 * found[by_speed[0]][0]:
         return {by_speed[0]: WALK, by_speed[-1]: RUN}
@@ -143,10 +156,14 @@ def _forward(body: Body, model: Recording, *, walks: bool) -> Axis:
     centre = cycles.centre_of(body.rig, body.legs, placed)
     clues = [(centre[-1] - centre[0])[:2] * 0.25]
     if walks and body.legs:
-        clues.append(-treadmill(body.legs, placed, model.step))
+        course = course_of(body.legs, placed, model.step)
+        clues.append(course * span * (np.hypot(*course) > _SURE))
     heads = [at for at, name in enumerate(skeleton.names) if "head" in roles.words_of(name)]
     if len(body.legs) == 2:
-        toes = [points_of(placed[0, x.bearers[-1]], x.points[-1]) - x.ankles(placed[0]) for x in body.legs]
+        toes = [
+            points_of(placed[0, x.bearers[-1]], x.points[-1]) - x.ankles(placed[0])
+            for x in body.legs
+        ]
         clues.append(np.sum(toes, axis=0)[:2])
     elif heads:
         clues.append((placed[0, heads[0], :3, 3] - centre[0])[:2])
@@ -180,18 +197,33 @@ def _clip(body: Body, plan: Plan, whole: Recording, role: str) -> ClipPlan:
     has_fallen = bool(legs) and centre[-1, 2] - plan.floor < 0.6 * (centre[0, 2] - plan.floor)
     turn = np.diff(cycles.facing_of(legs, placed[[0, -1]], body.placed[0]))[0]
     root_motion = (travel > _TRAVELS * plan.height or abs(turn) > 0.6) and not has_fallen
-    ground = np.zeros(2)
-    if legs and loops and not root_motion and role != IDLE:
-        ground = treadmill(legs, placed, step)
-        down = [footfalls(leg, placed, step, ground, cycle=True) for leg in legs]
-        steps = all(len(runs_of(~each)) and each.mean() > 0.1 for each in down)
-        in_turn = np.any(down, axis=0).mean() > 1.3 * np.mean(down)
-        is_walk = steps and in_turn and np.hypot(*ground) > 0.35 * legs[0].length
-        ground *= is_gait or is_walk
-    down = [footfalls(leg, placed, step, ground, cycle=is_gait or ground.any()) for leg in legs]
-    speed = travel / seconds if root_motion else float(np.hypot(*ground))
+    way: Floats = np.zeros(2)
+    ground = way
+    if is_gait and root_motion:
+        way = (centre[-1] - centre[0])[:2] / seconds
+    elif legs and loops and not root_motion and (is_gait or not role):
+        way = treading(legs, placed, step, is_gait=is_gait)
+        ground = -way
+    down = [footfalls(leg, placed, step, ground, way) for leg in legs]
+    speed = travel / seconds if root_motion else float(np.hypot(*way))
     contacts = tuple(as_spans(each, first * step, step) for each in down)
-    return ClipPlan(whole.name, role, loops, first * step, last * step, speed, bool(root_motion), contacts)
+    return ClipPlan(
+        whole.name, role, loops, first * step, last * step, speed, bool(root_motion), contacts
+    )
+
+
+def treading(legs: list[Leg], placed: Floats, step: float, *, is_gait: bool) -> Floats:
+    """The velocity that a loop on the spot stands for. 0, unless its feet step in turn."""
+    course = course_of(legs, placed, step)
+    aim = AHEAD if is_gait else course / max(np.hypot(*course), 1e-12)
+    way = aim * treadmill(legs, placed, step, aim)
+    if is_gait:
+        return way
+    if np.hypot(*course) < _SURE or np.hypot(*way) < 0.5 * legs[0].length:
+        return np.zeros(2)
+    down = [footfalls(leg, placed, step, -way, way) for leg in legs]
+    in_turn = np.any(down, axis=0).mean() > 1.5 * np.mean(down)
+    return way * (in_turn and len(runs_of(down[0], loops=True)) == 1)
 
 
 def _stir(body: Body, recording: Recording) -> float:

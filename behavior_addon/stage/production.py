@@ -188,7 +188,9 @@ def _starts(
     return scatter.Starts(starts.position, v.unit(0 * starts.heading + aim, FORWARD), starts.scale)
 
 
-def _population(line: Populate, starts: scatter.Starts, look: Look, layer: Layer, character: Character | None) -> Population:
+def _population(
+    line: Populate, starts: scatter.Starts, look: Look, layer: Layer, character: Character | None
+) -> Population:
     character = character or (character_of(look.puppet) if look.puppet else None)
     if character is None:
         return _unrigged(line, starts, look, layer)

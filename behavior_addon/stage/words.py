@@ -248,13 +248,17 @@ def _seconds(stage: Stage) -> Floats:
 
 @set_word(
     actor=Parameter(Kind.TEXT, "The class. Its subclasses share the look unless they have one."),
-    creature=p.choice("Its shape.", *sorted(dict.fromkeys((*LOOKS, *PUPPETS)), key=lambda name: name != "dart")),
+    creature=p.choice(
+        "Its shape.", *sorted(dict.fromkeys((*LOOKS, *PUPPETS)), key=lambda name: name != "dart")
+    ),
     size=p.amount("In metres: its largest dimension, or its width, length and height.", 1),
     color=p.vector("Its main colour, unless the class sets `color`.", (0.9, 0.25, 0.05)),
     hues=p.number("The share of the colour wheel that its actors spread over.", 0, low=0, high=1),
     rigged=p.truth("Whether a bird, hawk, fish or shark has bones and clips.", default=False),
 )
-def look(stage: Stage, actor: str, creature: str, size: Any, color: Floats, hues: float, rigged: bool) -> None:
+def look(
+    stage: Stage, actor: str, creature: str, size: Any, color: Floats, hues: float, rigged: bool
+) -> None:
     """Say how a class is drawn. The mannequin and the quadruped are always rigged."""
     if np.min(size) < _SMALLEST_LOOK:
         raise SetError(f"The size of 'look' is too small. Give {_SMALLEST_LOOK:g} m or more.")

@@ -66,7 +66,9 @@ def action(aspect: Aspect, /, **parameters: Parameter) -> Callable[[_Function], 
     return _declare("action", parameters, aspect=aspect)
 
 
-def primitive(aspect: Aspect = DRIFT, /, **parameters: Parameter) -> Callable[[_Function], _Function]:
+def primitive(
+    aspect: Aspect = DRIFT, /, **parameters: Parameter
+) -> Callable[[_Function], _Function]:
     """Declare a motion with an end. It returns the offset from its start, and its duration."""
     return _declare("primitive", parameters, aspect=aspect)
 

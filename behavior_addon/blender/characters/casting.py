@@ -26,7 +26,9 @@ class Caster:
 
     def __init__(self, scene: Scene, family: Family, documents: Iterable[Document]) -> None:
         self._scene, self._family = scene, family
-        self._texts = {x.value for each in documents for _, x in each.expressions() if isinstance(x, Text)}
+        self._texts = {
+            x.value for each in documents for _, x in each.expressions() if isinstance(x, Text)
+        }
         self._parts: dict[Object | str, Part] = {}
         self.warnings: list[Problem] = []
 

@@ -66,11 +66,19 @@ class Figure:
             tips[at] = body["tips"].get(name, tips[at])
             points += (own := body["flesh"].get(name, []))
             bearers += [at] * len(own)
-        skeleton = replace(skeleton, neutral=neutral, tips=tips, dials=np.array([dials[x] for x in self.dials]))
-        self.rig = Rig(skeleton, np.reshape(points, (-1, 3)), np.array(bearers, np.intp), self.layout.plain)
+        skeleton = replace(
+            skeleton, neutral=neutral, tips=tips, dials=np.array([dials[x] for x in self.dials])
+        )
+        self.rig = Rig(
+            skeleton, np.reshape(points, (-1, 3)), np.array(bearers, np.intp), self.layout.plain
+        )
 
     def recording(self, name: str, sources: Sequence[Source]) -> Recording:
-        layout, rig, sources = self.layout, self.rig, [x for x in sources if x.member in self.members]
+        layout, rig, sources = (
+            self.layout,
+            self.rig,
+            [x for x in sources if x.member in self.members],
+        )
         for _, action, slot in sources:
             _KEYS[action.session_uid, slot] = animation.digest_of(versions.curves_of(action, slot))
         plain = recordings.sampled(name, layout, rig, self.dials, sources, self.own.fps)[0]
@@ -81,10 +89,22 @@ class Figure:
         skeleton, patterns = self.rig.skeleton, [text.lower() for text in texts]
         plan = plans.body_plan(self.model, skeleton.names)
         stored = [x for x in self.own.clips if plans.sources_of(x)]
-        used = [x for x in stored if plans.role_of(x) or any(x.name.lower() == y or fnmatchcase(x.name.lower(), y) for y in patterns)]
+        used = [
+            x
+            for x in stored
+            if plans.role_of(x)
+            or any(x.name.lower() == y or fnmatchcase(x.name.lower(), y) for y in patterns)
+        ]
         plan = replace(plan, clips=tuple(map(plans.clip_plan, used)))
         names = tuple(x.name for x in stored)
-        key = plan, names, self.own.body, self.layout.joints, skeleton.offsets.tobytes(), self.rig.plain.tobytes()
+        key = (
+            plan,
+            names,
+            self.own.body,
+            self.layout.joints,
+            skeleton.offsets.tobytes(),
+            self.rig.plain.tobytes(),
+        )
         whole = key, tuple(map(_sources_signature, used))
         if whole not in _BUILT:
             found = [self.recording(clip.name, plans.sources_of(clip)) for clip in used]
@@ -101,7 +121,9 @@ class Figure:
         if not self.own.clips:
             found.append("It has no clips, so it moves in one pose. Use Add Clips from File.")
         elif roles.isdisjoint((*ON_FOOT, FLY, SWIM)):
-            found.append("No clip is a gait, so it glides along. Give one the role Walk, Fly or Swim.")
+            found.append(
+                "No clip is a gait, so it glides along. Give one the role Walk, Fly or Swim."
+            )
         elif character.walks and not character.legs:
             found.append("No feet were found, so they may slide. Add its legs under Character.")
         for clip in self.own.clips:
@@ -109,7 +131,9 @@ class Figure:
                 found.append(f"The action of the clip '{clip.name}' is gone. Remove the clip.")
             for member, action, slot in sources if plans.role_of(clip) else ():
                 rig = self.members.get(member)
-                missing, moved = missing_bones(rig, action, slot) if getattr(rig, "pose", None) else ([], 0)
+                missing, moved = (
+                    missing_bones(rig, action, slot) if getattr(rig, "pose", None) else ([], 0)
+                )
                 if len(missing) > moved / 4:
                     found.append(
                         f"The clip '{clip.name}' is for another skeleton: there is no bone "
@@ -128,7 +152,13 @@ def _sources_signature(clip: Any) -> object:
 def signature(model: Object, family: Family) -> int:
     """Changes with all that a character is built from, but for keys that nobody reported."""
     own = settings(model).character
-    found: list[object] = [settings(model).forward, own.body, own.own_floor, own.own_height, own.head]
+    found: list[object] = [
+        settings(model).forward,
+        own.body,
+        own.own_floor,
+        own.own_height,
+        own.head,
+    ]
     found += [(leg.upper, leg.lower, leg.foot) for leg in own.legs]
     for clip in own.clips:
         found += [clip.name, clip.role, clip.loop, clip.frame_start, clip.frame_end, clip.own_speed]
@@ -136,7 +166,10 @@ def signature(model: Object, family: Family) -> int:
     for rig in (x for x in (model, *family.below(model)) if x.pose):
         rest = np.empty(16 * len(rig.pose.bones), np.float32)
         rig.data.bones.foreach_get("matrix_local", rest)  # type: ignore[union-attr]
-        found += [rest.tobytes(), *((x.name, x.rotation_mode, len(x.constraints)) for x in rig.pose.bones)]
+        found += [
+            rest.tobytes(),
+            *((x.name, x.rotation_mode, len(x.constraints)) for x in rig.pose.bones),
+        ]
     return hash(tuple(found))
 
 

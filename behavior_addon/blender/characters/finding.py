@@ -49,11 +49,13 @@ def find_clips(members: Mapping[str, Any]) -> dict[str, list[Source]]:
                 add(title_of(action, stems), source)
         if clips := {name: x for name, x in clips.items() if any(map(_moves_a_joint, x))}:
             break
-    return clips
+    return dict(sorted(clips.items(), key=lambda each: each[0].lower()))
 
 
 def _animated_blocks() -> list[Any]:
-    return [x for x in (*bpy.data.objects, *bpy.data.shape_keys) if x.animation_data or has_settings(x)]
+    return [
+        x for x in (*bpy.data.objects, *bpy.data.shape_keys) if x.animation_data or has_settings(x)
+    ]
 
 
 def _held_by(block: Any) -> Iterator[tuple[str, Action, str]]:
@@ -82,7 +84,9 @@ def _moves_a_joint(source: Source) -> bool:
 
 def missing_bones(rig: Object, action: Action, slot: str) -> tuple[list[str], int]:
     """The bones that an action moves and a rig lacks, and how many it moves."""
-    moved = dict.fromkeys(filter(None, (bone_of(x.data_path) for x in versions.curves_of(action, slot))))
+    moved = dict.fromkeys(
+        filter(None, (bone_of(x.data_path) for x in versions.curves_of(action, slot)))
+    )
     known = {bare(bone.name) for bone in rig.pose.bones}
     return [name for name in moved if bare(name) not in known], len(moved)
 

@@ -15,10 +15,12 @@ from .members import rigs_of
 _MOST_VERTICES = 4000  # of one skin; their weights can only be read one at a time
 
 
-def flesh_of(layout: Layout, members: Mapping[str, Any], skins: list[Object]) -> tuple[Vectors, Indices]:
+def flesh_of(
+    layout: Layout, members: Mapping[str, Any], skins: list[Object]
+) -> tuple[Vectors, Indices]:
     """Also of `skins` that the armature deforms but does not hold. The scene must be up to date."""
     name_of = {obj: name for name, obj in members.items() if isinstance(obj, Object)}
-    found = [(np.zeros((0, 3)), np.zeros(0, np.intp))]
+    found: list[tuple[Vectors, Indices]] = [(np.zeros((0, 3)), np.zeros(0, np.intp))]
     for obj in (x for x in dict.fromkeys((*name_of, *skins)) if x.type == "MESH"):
         mesh: Any = obj.data
         points = np.empty((len(mesh.vertices), 3), np.float32)
@@ -33,7 +35,9 @@ def flesh_of(layout: Layout, members: Mapping[str, Any], skins: list[Object]) ->
     return points[kept], bearers[kept]
 
 
-def _skinned(layout: Layout, skin: Any, points: Vectors, rig: Any, member: str) -> tuple[Vectors, Indices]:
+def _skinned(
+    layout: Layout, skin: Any, points: Vectors, rig: Any, member: str
+) -> tuple[Vectors, Indices]:
     joint_of = [layout.index_of(member, group.name) for group in skin.vertex_groups]
     some = np.arange(0, len(points), len(points) // _MOST_VERTICES + 1)
     bearers = np.full(len(some), -1)
@@ -41,14 +45,18 @@ def _skinned(layout: Layout, skin: Any, points: Vectors, rig: Any, member: str) 
         groups = skin.data.vertices[vertex].groups
         held = [(x.weight, joint_of[x.group]) for x in groups if x.group < len(joint_of)]
         bearers[at] = max((x for x in held if x[0] > 0 and x[1] >= 0), default=(0, -1))[1]
-    own = v.transformed(points[some], np.array(rig.matrix_world.inverted_safe() @ skin.matrix_world))
+    own = v.transformed(
+        points[some], np.array(rig.matrix_world.inverted_safe() @ skin.matrix_world)
+    )
     for joint in np.unique(bearers[bearers >= 0]).tolist():
         rest = rig.data.bones[layout.joints[joint].bone].matrix_local
         own[bearers == joint] = v.transformed(own[bearers == joint], np.array(rest.inverted()))
     return own, bearers
 
 
-def _rigid(layout: Layout, obj: Object, points: Vectors, name_of: Mapping[Object, str]) -> tuple[Vectors, Indices]:
+def _rigid(
+    layout: Layout, obj: Object, points: Vectors, name_of: Mapping[Object, str]
+) -> tuple[Vectors, Indices]:
     matrix, bone = np.eye(4), ""
     while (joint := layout.index_of(name_of[obj], bone)) < 0 and obj.parent in name_of:
         bone, offset = attachment(obj)

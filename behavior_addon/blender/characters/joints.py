@@ -79,30 +79,36 @@ def layout_of(members: Mapping[str, Any], moving: Collection[str]) -> Layout:
             bone, offset = attachment(obj)
             joint, parent = Joint(name, "", obj.rotation_mode), (name_of[obj.parent], bone)
             found[name, ""] = joint, parent, offset, 0.0, not _constraints(obj)
-        for bone in obj.pose.bones if obj.pose else ():
-            found[name, bone.name] = _bone(name, obj, bone)
+        for posed in obj.pose.bones if obj.pose else ():
+            found[name, posed.name] = _bone(name, obj, posed)
     graph = {key: [x[1]] if x[1] in found else [] for key, x in found.items()}
     try:
         order = list(TopologicalSorter(graph).static_order())
     except CycleError:  # Blender cannot evaluate such a rig either
         order = list(found)
-    joints, above, offsets, lengths, plain = zip(*(found[x] for x in order), strict=True) if order else [()] * 5
+    joints, above, offsets, lengths, plain = (
+        zip(*(found[x] for x in order), strict=True) if order else [()] * 5
+    )
     index = {key: at for at, key in enumerate(order)}
-    parents = np.array([x if (x := index.get(key, -1)) < at else -1 for at, key in enumerate(above)], np.intp)
+    parents = np.array(
+        [x if (x := index.get(key, -1)) < at else -1 for at, key in enumerate(above)], np.intp
+    )
     names: list[str] = []
     for joint in joints:
         name = joint.bone or joint.member
         is_taken = name in names or (not joint.bone and any(x.bone == name for x in joints))
         names.append(f"{joint.member}/{joint.bone}" if is_taken else name)
     tips = np.outer(lengths, (0, 1, 0))
-    skeleton = Skeleton((*names,), parents, np.reshape(offsets, (-1, 4, 4)), tips, np.tile(REST, (len(names), 1)))
+    skeleton = Skeleton(
+        (*names,), parents, np.reshape(offsets, (-1, 4, 4)), tips, np.tile(REST, (len(names), 1))
+    )
     return Layout(joints, skeleton, ~skeleton.within[~np.array(plain, bool)].any(axis=0))
 
 
 def attachment(obj: Object) -> tuple[str, Floats]:
     """The bone that an object hangs from, if any, and the matrix from its channels to that."""
     offset = np.array(obj.matrix_parent_inverse)
-    bones = obj.parent.pose.bones if obj.parent_type == "BONE" and obj.parent.pose else {}
+    bones: Any = obj.parent.pose.bones if obj.parent_type == "BONE" and obj.parent.pose else {}
     if obj.parent_bone not in bones:
         return "", offset
     tail = np.eye(4)
@@ -138,7 +144,10 @@ def _bone(member: str, rig: Object, posed: Any) -> tuple[Joint, _Key | None, Flo
 
 def own_pose(layout: Layout, members: Mapping[str, Any]) -> Floats:
     """The user's pose, whether or not we are showing another."""
-    poses = {name: home.values(members[name], [home.POSE])[home.POSE] for name in {x.member for x in layout.joints if x.bone}}
+    poses = {
+        name: home.values(members[name], [home.POSE])[home.POSE]
+        for name in {x.member for x in layout.joints if x.bone}
+    }
     result = np.zeros((len(layout.joints), len(REST)))
     for at, joint in enumerate(layout.joints):
         paths = [path.rpartition(".")[2] for path in joint.paths]

@@ -56,7 +56,7 @@ Values = dict[str, Floats]  # by property: (frames, blocks, joints or dials, com
 
 class Limbs:
     def __init__(self, reading: Reading, program: Program) -> None:
-        self._groups, self.sheets = program.cast.ensemble.groups, []
+        self._groups, self.sheets = program.cast.ensemble.groups, list[Sheet]()
         for at, group in enumerate(self._groups):
             alike: dict[int, list[int]] = {}
             for place, row in enumerate(group.rows.tolist()):
@@ -73,7 +73,11 @@ class Limbs:
         result = []
         for sheet in self.sheets:
             (joints, dials), moved = found[sheet.group], sheet.bones | sheet.itself
-            own = joints[:, sheet.places[:, None], list(moved)] if moved else joints[:, sheet.places, :0]
+            own = (
+                joints[:, sheet.places[:, None], list(moved)]
+                if moved
+                else joints[:, sheet.places, :0]
+            )
             values = channel_values(list(moved.values()), own)
             result.append(values | {_DIALS: dials[:, sheet.places][:, :, list(sheet.dials), None]})
         return result
@@ -98,7 +102,10 @@ class Limbs:
 def _sheets(reading: Reading, group: int, places: Indices, rows: Indices) -> Iterator[Sheet]:
     part = reading.parts[rows[0]]
     assert part is not None
-    wholes = [recognised(members_of(reading.objects[x], reading.family), list(part.armatures)) for x in rows]
+    wholes = [
+        recognised(members_of(reading.objects[x], reading.family), list(part.armatures))
+        for x in rows
+    ]
     moving = part.character.moving
     for member in dict.fromkeys(each.member for each in (*part.joints, *part.dials)):
         by_bone = {x.bone: (at, x) for at, x in enumerate(part.joints) if x.member == member}
@@ -106,7 +113,11 @@ def _sheets(reading: Reading, group: int, places: Indices, rows: Indices) -> Ite
         dials = {at: dial for at, dial in enumerate(part.dials) if dial.member == member}
         blocks: dict[Any, int] = {}
         for at, whole in enumerate(wholes):
-            if member in whole and not whole[member].library and (not by_bone or _has_bones(whole[member], by_bone)):
+            if (
+                member in whole
+                and not whole[member].library
+                and (not by_bone or _has_bones(whole[member], by_bone))
+            ):
                 blocks.setdefault(whole[member], at)
         for block in (x for x in blocks if isinstance(x, Key) and not x.library):
             settings(block).version = DATA_VERSION

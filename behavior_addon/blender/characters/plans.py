@@ -31,13 +31,17 @@ def body_plan(model: Object, joints: tuple[str, ...]) -> Plan:
     own, here = settings(model).character, Origin(model.name)
     forward, up = AXES[settings(model).forward.replace("AUTO", "-Y")], own.up[:]
     if forward @ up:
-        raise BehaviorError(here, "Its Forward axis points up or down. Pick another, under Character.")
+        raise BehaviorError(
+            here, "Its Forward axis points up or down. Pick another, under Character."
+        )
     legs = tuple(LegPlan(x.upper, x.lower, x.foot if x.lower else "") for x in own.legs if x.upper)
     for name in filter(None, (own.head, *(x for leg in legs for x in vars(leg).values()))):
         if name not in joints:
             mend = suggest(name, joints, "Pick another, under Character.")
             raise BehaviorError(here, f"It has no bone or moving part '{name}'. {mend}")
-    return Plan(tuple(forward.tolist()), up, own.own_floor, max(own.own_height, 1e-9), legs, own.head)
+    return Plan(
+        tuple(forward.tolist()), up, own.own_floor, max(own.own_height, 1e-9), legs, own.head
+    )
 
 
 def clip_plan(clip: Any) -> ClipPlan:
@@ -46,13 +50,25 @@ def clip_plan(clip: Any) -> ClipPlan:
     start, end = ((x - first) / own.fps for x in (clip.frame_start, clip.frame_end))
     contacts = tuple(tuple(_spans(clip, each.frames, first, own.fps)) for each in clip.contacts)
     role = role_of(clip)
-    return ClipPlan(clip.name, role, clip.loop or bool(role), start, end, clip.own_speed, clip.root_motion, contacts)
+    return ClipPlan(
+        clip.name,
+        role,
+        clip.loop or bool(role),
+        start,
+        end,
+        clip.own_speed,
+        clip.root_motion,
+        contacts,
+    )
 
 
 def _spans(clip: Any, written: str, first: float, fps: float) -> Iterator[tuple[float, float]]:
     for part in filter(str.strip, written.split(",")):
         if not (match := _SPAN.fullmatch(part)):
-            message = f"'{part.strip()}' is no contact of the clip '{clip.name}'. Write frames like: 0-12, 20-24"
+            message = (
+                f"'{part.strip()}' is no contact of the clip '{clip.name}'. "
+                "Write frames like: 0-12, 20-24"
+            )
             raise BehaviorError(Origin(clip.id_data.name), message)
         yield (float(match[1]) - first) / fps, (float(match[2]) - first) / fps
 

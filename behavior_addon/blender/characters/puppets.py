@@ -55,7 +55,9 @@ def add_puppet(kind: str, collection: Collection, **looks: Any) -> Object:
     """`add_body`, with the puppet's clips in muted NLA tracks."""
     rig = add_body(kind, collection, **looks)
     tracks = rig.animation_data_create().nla_tracks
-    for clip, action in zip(puppet(kind).recordings, clips_of(kind, _scene_of(collection)), strict=True):
+    for clip, action in zip(
+        puppet(kind).recordings, clips_of(kind, _scene_of(collection)), strict=True
+    ):
         track = tracks.new()
         track.name, track.mute = clip.name, True
         strip: Any = track.strips.new(clip.name, 0, action)

@@ -53,14 +53,21 @@ def curves_of(layout: Layout, sources: Sequence[Source]) -> Iterator[tuple[str, 
         for curve in (x for x in versions.curves_of(action, slot) if not x.mute):
             path, bone = curve.data_path, bone_of(curve.data_path)
             joint = layout.index_of(member, bone)
-            if bone and (joint := joint if joint >= 0 else by_stem.get((member, bare(bone)), -1)) >= 0:
+            if (
+                bone
+                and (joint := joint if joint >= 0 else by_stem.get((member, bare(bone)), -1)) >= 0
+            ):
                 own = bpy.utils.escape_identifier(layout.joints[joint].bone)
-                path = path.replace(bpy.utils.escape_identifier(bone), own, 1) if own != bone else path
+                path = (
+                    path.replace(bpy.utils.escape_identifier(bone), own, 1) if own != bone else path
+                )
             if joint >= 0 or not bone:
                 yield member, joint, path, curve
 
 
-def dials_of(layout: Layout, members: Mapping[str, Any], sources: Sequence[Source]) -> dict[Dial, float]:
+def dials_of(
+    layout: Layout, members: Mapping[str, Any], sources: Sequence[Source]
+) -> dict[Dial, float]:
     """With the user's own values."""
     found = {}
     for member, _, path, _ in curves_of(layout, sources):
@@ -72,7 +79,9 @@ def dials_of(layout: Layout, members: Mapping[str, Any], sources: Sequence[Sourc
 
 def _channel_of(path: str) -> int | None:
     prefix, _, name = path.rpartition(".")
-    is_own = not prefix or (prefix.startswith("pose.bones") and prefix.count('"]') == 1 and prefix.endswith('"]'))
+    is_own = not prefix or (
+        prefix.startswith("pose.bones") and prefix.count('"]') == 1 and prefix.endswith('"]')
+    )
     return _CHANNEL.get(name) if is_own else None
 
 
@@ -87,11 +96,17 @@ def _values(curve: FCurve, frames: Floats) -> Floats:
 
 
 def sampled(
-    name: str, layout: Layout, rig: Rig, dials: Sequence[Dial], sources: Sequence[Source], fps: float
+    name: str,
+    layout: Layout,
+    rig: Rig,
+    dials: Sequence[Dial],
+    sources: Sequence[Source],
+    fps: float,
+    most: int = _MOST_SAMPLES,
 ) -> tuple[Recording, Mask]:
     """Also gives which of each joint's three channels the clip keys."""
     (first, last), skeleton = frames_of(sources), rig.skeleton
-    count = min(math.ceil((last - first) * math.ceil(_RATE / fps) - 1e-3), _MOST_SAMPLES) + 1
+    count = min(math.ceil((last - first) * math.ceil(_RATE / fps) - 1e-3), most) + 1
     frames = np.linspace(first, last, count)
     numbers, keyed = np.tile(skeleton.dials, (count, 1)), np.zeros((len(layout.joints), 3), bool)
     found: dict[int, dict[str, dict[int, Floats]]] = {}
@@ -100,7 +115,9 @@ def sampled(
             numbers[:, dials.index(Dial(member, path))] = _values(curve, frames)
         elif _channel_of(path) is not None and (joint >= 0 or member == ROOT):
             channels = found.setdefault(joint, {})
-            channels.setdefault(path.rpartition(".")[2], {})[curve.array_index] = _values(curve, frames)
+            channels.setdefault(path.rpartition(".")[2], {})[curve.array_index] = _values(
+                curve, frames
+            )
     poses = np.tile(skeleton.neutral, (count, 1, 1))
     for at, channels in ((at, x) for at, x in found.items() if at >= 0):
         poses[:, at] = _pose(layout.joints[at], skeleton.neutral[at], channels, count)
@@ -113,7 +130,9 @@ def sampled(
     return Recording(name, (last - first) / fps, unflipped(poses), numbers), keyed
 
 
-def _pose(joint: Joint, neutral: Floats, channels: dict[str, dict[int, Floats]], count: int) -> Floats:
+def _pose(
+    joint: Joint, neutral: Floats, channels: dict[str, dict[int, Floats]], count: int
+) -> Floats:
     """A clip that was keyed in another rotation mode than the joint's is read in its own."""
     own = joint.paths[1].rpartition(".")[2]
     turn = next((x for x in (own, *channels) if x in channels and _CHANNEL[x] == 1), own)
@@ -128,7 +147,12 @@ def _pose(joint: Joint, neutral: Floats, channels: dict[str, dict[int, Floats]],
 
 
 def with_constraints(
-    scene: Scene, layout: Layout, rig: Rig, members: Mapping[str, Any], dials: Sequence[Dial], recording: Recording
+    scene: Scene,
+    layout: Layout,
+    rig: Rig,
+    members: Mapping[str, Any],
+    dials: Sequence[Dial],
+    recording: Recording,
 ) -> Recording:
     """With where Blender puts the bones, if constraints move any that bears a mesh."""
     if rig.plain[rig.bearing].all():
@@ -146,11 +170,15 @@ def with_constraints(
             for at in range(len(placed)):
                 for path, track in tracks.items():
                     bones.foreach_set(path, track[at].ravel())
-                for dial, value in zip(dials, () if recording.dials is None else recording.dials[at], strict=False):
+                for dial, value in zip(
+                    dials, () if recording.dials is None else recording.dials[at], strict=False
+                ):
                     if dial.member == member:
                         home.write(ghost, dial.path, float(value))
                 ghost.update_tag()
-                ghost.evaluated_get(scratch.updated()).pose.bones.foreach_get("matrix", matrices.ravel())
+                ghost.evaluated_get(scratch.updated()).pose.bones.foreach_get(
+                    "matrix", matrices.ravel()
+                )
                 space = placed[at, holder] if holder >= 0 else np.eye(4)
                 placed[at, joints] = space @ matrices.transpose(0, 2, 1)
     return Recording(recording.name, recording.seconds, recording.poses, recording.dials, placed)
@@ -163,7 +191,10 @@ def _channel_tracks(joints: Sequence[Joint], poses: Floats) -> dict[str, Floats]
 def channel_values(joints: Sequence[Joint], poses: Floats) -> dict[str, Floats]:
     """From (frames, n, joints, 10) to each property's (frames, n, joints, components)."""
     frames, count = poses.shape[:2]
-    found = {"location": poses[..., :3].astype(np.float32), "scale": poses[..., 7:].astype(np.float32)}
+    found = {
+        "location": poses[..., :3].astype(np.float32),
+        "scale": poses[..., 7:].astype(np.float32),
+    }
     for at, joint in enumerate(joints):
         if joint.axes is not None:
             found["location"][:, :, at] = joint.location_of(poses[:, :, at, :3])

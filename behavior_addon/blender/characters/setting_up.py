@@ -11,7 +11,7 @@ import numpy as np
 from bpy.types import Action, Object, Scene
 
 from ...model.problems import BehaviorError, Origin
-from ...rigs import roles, study
+from ...rigs import study
 from ...rigs.skeleton import LOCATION, REST, ROTATION, SCALE, Rig
 from ...space import rotations
 from ...space.arrays import Floats
@@ -26,7 +26,7 @@ from .members import ROOT, members_of, model_of, rigs_of, root_for
 
 
 def set_up(scene: Scene, obj: Object) -> Object:
-    """Study the character that an object is part of, afresh. Gives the object that stands for it."""
+    """Study the character that an object is part of, afresh. Gives its top object."""
     family = bodies.Family()
     root = root_for(obj, family)
     for each in (obj, *bodies.ancestors(obj)):
@@ -69,7 +69,9 @@ def set_up(scene: Scene, obj: Object) -> Object:
     return root
 
 
-def _body(root: Object, members: Mapping[str, Any], clips: Mapping[str, list[Source]], fps: float) -> str:
+def _body(
+    root: Object, members: Mapping[str, Any], clips: Mapping[str, list[Source]], fps: float
+) -> str:
     every = [source for sources in clips.values() for source in sources]
     moving = {
         x.member
@@ -95,11 +97,19 @@ def _body(root: Object, members: Mapping[str, Any], clips: Mapping[str, list[Sou
     }
     return json.dumps(
         {
+            "joints": names,
             "armatures": list(rigs),
             "moving": sorted(moving),
-            "neutral": {x: pose.tolist() for x, pose in zip(names, neutral, strict=True) if (pose != REST).any()},
+            "neutral": {
+                x: pose.tolist()
+                for x, pose in zip(names, neutral, strict=True)
+                if (pose != REST).any()
+            },
             "dials": [[*dial, value] for dial, value in dials.items()],
-            "flesh": {name: [[float(f"{x:.5g}") for x in point] for point in own] for name, own in flesh.items()},
+            "flesh": {
+                name: [[float(f"{x:.5g}") for x in point] for point in own]
+                for name, own in flesh.items()
+            },
             "tips": {name: tip.tolist() for name, tip in tips.items()},
         }
     )
@@ -118,14 +128,24 @@ def _neutral(layout: Layout, present: Floats, clips: Sequence[list[Source]], fps
     """Where one clip keys a channel and another does not, the present pose may be left over from
     the first. So it is the rest pose there, unless the keys keep nearer to the present one.
     """
-    rig = Rig(replace(layout.skeleton, neutral=present), np.zeros((0, 3)), np.zeros(0, np.intp), layout.plain)
+    rig = Rig(
+        replace(layout.skeleton, neutral=present),
+        np.zeros((0, 3)),
+        np.zeros(0, np.intp),
+        layout.plain,
+    )
     votes, result = np.zeros((len(present), 3)), present.copy()
     for sources in clips:
-        recording, keyed = recordings.sampled("", layout, rig, (), sources, fps)
+        recording, keyed = recordings.sampled("", layout, rig, (), sources, fps, most=3)
         for at, channel in enumerate((LOCATION, ROTATION, SCALE)):
             keys = recording.poses[..., channel]
             to_rest, to_present = (
-                np.minimum(*(np.linalg.norm(keys * sign - pose[..., channel], axis=2) for sign in (1, -1 if channel == ROTATION else 1))).min(axis=0)
+                np.minimum(
+                    *(
+                        np.linalg.norm(keys * sign - pose[..., channel], axis=2)
+                        for sign in (1, -1 if channel == ROTATION else 1)
+                    )
+                ).min(axis=0)
                 for pose in (REST, present)
             )
             votes[:, at] += keyed[:, at] * np.where(to_rest <= 2 * to_present + 1e-4, 1, -1)
@@ -156,7 +176,9 @@ def _take_measures(figure: Figure) -> None:
     model.update_tag()
 
 
-def measure_again(scene: Scene, model: Object, names: Sequence[str] | None = None, *, guess: bool = False) -> None:
+def measure_again(
+    scene: Scene, model: Object, names: Sequence[str] | None = None, *, guess: bool = False
+) -> None:
     """Find the loops, speeds and contacts of some clips or all, on the legs as they are set."""
     figure = Figure(scene, model, bodies.Family())
     clips = [x for x in figure.own.clips if plans.sources_of(x)]
@@ -179,13 +201,20 @@ def add_actions(scene: Scene, model: Object, actions: Sequence[Action]) -> list[
     found = {action: list(finding.sources_in(action, members)) for action in actions}
     for action in (action for action, sources in found.items() if not sources):
         rigs = [x for x in members.values() if getattr(x, "pose", None)]
-        missing = [x for rig in rigs for slot in versions.slots_of(action) for x in finding.missing_bones(rig, action, slot)[0]]
+        missing = [
+            x
+            for rig in rigs
+            for slot in versions.slots_of(action)
+            for x in finding.missing_bones(rig, action, slot)[0]
+        ]
         reason = f"has no bone '{missing[0]}'" if missing else "has nothing that it moves"
         message = f"This clip is for another skeleton: '{model.name}' {reason}. Pick another."
         raise BehaviorError(Origin(action.name), message)
     had_gaits = any(plans.role_of(clip) not in ("", "idle") for clip in own.clips)
     stems = {block.name for block in members.values()}
-    names = [_new_clip(own, finding.title_of(x, stems), sources).name for x, sources in found.items()]
+    names = [
+        _new_clip(own, finding.title_of(x, stems), sources).name for x, sources in found.items()
+    ]
     if had_gaits:
         measure_again(scene, model, names, guess=True)
     else:  # its legs and its front are best seen in a walk

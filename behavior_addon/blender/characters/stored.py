@@ -1,5 +1,6 @@
 """What a .blend stores of a character. Names here are part of the file format."""
 
+import json
 from typing import Any
 
 from bpy.props import (
@@ -12,7 +13,7 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Action, PropertyGroup
+from bpy.types import Action, Context, PropertyGroup
 
 from ...rigs.plan import ROLES
 
@@ -37,6 +38,15 @@ def _in_the_world(own: str) -> dict[str, Any]:
         "set": lambda group, value: setattr(group, own, value / factor(group)),
         **_FIXED,
     }
+
+
+def _joints(group: Any, _: Context, typed: str) -> list[str]:
+    body = json.loads(group.id_data.behavior.character.body or "{}")
+    return list(body.get("joints", ()))
+
+
+def _joint(name: str, description: str) -> Any:
+    return StringProperty(name=name, description=description, search=_joints)
 
 
 class BehaviorClipSource(PropertyGroup):
@@ -64,11 +74,17 @@ class BehaviorClip(PropertyGroup):
         **_FIXED,
     )
     loop: BoolProperty(name="Loop", description="Make its ends meet", **_FIXED)
-    frame_start: FloatProperty(name="Start", description="The action's first frame to use", **_FIXED)
+    frame_start: FloatProperty(
+        name="Start", description="The action's first frame to use", **_FIXED
+    )
     frame_end: FloatProperty(name="End", description="The action's last frame to use", **_FIXED)
     own_speed: FloatProperty()
     speed: FloatProperty(
-        name="Speed", description="How fast it covers the ground", min=0, unit="VELOCITY", **_in_the_world("own_speed")
+        name="Speed",
+        description="How fast it covers the ground",
+        min=0,
+        unit="VELOCITY",
+        **_in_the_world("own_speed"),
     )
     root_motion: BoolProperty(
         name="Root Motion", description="Whether the clip itself travels", **_FIXED
@@ -77,9 +93,9 @@ class BehaviorClip(PropertyGroup):
 
 
 class BehaviorLeg(PropertyGroup):
-    upper: StringProperty(name="Hip", description="The joint that swings the whole leg")
-    lower: StringProperty(name="Knee", description="Without one, the foot is not held")
-    foot: StringProperty(name="Foot", description="The ankle, or the control that places it")
+    upper: _joint("Hip", "The joint that swings the whole leg")
+    lower: _joint("Knee", "Without one, the foot is not held")
+    foot: _joint("Foot", "The ankle, or the control that places it")
 
 
 class BehaviorCharacter(PropertyGroup):
@@ -90,12 +106,19 @@ class BehaviorCharacter(PropertyGroup):
     own_floor: FloatProperty()
     own_height: FloatProperty()
     floor: FloatProperty(
-        name="Floor", description="How far above its origin the soles are", unit="LENGTH", **_in_the_world("own_floor")
+        name="Floor",
+        description="How far above its origin the soles are",
+        unit="LENGTH",
+        **_in_the_world("own_floor"),
     )
     height: FloatProperty(
-        name="Height", description="How tall it stands", min=1e-4, unit="LENGTH", **_in_the_world("own_height")
+        name="Height",
+        description="How tall it stands",
+        min=1e-4,
+        unit="LENGTH",
+        **_in_the_world("own_height"),
     )
-    head: StringProperty(name="Head", description="The joint that looks at things")
+    head: _joint("Head", "The joint that looks at things")
     legs: CollectionProperty(type=BehaviorLeg)
     clips: CollectionProperty(type=BehaviorClip)
     active_clip: IntProperty(name="Active Clip", **_FIXED)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+import bpy
 from bpy.types import Context, Object, Panel, UILayout
 
 from ...model.document import Script
@@ -11,16 +12,16 @@ from ...model.problems import BehaviorError, Problem
 from .. import animation, created, record, sources
 from ..bodies import ancestors
 from ..nodes.specs import TREES
-from ..properties import has_settings, running_layers, settings, shot_frames, stack_of
+from ..properties import has_settings, is_character, running_layers, settings, shot_frames, stack_of
 from ..roster import call_roll
 from ..session import session_of, uses_behaviors
 from . import fields
-from .selection import active_owner, behavior_holder
+from .selection import active_layer, active_owner, behavior_holder
 
 _MOST_PROBLEMS = 4
 
 
-class _Tab(Panel):
+class Tab(Panel):
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Behavior"
 
 
@@ -77,7 +78,7 @@ def _current_states(context: Context, layout: UILayout, owner: Object) -> None:
             layout.label(text=f"{title}: {states.replace('+', ' + ') or '-'}", icon="PLAY")
 
 
-class BEHAVIOR_PT_object(_Tab):
+class BEHAVIOR_PT_object(Tab):
     bl_label = "Behaviors"
 
     def draw_header_preset(self, context: Context) -> None:
@@ -116,7 +117,7 @@ class BEHAVIOR_PT_object(_Tab):
                 fields.stack(context, layout, owner)
 
 
-class BEHAVIOR_PT_cues(_Tab):
+class BEHAVIOR_PT_cues(Tab):
     bl_label = "Cues"
 
     @classmethod
@@ -130,7 +131,7 @@ class BEHAVIOR_PT_cues(_Tab):
             grid.operator("behavior.cue", text=name, icon="MARKER_HLT", translate=False).name = name
 
 
-class _OfAnActor(_Tab):
+class _OfAnActor(Tab):
     @classmethod
     def poll(cls, context: Context) -> bool:
         return _is_actor(active_owner(context))
@@ -147,7 +148,7 @@ class BEHAVIOR_PT_population(_OfAnActor):
             fields.problem(context, layout, fault)
 
 
-class BEHAVIOR_PT_starts(_Tab):
+class BEHAVIOR_PT_starts(Tab):
     bl_label, bl_parent_id, bl_options = "Starts", "BEHAVIOR_PT_population", {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
@@ -179,13 +180,14 @@ class BEHAVIOR_PT_body(_OfAnActor):
     def draw(self, context: Context) -> None:
         layout, own = self.layout, settings(active_owner(context))
         layout.use_property_split, layout.use_property_decorate = True, False
-        layout.prop(own, "forward")
+        if not is_character(own.id_data):
+            layout.prop(own, "forward")
         layout.prop(own, "movement")
         fields.link(layout, own.ground, "Ground", "Meshes to walk on")
         layout.operator("behavior.fit", icon="FULLSCREEN_ENTER")
 
 
-class BEHAVIOR_PT_bake(_Tab):
+class BEHAVIOR_PT_bake(Tab):
     bl_label = "Bake"
 
     def draw(self, context: Context) -> None:
@@ -204,7 +206,7 @@ class BEHAVIOR_PT_bake(_Tab):
             row.operator("behavior.new_seed", icon="FILE_REFRESH")
 
 
-class BEHAVIOR_PT_simulation(_Tab):
+class BEHAVIOR_PT_simulation(Tab):
     bl_label, bl_parent_id, bl_options = "Simulation", "BEHAVIOR_PT_bake", {"DEFAULT_CLOSED"}
 
     @classmethod
@@ -223,18 +225,29 @@ class BEHAVIOR_PT_simulation(_Tab):
             column.prop(own, "frame_end")
 
 
-class BEHAVIOR_PT_scene(_Tab):
+class BEHAVIOR_PT_scene(Tab):
     bl_label = "Scene"
 
     def draw(self, context: Context) -> None:
         layout = self.layout
         column = layout.column(align=True)
+        column.operator_menu_enum("behavior.add_character", "kind", icon="OUTLINER_OB_ARMATURE")
         column.operator_menu_enum("behavior.add_scene", "preset", icon="SCENE_DATA")
         column.menu("BEHAVIOR_MT_populate", icon="OUTLINER_COLLECTION")
         column.operator("behavior.open", text="Open File...", icon="FILEBROWSER")
         if stack_of(context.scene):
             fields.stack(context, layout, context.scene)
+            _stand_ins(layout, active_layer(context.scene))
             layout.operator("behavior.rebuild_set", icon="FILE_REFRESH")
+
+
+def _stand_ins(layout: UILayout, layer: Any) -> None:
+    """Offered only in a file that has a character."""
+    if layer is not None and layer.stand_ins and any(map(is_character, bpy.data.objects)):
+        column = layout.column(align=True)
+        column.label(text="Played by")
+        for each in layer.stand_ins:
+            column.prop(each, "object", text=each.name, translate=False)
 
 
 class BEHAVIOR_PT_tree(Panel):
@@ -256,10 +269,13 @@ class BEHAVIOR_PT_tree(Panel):
             fields.paragraph(context, layout, "The active object has no behavior.")
 
 
-CLASSES = (
+UPPER_CLASSES = (
     fields.BEHAVIOR_OT_about,
     BEHAVIOR_PT_cues,  # first, so that nothing moves its buttons during playback
     BEHAVIOR_PT_object,
+)
+# The character's panels go between.
+LOWER_CLASSES = (
     BEHAVIOR_PT_population,
     BEHAVIOR_PT_starts,
     BEHAVIOR_PT_body,

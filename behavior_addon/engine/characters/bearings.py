@@ -16,7 +16,9 @@ from .parts import LOOKS, PLAYS
 class Bearings:
     def __init__(self, cast: Cast) -> None:
         self._cast, fps = cast, cast.shot.timing.fps
-        self._animators = [Animator(x.character, x.scale, x.keys, fps) for x in cast.ensemble.groups]
+        self._animators = [
+            Animator(x.character, x.scale, x.keys, fps) for x in cast.ensemble.groups
+        ]
 
     def advanced(
         self,
@@ -30,7 +32,9 @@ class Bearings:
         view, columns, timing = View(self._cast, world), world.columns, self._cast.shot.timing
         early, aloft = (world.tick - timing.ticks_at(frame)) * timing.dt, ~is_planar(columns)
         found = []
-        for at, (group, animator) in enumerate(zip(self._cast.ensemble.groups, self._animators, strict=True)):
+        for at, (group, animator) in enumerate(
+            zip(self._cast.ensemble.groups, self._animators, strict=True)
+        ):
             rows, plays = group.rows, None
             if PLAYS in columns:
                 plays = columns[PLAYS][rows, :, : len(layers.NOTHING)]
@@ -40,7 +44,9 @@ class Bearings:
             ground = partial(_ground, view, columns["ground"][rows], reach)
             looks = columns[LOOKS][rows] if LOOKS in columns else None
             position, rotation, velocity = (each[rows] for each in pose)
-            orders = Orders(position, rotation, velocity, afresh[rows], aloft[rows], ground, plays, looks)
+            orders = Orders(
+                position, rotation, velocity, afresh[rows], aloft[rows], ground, plays, looks
+            )
             found.append(animator.advanced(old[at] if old else None, orders))
         return tuple(found)
 

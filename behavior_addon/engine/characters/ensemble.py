@@ -64,7 +64,8 @@ class Ensemble:
 
     @cached_property
     def walkers(self) -> Mask:
-        return np.array([*(each.character.walks for each in self.groups), False])[self.group_of]
+        walks = [each.character.walks for each in self.groups]
+        return np.array([*walks, False]).take(self.group_of)
 
     @cached_property
     def legs(self) -> Indices:
@@ -76,7 +77,9 @@ class Ensemble:
         if gait not in self._speeds:
             speeds = self._speeds[gait] = self._sizes * _SIZES_A_SECOND[gait]
             for group in self.groups:
-                if ON_FOOT[0] in group.character.ladder or group.character.walks and group.character.ladder:
+                if ON_FOOT[0] in group.character.ladder or (
+                    group.character.walks and group.character.ladder
+                ):
                     speeds[group.rows] = group.speed_of(gait)
         return self._speeds[gait]
 

@@ -47,12 +47,12 @@ def settle(moment: Moment) -> None:
             asked = np.where(each.weight > 0, each.priority, -np.inf)
             rank[each.rows] = np.maximum(rank[each.rows], asked)
         if (gaze := resolver.blend(rivals, count)) is not None:
-            looks = np.column_stack([gaze.data, gaze.present & (rank >= top[:, HEAD])])
+            looks = np.column_stack([gaze.data, np.isfinite(rank) & (rank >= top[:, HEAD])])
         columns[LOOKS] = looks
 
 
 def _play_on(moment: Moment, plays: Floats) -> None:
-    """A slow machine gives one time for several ticks, so the count goes on from the last tick's."""
+    """A slow machine gives one time for several ticks, so the count goes on from the last."""
     old, dt = moment.columns[PLAYS], np.broadcast_to(moment.dt, moment.count)
     which = [layers.CLIP, layers.SITE]
     plays[..., _GIVEN] = plays[..., layers.TIME]
@@ -70,7 +70,9 @@ def _play_on(moment: Moment, plays: Floats) -> None:
     moment.columns[PLAYS] = plays
 
 
-def _carry(moment: Moment, character: Character, rows: Indices, metres: Floats, plays: Floats) -> None:
+def _carry(
+    moment: Moment, character: Character, rows: Indices, metres: Floats, plays: Floats
+) -> None:
     """A looped walk keeps pace with whoever steers it. Any other clip has the body to itself."""
     columns, own = moment.columns, plays[rows, LEGS]
     dt, clips = np.broadcast_to(moment.dt, moment.count)[rows], own[:, layers.CLIP].astype(int)

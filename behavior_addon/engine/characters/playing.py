@@ -63,8 +63,14 @@ def compile_play(scope: Scope, arguments: Mapping[str, Compiled]) -> Step:
         weight = me.gather(me.task.weight) * (endless | (time < length))
         columns = (clip, time, speed, loop, travel, blend, site % 2**31, parts)
         value = np.column_stack(np.broadcast_arrays(*columns))
-        me.moment.proposals[CLIP].append(Proposal(CLIP, me.ids, value, weight, priority, origin, WORD))
-        ends = (after >= length - 1e-9) & ((time < length - 1e-9) | (time == 0)) & ~(endless & (loop > 0))
+        me.moment.proposals[CLIP].append(
+            Proposal(CLIP, me.ids, value, weight, priority, origin, WORD)
+        )
+        ends = (
+            (after >= length - 1e-9)
+            & ((time < length - 1e-9) | (time == 0))
+            & ~(endless & (loop > 0))
+        )
         if ends.any():
             number, rows = events.numbers.get(("", CLIP_END)), np.unique(me.ids[ends])
             if number is None:
@@ -95,7 +101,9 @@ def _chosen(me: Selection, name: Compiled, keys: Array) -> Indices:
     for text in set(data.tolist()):
         asks = me.full(data == text) & (True if present is None else present)
         for at, group in enumerate(ensemble.groups):
-            if (rows := asks & (groups == at)).any() and (fits := group.character.matching(str(text))):
+            if (rows := asks & (groups == at)).any() and (
+                fits := group.character.matching(str(text))
+            ):
                 chosen[rows] = np.array(fits)[(draws[rows] * len(fits)).astype(int)]
     return chosen
 
