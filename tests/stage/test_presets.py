@@ -15,9 +15,10 @@ def test_a_preset_moves_as_it_comes_and_survives_printing(preset):
     document = preset.document()
     assert document.about
     assert behavior.parse(behavior.to_text(document)) == document
-    motion = behavior.simulate(document, frames=(0, 23))
+    last = 47 if preset.name == "walk" else 23  # it idles first
+    motion = behavior.simulate(document, frames=(0, last))
     assert not motion.warnings
-    moved = norm(motion.positions(23) - motion.positions(0)) > 0.1
+    moved = norm(motion.positions(last) - motion.positions(0)) > 0.1
     is_fixture = preset.name == "traffic_light" or preset.kind == "relations"  # no source yet
     assert moved.mean() > 0.5 or (moved.any() and document.threads) or is_fixture
 
