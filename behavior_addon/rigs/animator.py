@@ -9,7 +9,9 @@ from ..space import rotations
 from ..space.arrays import Array, Floats, Mask, Quaternions, Vectors
 from . import feet, gaits, layers
 from .character import Character
-from .feet import Feet, Frame, Ground
+from .feet import Feet, Ground
+from .footwork import wanted_feet
+from .frames import Frame, wrapped
 from .gaits import Motion, Stride
 from .layers import Layers
 from .plan import FLY
@@ -83,7 +85,7 @@ class Animator:
         placed = None
         if character.locks:
             flying = stride.stepping[:, -2:].sum(axis=1) * bool(character.playing(FLY))
-            wanted = feet.wanted_feet(character, stride, played, steady)
+            wanted = wanted_feet(character, stride, played, steady)
             last = old.feet if old else None
             afresh = orders.afresh
             placed = feet.advanced(
@@ -104,7 +106,7 @@ class Animator:
         if old is not None:
             moved = (frame.position - old.frame.position) / self._dt
             velocity = np.where(orders.afresh[:, None], velocity, moved)
-            turn = (frame.yaw - old.frame.yaw + np.pi) % (2 * np.pi) - np.pi
+            turn = wrapped(frame.yaw - old.frame.yaw)
             spin = turn * self._hand * ~orders.afresh / self._dt
         climb = velocity[:, 2] / np.maximum(np.linalg.norm(velocity, axis=1), 1e-9)
         return Motion((frame.inverse @ velocity[..., None])[..., 0], spin, climb, orders.aloft)

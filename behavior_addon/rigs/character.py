@@ -11,11 +11,12 @@ import numpy as np
 from ..space import rotations
 from ..space.arrays import Array, Floats, Indices, Mask
 from . import anatomy
-from .clips import BASE, Clip, clip_of, stilled
+from .clips import Clip, clip_of, stilled
 from .legs import Leg
 from .plan import FLY, GLIDE, IDLE, ON_FOOT, SPRINT, SWIM, ClipPlan, Plan
 from .skeleton import LOCATION, Recording, Rig, Skeleton, rotation_of
 from .study import Body, at_rest, model_of
+from .tracks import BASE
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,24 +1,17 @@
 """Make a recording ready to play: on the spot, facing +X, closed, with its feet's tracks."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
 from ..space import rotations
-from ..space.arrays import Floats, Mask
+from ..space.arrays import Floats
 from . import cycles
-from .legs import Leg, as_mask, footfalls, runs_of
+from .legs import as_mask, footfalls, runs_of
 from .plan import ON_FOOT, ClipPlan, Plan
-from .skeleton import ROTATION, Recording, rotation_of, unflipped
+from .skeleton import ROTATION, Recording, unflipped
 from .study import AHEAD, Body, treading
-
-# A foot's track has these columns. Its base is a point on the floor that stays still while the foot
-# rolls over it. AIR counts the seconds to the nearest lift or landing, below 0 on the ground.
-BASE, ANKLE, TURN, HIP, AIR, LEFT = slice(0, 2), slice(2, 5), slice(5, 9), slice(9, 11), 11, 12
-COLUMNS = 13
-LONGEST = 0.2  # seconds; AIR counts no further, so that a blend tips where its weights do
-_CLEARANCE = 0.07  # of a leg's length
+from .tracks import AIR, ANKLE, COLUMNS, HEIGHT, HIP, LEFT, LONGEST, POINTS, TURN, track_of, true_up
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +23,7 @@ class Clip:
     speed: float
     poses: Floats  # (samples, joints, 10)
     dials: Floats
-    feet: Floats  # (samples, legs, COLUMNS); ANKLE is from the base, and LEFT is until it lands
+    feet: Floats  # (samples, legs, COLUMNS), as in `tracks`
     path: Floats  # (samples, 3): the travel that was taken out, as x, y and a turn
     cycles: int = 1  # of a gait
     offset: float = 0.0  # the share of it at which the first leg is halfway through a contact
@@ -58,10 +51,10 @@ def clip_of(body: Body, whole: Plan, plan: ClipPlan, recording: Recording) -> Cl
     placed = recording.placed(rig.skeleton)
     feet = np.zeros((count, len(legs), COLUMNS))
     for at, leg in enumerate(legs):
-        feet[:, at] = _track(leg, placed, down[at], step, loops=plan.loops)
+        feet[:, at] = track_of(leg, placed, down[at], step, loops=plan.loops)
         if plan.loops and plan.speed and (is_gait or way.any()) and not down[at].all():
-            _trued(feet[:, at], leg, placed, down[at], -path[-1, :2] / (count - 1))
-    feet[..., ANKLE.stop - 1] -= whole.floor
+            true_up(feet[:, at], leg, placed, down[at], -path[-1, :2] / (count - 1))
+    feet[..., [HEIGHT, HIP.stop - 1]] -= whole.floor
     dials = recording.dials
     if dials is None:
         dials = np.tile(rig.skeleton.dials, (count, 1))
@@ -114,80 +107,14 @@ def _travel(
     return removed, np.outer(times * plan.speed, [np.cos(aim), np.sin(aim), 0])
 
 
-def _track(leg: Leg, placed: Floats, down: Mask, step: float, *, loops: bool) -> Floats:
-    count, ankles = len(placed), leg.ankles(placed)
-    steps = leg.pivot(placed, step)[1][:, :2] * step
-    roll = np.diff(ankles[:, :2], axis=0) - steps
-    runs, samples = runs_of(down, loops=loops), np.arange(count)
-    known, rolled = [], []
-    for start, end in runs:
-        own = np.vstack([np.zeros(2), roll[np.arange(start, end)].cumsum(axis=0)])
-        if loops and down.all():
-            own -= np.outer(samples / (count - 1), own[-1])
-        known.append(np.arange(start, end + 1))
-        rolled.append(own - own[ankles[known[-1], 2].argmin()])
-    track = np.zeros((count, COLUMNS))
-    period = count - 1 if loops else None
-    if runs:
-        at, offsets = np.concatenate(known), np.concatenate(rolled)
-        for axis in range(2):
-            track[:, ANKLE.start + axis] = np.interp(samples, at, offsets[:, axis], period=period)
-    track[:, BASE] = ankles[:, :2] - track[:, ANKLE][:, :2]
-    track[:, ANKLE.stop - 1] = ankles[:, 2]
-    turns = np.zeros((count, 10))
-    turns[:, ROTATION] = rotation_of(placed[:, leg.end])
-    track[:, TURN], track[:, HIP] = unflipped(turns)[:, ROTATION], placed[:, leg.upper, :2, 3]
-    shifts = (1 - count, 0, count - 1) if loops else (0,)
-    inner = [(a, b) for a, b in runs if not (loops and down.all())]
-    landings = np.array([np.inf, *(a + x for a, _ in inner for x in shifts if loops or a > 0)])
-    lifts = np.array([b + x for _, b in inner for x in shifts if loops or b < count - 1])
-    nearest = np.abs(samples[:, None] - np.concatenate([landings, lifts])).min(axis=1)
-    track[:, AIR] = np.minimum(nearest * step, LONGEST) * np.where(np.append(down, down[-1]), -1, 1)
-    ahead = landings - samples[:, None]
-    left = np.where(ahead >= 0, ahead, np.inf).min(axis=1) * step
-    track[:, LEFT] = np.minimum(left, 1.0) * (track[:, AIR] >= 0) * (1 - np.isin(samples, landings))
-    return track
-
-
-def _trued(track: Floats, leg: Leg, placed: Floats, down: Mask, ground: Floats) -> None:
-    """Mend a gait's track: on the ground and at its pace in a contact, and clear of it between.
-
-    `ground` is its shift in one step. A swing takes up the difference, so that no speed jumps.
-    """
-    period, runs = len(down), runs_of(down, loops=True)
-    base, heights = track[:period, BASE].copy(), leg.pivot(placed, 1)[0][:period]
-    mended, raised = base.copy(), heights.copy()
-    for start, end in runs:
-        own = np.arange(start, end + 1)
-        mended[own % period] = base[own % period].mean(axis=0) + np.outer(own - own.mean(), ground)
-        raised[own % period] = 0
-    for (_, lift), (landing, _) in pairwise([*runs, *((a + period, b) for a, b in runs[:1])]):
-        own, ends = np.arange(lift + 1, landing), np.array([lift, landing]) % period
-        share = ((own - lift) / (landing - lift))[:, None]
-        gaps, eased = mended[ends] - base[ends], share * share * (3 - 2 * share)
-        leaving = ground - (base[(lift + 1) % period] - base[lift % period])
-        arriving = ground - (base[landing % period] - base[(landing - 1) % period])
-        kinks = leaving * (1 - share) ** 6 * share - arriving * share**6 * (1 - share)
-        mended[own % period] += gaps[0] + (gaps[1] - gaps[0]) * eased + kinks * (landing - lift)
-        sunk = heights[ends[0]] + (heights[ends[1]] - heights[ends[0]]) * eased[:, 0]
-        clear = _CLEARANCE * leg.length * np.sin(np.pi * share[:, 0]) ** 0.6
-        raised[own % period] = np.maximum(heights[own % period] - sunk, clear)
-    track[:period, BASE] = mended
-    track[:period, ANKLE.stop - 1] += raised - heights
-    track[period, : ANKLE.stop] = track[0, : ANKLE.stop]
-
-
 def stilled(clip: Clip, role: str) -> Clip:
     """The mean of a cycle, with each foot as it is halfway through a contact."""
     pose, feet = clip.poses[:-1].mean(axis=0), clip.feet[:-1].mean(axis=0)
     pose[:, ROTATION] = rotations.normalized(pose[:, ROTATION])
     for leg, track in enumerate(clip.feet.transpose(1, 0, 2)):
-        flat = track[
-            (
-                track[:, ANKLE.stop - 1] + 10.0 * np.ptp(track[:, ANKLE.stop - 1]) * track[:, AIR]
-            ).argmin()
-        ]
-        feet[leg, ANKLE], feet[leg, TURN] = flat[ANKLE], flat[TURN]
+        flat = track[(track[:, HEIGHT] + 10 * np.ptp(track[:, HEIGHT]) * track[:, AIR]).argmin()]
+        for columns in (ANKLE, TURN, POINTS):
+            feet[leg, columns] = flat[columns]
     feet[:, AIR], feet[:, LEFT] = -LONGEST, 0
     poses, dials, feet, path = (
         np.stack([each] * 2) for each in (pose, clip.dials.mean(axis=0), feet, np.zeros(3))

@@ -47,9 +47,11 @@ def _posed(character: Character, bearings: Sequence[Bearing]) -> tuple[Floats, F
     feet = [each.feet for each in bearings if each.feet]
     if any(each.grip.any() for each in feet):
         names = ("ankle", "turn", "twist", "rise", "grip")
-        reach.plant(
-            character, pose, *(np.concatenate([getattr(x, name) for x in feet]) for name in names)
+        ankles, turns, twist, rise, grip = (
+            np.concatenate([getattr(x, name) for x in feet]) for name in names
         )
+        support = np.concatenate([each.steps.support for each in feet])
+        reach.plant(character, pose, reach.Holds(ankles, turns, twist, support, rise, grip))
     if gazes := [each.gaze[1] for each in bearings if each.gaze is not None]:
         reach.look(character, pose, np.concatenate(gazes))
     return pose, dials

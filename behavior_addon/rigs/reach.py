@@ -1,5 +1,7 @@
 """Bend legs to reach their feet, and turn heads. Poses are (n, joints, 10), changed in place."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..space import rotations
@@ -10,8 +12,8 @@ from .character import Character
 from .legs import Leg
 from .skeleton import LOCATION, ROTATION, Skeleton, rotation_of
 
-_STRAIGHT = 0.99  # of a leg's reach; any straighter, and its knee would snap
-_DEEPEST = 0.3  # of a leg's length: how far the hips may sink
+STRAIGHT = 0.99  # of a leg's reach; any straighter, and its knee would snap
+_DEEPEST = 0.15  # of a leg's length: how much further than foreseen the hips may sink
 
 
 def turned(turns: Quaternions, vectors: Vectors) -> Vectors:
@@ -41,25 +43,29 @@ def _shift_joint(skeleton: Skeleton, pose: Floats, placed: Floats, joint: int, b
     pose[:, joint, LOCATION] += (seat * by[:, :, None]).sum(axis=1) / squares
 
 
-def plant(
-    character: Character,
-    pose: Floats,
-    ankles: Floats,
-    turns: Floats,
-    twist: Floats,
-    rise: Floats,
-    grip: Floats,
-) -> None:
-    """Bring the ankles to (n, legs, 3) places. The hips sink as far as the legs need."""
+class Holds(NamedTuple):
+    """Where feet are to be. The first four are (n, legs, ...), in body space."""
+
+    ankles: Floats
+    turns: Quaternions
+    twist: Floats
+    support: Floats
+    rise: Floats
+    grip: Floats
+
+
+def plant(character: Character, pose: Floats, holds: Holds) -> None:
+    """Bring the feet to their holds. The hips sink as far as the supporting legs need."""
     skeleton, legs = character.skeleton, character.legs
+    ankles, turns, twist, support, rise, grip = holds
     placed = skeleton.placed(pose, [x for leg in legs for x in (leg.end, leg.lower)])
     own = np.stack([leg.ankles(placed) for leg in legs], axis=1)
     ankles = own + (ankles - own) * grip[:, None, None]
     lift = np.zeros((len(pose), 3))
     if hips := character.hips:
-        room = [_headroom(leg, placed, ankles[:, at]) for at, leg in enumerate(legs)]
-        deepest = rise * grip - _DEEPEST * character.leg_length
-        lift[:, 2] = np.maximum(np.min([rise * grip, *room], axis=0), deepest)
+        room = np.array([_headroom(leg, placed, ankles[:, at]) for at, leg in enumerate(legs)])
+        sink = (np.minimum(room - rise * grip, 0) * support.T).min(axis=0)
+        lift[:, 2] = rise * grip + np.maximum(sink, -_DEEPEST * character.leg_length)
     for joint in hips:
         _shift_joint(skeleton, pose, placed, joint, lift)
     for at, leg in enumerate(legs):
@@ -84,7 +90,7 @@ def _bones(leg: Leg, placed: Floats) -> tuple[Vectors, Vectors, Vectors]:
 
 
 def _longest(thigh: Vectors, shin: Vectors) -> Floats:
-    return np.maximum(_STRAIGHT * (v.length(thigh) + v.length(shin)), v.length(thigh + shin))
+    return np.maximum(STRAIGHT * (v.length(thigh) + v.length(shin)), v.length(thigh + shin))
 
 
 def _headroom(leg: Leg, placed: Floats, ankle: Vectors) -> Floats:
@@ -106,7 +112,8 @@ def _bend(
     axis = v.unit(v.scaled(bent, np.where(v.dot(bent, hinge) < 0, -1.0, 1.0)) + 0.02 * hinge)
     along = v.dot(thigh, axis) * v.dot(shin, axis)
     cosine, sine = v.dot(thigh, shin) - along, v.dot(thigh, np.cross(axis, shin))
-    needed = (v.dot(way, way) - v.dot(thigh, thigh) - v.dot(shin, shin)) / 2 - along
+    span = np.minimum(v.length(way), _longest(thigh, shin))
+    needed = (span * span - v.dot(thigh, thigh) - v.dot(shin, shin)) / 2 - along
     opening = np.arccos(np.clip(needed / np.maximum(np.hypot(cosine, sine), 1e-30), -1, 1))
     knee = rotations.about(axis, np.arctan2(sine, cosine) + opening)
     swing = arc(thigh + turned(knee, shin), way)
