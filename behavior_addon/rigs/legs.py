@@ -38,11 +38,11 @@ class Leg:
     @property
     def is_hocked(self) -> bool:
         """Whether its ankle is so high that the foot is a third long bone."""
-        return self.bearers[0] != self.end
+        return bool(self.bearers[0] != self.end)
 
     @property
     def padding(self) -> Indices:
-        return np.minimum(np.arange(MOST_POINTS), len(self.bearers) - 1)
+        return np.arange(MOST_POINTS).clip(max=len(self.bearers) - 1)
 
     def ankles(self, placed: Floats) -> Vectors:
         return points_of(placed[..., self.end, :, :], self.ankle)

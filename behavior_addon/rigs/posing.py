@@ -50,8 +50,8 @@ def _posed(character: Character, bearings: Sequence[Bearing]) -> tuple[Floats, F
         ankles, turns, twist, rise, grip = (
             np.concatenate([getattr(x, name) for x in feet]) for name in names
         )
-        support = np.concatenate([each.steps.support for each in feet])
-        reach.plant(character, pose, reach.Holds(ankles, turns, twist, support, rise, grip))
+        planted = np.concatenate([each.steps.planted for each in feet])
+        reach.plant(character, pose, reach.Holds(ankles, turns, twist, planted, rise, grip))
     if gazes := [each.gaze[1] for each in bearings if each.gaze is not None]:
         reach.look(character, pose, np.concatenate(gazes))
     return pose, dials

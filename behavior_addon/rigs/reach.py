@@ -6,7 +6,7 @@ import numpy as np
 
 from ..space import rotations
 from ..space import vectors as v
-from ..space.arrays import Floats, Quaternions, Vectors
+from ..space.arrays import Floats, Mask, Quaternions, Vectors
 from .anatomy import HEAD
 from .character import Character
 from .legs import Leg
@@ -49,7 +49,7 @@ class Holds(NamedTuple):
     ankles: Floats
     turns: Quaternions
     twist: Floats
-    support: Floats
+    planted: Mask
     rise: Floats
     grip: Floats
 
@@ -57,14 +57,14 @@ class Holds(NamedTuple):
 def plant(character: Character, pose: Floats, holds: Holds) -> None:
     """Bring the feet to their holds. The hips sink as far as the supporting legs need."""
     skeleton, legs = character.skeleton, character.legs
-    ankles, turns, twist, support, rise, grip = holds
+    ankles, turns, twist, planted, rise, grip = holds
     placed = skeleton.placed(pose, [x for leg in legs for x in (leg.end, leg.lower)])
     own = np.stack([leg.ankles(placed) for leg in legs], axis=1)
     ankles = own + (ankles - own) * grip[:, None, None]
     lift = np.zeros((len(pose), 3))
     if hips := character.hips:
         room = np.array([_headroom(leg, placed, ankles[:, at]) for at, leg in enumerate(legs)])
-        sink = (np.minimum(room - rise * grip, 0) * support.T).min(axis=0)
+        sink = (np.minimum(room - rise * grip, 0) * planted.T).min(axis=0)
         lift[:, 2] = rise * grip + np.maximum(sink, -_DEEPEST * character.leg_length)
     for joint in hips:
         _shift_joint(skeleton, pose, placed, joint, lift)

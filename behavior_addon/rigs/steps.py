@@ -32,7 +32,7 @@ class Steps:
     @property
     def support(self) -> Floats:
         """1 for a foot that has to be reached, and 0 for one that may hang."""
-        ends = np.maximum(1 - self.swing / 0.1, (self.swing - 0.7) / 0.3)
+        ends = np.maximum(1 - self.swing / 0.1, (self.swing - 0.8) / 0.2)
         return np.where(self.planted, 1, np.maximum(ends, 0))
 
 
