@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Action, FCurve, Key, Object
 
-from . import home, versions
+from . import data_paths, home, versions
 from .properties import has_settings, settings
 
 _PLAIN = {"action_blend_type": "REPLACE", "action_influence": 1.0, "action_extrapolation": "HOLD"}
@@ -95,9 +95,9 @@ def attach_bake(obj: Object) -> None:
     settings(obj).shown = ""
     for path, placeholder in paths.items():
         if path.startswith("["):  # a curve cannot create the custom property that it keys
-            home.write(obj, path, placeholder)
+            data_paths.write(obj, path, placeholder)
     for path, value in json.loads(bake.still or "{}").items():
-        home.write(obj, path, value)
+        data_paths.write(obj, path, value)
     data = obj.animation_data
     bake.own_action, bake.own_slot = own_action(obj)
     bake.own_blending = json.dumps({key: getattr(data, key) for key in _PLAIN}) if data else ""

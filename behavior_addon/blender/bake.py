@@ -2,27 +2,25 @@
 
 import json
 import math
-from collections.abc import Generator, Iterable
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
 
 import bpy
 import numpy as np
-from bpy.types import Action, FCurve, Object, Scene
+from bpy.types import Object, Scene
 
 from ..engine.timeline import Poses
 from ..model.problems import BehaviorError, Origin
-from ..space.arrays import Array
-from . import animation, created, home, keys, sampling, versions
+from . import animation, created
 from .baked_state import baked_objects, edited_objects, stamp, take_off
 from .bodies import Family
 from .channels import Take
-from .characters.bone_names import bone_of
 from .characters.members import model_of
-from .keys import KeyMaker, Keys, LimbKeyMaker, Tolerance
+from .drafts import Draft, Makers, draft_of
+from .key_making import KeyMaker, LimbKeyMaker, Tolerance
 from .properties import has_settings, settings, shot_frames, without_reactions
 from .roster import call_roll
-from .sampling import Work, finish, own_frame_changes
+from .sampling import own_frame_changes
 from .session import Setup, session_of
 
 MAX_KEYS = 200_000_000  # about 15 GB
@@ -38,20 +36,6 @@ class BakeOptions:
     replace_edited: bool = False
     with_created: bool = True  # those that `objects` create, which are hidden and hard to select
     open_ended: bool = False  # more frames will follow, so a limb that has not moved yet may
-
-
-@dataclass(frozen=True)
-class _Draft:
-    obj: Object
-    action: Action
-    slot: str
-    paths: dict[str, object]
-    checksums: list[int] | None  # of every curve, unless some are the user's
-    layout: object  # equal for drafts that differ only in where their keys are; None as above
-    still: dict[str, object]
-
-
-_Makers = list[tuple[KeyMaker | LimbKeyMaker, int]]
 
 
 def bake(scene: Scene, options: BakeOptions) -> Generator[float, None, int]:
@@ -71,11 +55,13 @@ def bake_as_read(scene: Scene, setup: Setup, options: BakeOptions) -> Generator[
     poses = yield from _simulate(scene, setup, frames)
     take = setup.channels.take(setup.timeline, frames, setup.channels.starts(), poses)
     makers = key_makers(setup, take, _tolerance(setup, options))
-    drafts: list[_Draft] = []
+    drafts: list[Draft] = []
     try:
         for obj in chosen:
-            blended = finish(_blended_tracks(scene, obj, frames))
-            drafts.append(_draft(obj, makers[obj], blended, frames, drafts[-4:], options))
+            recent = drafts[-4:]
+            drafts.append(
+                draft_of(scene, obj, makers[obj], frames, recent, every=options.open_ended)
+            )
             yield _SIMULATION_SHARE + (1 - _SIMULATION_SHARE) * len(drafts) / len(chosen)
     except BaseException:
         bpy.data.batch_remove([draft.action for draft in drafts])
@@ -109,8 +95,8 @@ def chosen_objects(scene: Scene, setup: Setup, options: BakeOptions) -> list[Obj
     return [x for whole in wanted for x in animation.with_shape_keys(whole) if x in keyed]
 
 
-def key_makers(setup: Setup, take: Take, tolerance: Tolerance | None) -> dict[Object, _Makers]:
-    makers: dict[Object, _Makers] = {}
+def key_makers(setup: Setup, take: Take, tolerance: Tolerance | None) -> dict[Object, Makers]:
+    makers: dict[Object, Makers] = {}
     for channel, values in zip(setup.channels.channels, take.values, strict=True):
         maker = KeyMaker(channel, values, take, setup.channels.cut, tolerance)
         for at, obj in enumerate(channel.objects):
@@ -174,67 +160,7 @@ def _tolerance(setup: Setup, options: BakeOptions) -> Tolerance | None:
     )
 
 
-def _blended_tracks(scene: Scene, obj: Object, frames: range) -> Work[dict[str, Array]]:
-    """What the user's keys come to once mixed into the NLA. Our action replaces; it cannot mix."""
-    values = {}
-    for curve in animation.blended_curves(obj):
-        with suppress(ValueError):  # a path that leads nowhere, or to something that is no number
-            values[curve.data_path] = np.array(obj.path_resolve(curve.data_path), float)
-    return (yield from sampling.properties(scene, frames, obj, values)) if values else {}
-
-
-def _draft(
-    obj: Object,
-    makers: _Makers,
-    blended: dict[str, Array],
-    frames: range,
-    recent: list[_Draft],
-    options: BakeOptions,
-) -> _Draft:
-    own, own_slot = animation.own_action(obj)
-    paths: dict[str, object] = {}
-    still: dict[str, object] = {}
-    made: list[Keys] = []
-    ours: set[str] = set()
-    for maker, at in makers:
-        if isinstance(maker, LimbKeyMaker):
-            # A strip that plays would win a channel that has no key.
-            made += maker.keys(at, every=options.open_ended, single=bool(animation.strips_of(obj)))
-            still |= maker.still(at)
-            ours |= maker.sheet.columns.keys()
-            continue
-        made += (new := list(maker.keys(at)))
-        paths[new[0].path] = [0.0] * len(new) if len(new) > 1 else (False if maker.stepped else 0.0)
-    paths |= dict.fromkeys(still)
-    ours |= paths.keys()
-    for path in (path for path in blended if path not in ours):
-        made += keys.of_track(path, blended[path], frames)
-
-    def is_replaced(curve: FCurve) -> bool:
-        path = curve.data_path
-        is_pose = home.POSE in still and bone_of(path) and path.endswith(home.TRANSFORM_PATHS)
-        return path in ours or path in blended or bool(is_pose)
-
-    if still and all(map(is_replaced, versions.curves_of(own, own_slot))):
-        own = None
-    name = f"{obj.name} Behavior"
-    layout = None if own else [(x.path, x.index, x.interpolation.tobytes()) for x in made]
-    if last := next((x for x in recent if layout and x.layout == layout), None):
-        # Copying an action with the right curves and keys is faster than making them.
-        action, slot, curves = versions.new_action(name, last.action, last.slot)
-        for curve, each in zip(curves, made, strict=True):
-            keys.overwrite(curve, each)
-    else:
-        action, slot, curves = versions.new_action(name, own, own_slot, obj.id_type)
-        for theirs in list(filter(is_replaced, curves)):
-            curves.remove(theirs)
-        for each in made:
-            keys.write(curves.new(each.path, index=each.index), each)
-    checksums = None if own else [x.checksum for x in made]
-    return _Draft(obj, action, slot, paths, checksums, layout, still)
-
-
-def _install(scene: Scene, setup: Setup, drafts: list[_Draft], options: BakeOptions) -> None:
+def _install(scene: Scene, setup: Setup, drafts: list[Draft], options: BakeOptions) -> None:
     replaced = [draft.obj for draft in drafts]
     checked = () if options.replace_edited else replaced
     take_off(baked_objects(scene) if options.objects is None else replaced, unedited=checked)
@@ -243,10 +169,11 @@ def _install(scene: Scene, setup: Setup, drafts: list[_Draft], options: BakeOpti
     if options.objects is not None:
         spare.intersection_update(created.belonging_to(roll, replaced))
     created.delete(scene, list(spare))
+    inputs = dict(inputs_of(setup, replaced))
     for draft in drafts:
         stored = settings(draft.obj).bake
         stored.action, stored.slot, stored.paths = draft.action, draft.slot, json.dumps(draft.paths)
-        stored.inputs = inputs_of(setup, draft.obj)
+        stored.inputs = inputs[draft.obj]
         if draft.still:
             stored.still = json.dumps(draft.still)
         if draft.action.name != (name := f"{draft.obj.name} Behavior"):
@@ -260,15 +187,18 @@ def _install(scene: Scene, setup: Setup, drafts: list[_Draft], options: BakeOpti
     session_of(scene).changed = True
 
 
-def inputs_of(setup: Setup, obj: Object) -> str:
-    """The shot, and the user's own curves, since a bake holds a copy of them."""
-    mode = getattr(obj, "rotation_mode", "")
-    return f"{setup.digest} {mode} {animation.digest_of(animation.own_curves(obj))}"
+def inputs_of(setup: Setup, objects: Iterable[Object]) -> Iterator[tuple[Object, str]]:
+    """For each: the shot, and the user's own curves, since a bake holds a copy of them."""
+    digests: dict[object, str] = {}  # copies share an action
+    for obj in objects:
+        if (own := animation.own_action(obj)) not in digests:
+            digests[own] = animation.digest_of(animation.own_curves(obj))
+        yield obj, f"{setup.digest} {getattr(obj, 'rotation_mode', '')} {digests[own]}"
 
 
 def is_stale(scene: Scene, setup: Setup) -> bool:
     """Whether any bake was made from other inputs than the scene has now."""
-    return any(settings(obj).bake.inputs != inputs_of(setup, obj) for obj in baked_objects(scene))
+    return any(settings(obj).bake.inputs != x for obj, x in inputs_of(setup, baked_objects(scene)))
 
 
 def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:

@@ -12,7 +12,7 @@ from ..engine.compiler import LOOKS, Program
 from ..engine.timeline import Poses, Timeline
 from ..space import rotation_modes
 from ..space.arrays import Array, Floats, Indices, Mask
-from . import home
+from . import data_paths, home
 from .characters.limbs import Limbs, Values
 from .fittings import Fitting, fittings_of
 from .mounts import on_frames
@@ -79,7 +79,7 @@ class Channels:
         modes, outputs = np.array(reading.mounts.modes), program.outputs
         self._add("location", np.ones(len(modes), bool), "position")
         for mode in dict.fromkeys(reading.mounts.modes):
-            self._add(home.ROTATION_PATHS.get(mode, "rotation_euler"), modes == mode, mode)
+            self._add(data_paths.ROTATION_PATHS.get(mode, "rotation_euler"), modes == mode, mode)
         nobody = np.zeros(len(modes), bool)
         hidden = outputs.get("visible", nobody)
         self._add("scale", outputs.get("scale", nobody), "scale")
@@ -119,7 +119,7 @@ class Channels:
         """The user's own values, for the channels that carry on from them or build on them."""
         return [
             np.array([_own_value(obj, channel.path) for obj in channel.objects])
-            if channel.is_rotation or channel.path in ("color", *home.HIDING_PATHS)
+            if channel.is_rotation or channel.path in ("color", *data_paths.HIDING_PATHS)
             else None
             for channel in self.channels
         ]
@@ -208,7 +208,7 @@ def _fitted(fitting: Fitting, poses: list[Poses], start: Array | None) -> Array:
 
 def _own_value(obj: Object, path: str) -> Any:
     """A created object is hidden by us, and not by the user."""
-    if path in home.HIDING_PATHS and has_settings(obj) and settings(obj).when_present:
+    if path in data_paths.HIDING_PATHS and has_settings(obj) and settings(obj).when_present:
         return json.loads(settings(obj).when_present)[path]
     return home.values(obj, [path])[path]
 

@@ -6,10 +6,10 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object
 
-from . import animation, home, versions
+from . import animation, data_paths, versions
 from .properties import has_settings, is_character, settings
 
-POSE_PATHS = (*home.TRANSFORM_PATHS, *home.DELTA_PATHS)
+POSE_PATHS = (*data_paths.TRANSFORM_PATHS, *data_paths.DELTA_PATHS)
 
 
 class Copier:

@@ -12,7 +12,7 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object, Scene
 
-from . import animation, baked_state, home
+from . import animation, baked_state, data_paths, home
 from .bodies import Family, ancestors
 from .properties import has_settings, running_layers, settings
 from .roster import Roster, call_roll, owner_of
@@ -72,7 +72,9 @@ def cast(scene: Scene, nursery: Nursery, count: int, members: list[Object]) -> l
 def _made(nursery: Nursery, serial: int, collection: Collection) -> Object:
     whole = nursery.make(serial, collection)
     for obj in whole:
-        settings(obj).when_present = json.dumps({x: getattr(obj, x) for x in home.HIDING_PATHS})
+        settings(obj).when_present = json.dumps(
+            {x: getattr(obj, x) for x in data_paths.HIDING_PATHS}
+        )
         obj.hide_viewport = obj.hide_render = True
     actor = whole[0]
     actor.name = f"{nursery.name}.{serial:03d}"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from bpy.types import ID, Mesh, Object, Scene
 
-from . import animation, home, versions
+from . import animation, data_paths, home, versions
 from .bodies import Family
 
 _HASHED_VERTICES = 50_000
@@ -85,7 +85,7 @@ class Signatures:
         """Covers an object's own transform and animation, but not what it depends on."""
         if obj not in self._own:
             keys, keyed = self.animation(obj)
-            paths = ("location", home.rotation_path(obj), "scale", *home.DELTA_PATHS)
+            paths = ("location", data_paths.rotation_path(obj), "scale", *data_paths.DELTA_PATHS)
             found: list[object] = [
                 obj.session_uid,
                 keys,

@@ -9,7 +9,7 @@ from bpy.types import FCurve, Object, Scene
 
 from ..model.problems import Origin, Problem
 from ..space.arrays import Floats
-from . import home, keys, versions
+from . import data_paths, keys, versions
 from .bodies import ancestors
 
 _SPECK = 1e-4  # a scale that cannot be seen, but whose matrix can still be inverted
@@ -28,7 +28,7 @@ class Stage:
         scene.collection.children.link(self.collection)
         for obj in self.objects:
             self.collection.objects.link(obj)
-            for path in home.HIDING_PATHS:  # a hidden object is not evaluated
+            for path in data_paths.HIDING_PATHS:  # a hidden object is not evaluated
                 self._set(obj, path, False)
         scene.frame_set(scene.frame_start)
         self._specks: dict[Object, Any] = {}  # those that start as one, with their curves
@@ -88,7 +88,9 @@ class Stage:
         self._undo.callback(versions.assign, obj, own, own_slot)
         self._undo.callback(setattr, obj, "delta_scale", obj.delta_scale[:])
         track = np.tile(np.array(obj.delta_scale), (len(frames), 1))
-        for curve in [x for x in curves if x.data_path in (*home.HIDING_PATHS, "delta_scale")]:
+        for curve in [
+            x for x in curves if x.data_path in (*data_paths.HIDING_PATHS, "delta_scale")
+        ]:
             if curve.data_path == "delta_scale":
                 track[:, curve.array_index] = [curve.evaluate(frame) for frame in frames]
             curves.remove(curve)

@@ -12,7 +12,7 @@ from ..engine.shot import Population
 from ..model.statements import Do
 from ..space.arrays import Array, Floats, Indices
 from ..vocabulary.attributes import DRIVEN
-from . import home
+from . import data_paths, home
 from .bodies import Family
 from .reading import Reading
 from .wheels import Wheel, Wheels, axles_of, wheels_of
@@ -63,7 +63,7 @@ def _wheels(reading: Reading, program: Program, rows: Indices) -> Iterator[Fitti
     every = [(row, wheel) for row, wheels in by_row.items() for wheel in wheels]
     for mode in dict.fromkeys(wheel.obj.rotation_mode for _, wheel in every):
         chosen = [(row, wheel) for row, wheel in every if wheel.obj.rotation_mode == mode]
-        yield _fitting(home.rotation_path(chosen[0][1].obj), mode, chosen, by_row)
+        yield _fitting(data_paths.rotation_path(chosen[0][1].obj), mode, chosen, by_row)
     if chosen := [(row, wheel) for row, wheel in every if wheel.is_off_centre]:
         yield _fitting("delta_location", "", chosen, by_row)
 

@@ -12,7 +12,7 @@ from bpy.types import Action, Depsgraph, Object, Scene
 
 from ..model.problems import BehaviorError
 from . import animation, bake, chunks, record
-from .characters.recordings import ACTION_EDITS
+from .characters import clip_edits
 from .dependencies import GEOMETRY_EDITS
 from .nodes import edits, reading, settling
 from .nodes.specs import TREES
@@ -128,7 +128,7 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     session_of(scene).changed = True
     for update in depsgraph.updates:
         if isinstance(update.id, Action):
-            ACTION_EDITS[update.id.original.session_uid] += 1
+            clip_edits.doubt(update.id.original)
         if update.is_updated_geometry and isinstance(update.id, Object):
             obj = update.id.original
             # Other changes to a shape show in its signature; these may not.
@@ -140,6 +140,7 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
 def _on_undo(*_: Any) -> None:
     record.RECORDERS.clear()
     edits.forget()
+    clip_edits.doubt_all()
     for session in sessions():
         session.forget_objects()
         session.notice = None

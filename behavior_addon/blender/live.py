@@ -7,7 +7,7 @@ from bpy.types import Object
 
 from ..engine.timeline import Timeline
 from ..space.arrays import Array
-from . import animation, home
+from . import animation, data_paths, home
 from .channels import CUT_WIDTH, Channels, Take
 from .properties import settings
 
@@ -59,7 +59,9 @@ class Live:
                 now = values[1]
             plain = (now if now.shape[1] > 1 else now[:, 0]).tolist()
             wanted = (posed[channel.rows] | (channel.source == "visible")).tolist()
-            home.write_all(channel.path, {obj: plain[at] for at, obj in targets if wanted[at]})
+            data_paths.write_all(
+                channel.path, {obj: plain[at] for at, obj in targets if wanted[at]}
+            )
         self._channels.limbs.show(take.limbs, frame - whole, self._paths)
         first_frame = frame == timing.start
         if first_frame or self._was_first_frame is not False:

@@ -9,11 +9,11 @@ from ..engine.shot import side_by_side
 from ..space import rotation_modes, rotations
 from ..space import vectors as v
 from ..space.arrays import Array, Floats, Quaternions
-from . import home
+from . import data_paths
 
 
 def own_paths(obj: Object) -> tuple[str, ...]:
-    return ("location", home.rotation_path(obj), "scale", *home.DELTA_PATHS)
+    return ("location", data_paths.rotation_path(obj), "scale", *data_paths.DELTA_PATHS)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Mounts:
             turn,
             own["delta_location"],
             own["location"],
-            quaternions(own[home.ROTATION_PATHS.get(mode, "rotation_euler")]),
+            quaternions(own[data_paths.ROTATION_PATHS.get(mode, "rotation_euler")]),
             own["scale"],
             scale,
         )

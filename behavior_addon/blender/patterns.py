@@ -16,7 +16,7 @@ from ..model.problems import BehaviorError, Origin
 from ..model.statements import Sync
 from ..space import chance, rotations
 from ..space.arrays import Array, Floats, Quaternions, Vectors
-from . import animation, bodies, created, home, roster
+from . import animation, bodies, created, data_paths, home, roster
 from .characters.casting import Caster
 from .copies import Copier
 from .created import Nursery
@@ -158,7 +158,7 @@ class _Maker:
     def __call__(self, serial: int, collection: Collection) -> list[Object]:
         twins = self._copier.copy(self._whole, serial, collection)
         # A pattern is often put out of sight with all its parts, which its copies should not be.
-        for path, is_hidden in home.values(self._whole[0], home.HIDING_PATHS).items():
+        for path, is_hidden in home.values(self._whole[0], data_paths.HIDING_PATHS).items():
             for twin in twins if is_hidden else ():
                 setattr(twin, path, False)
         settings(twins[0]).creator = self._owner

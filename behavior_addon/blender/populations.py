@@ -24,6 +24,7 @@ from . import (
     baked_state,
     bodies,
     created,
+    data_paths,
     geometry,
     home,
     roster,
@@ -136,7 +137,7 @@ def update(scene: Scene, owner: Object, *, rescatter: bool = False, rebuild: boo
             settings(actor).owner = owner
         if actor == owner:
             plan.unscattered = plan.unscattered or json.dumps(
-                home.values(owner, home.TRANSFORM_PATHS)
+                home.values(owner, data_paths.TRANSFORM_PATHS)
             )
         settings(actor).bounds = bounds[look]
         scale = 1.0 if actor == owner else float(starts.scale[at])
@@ -180,8 +181,8 @@ def _is_tied(obj: Object) -> bool:
 
 def _start_matrix(obj: Object, instead: dict[str, Any]) -> Matrix:
     """An object's world matrix at its start, whatever frame is showing."""
-    own = home.values(obj, home.TRANSFORM_PATHS) | instead
-    values = np.array([own[home.rotation_path(obj)]])
+    own = home.values(obj, data_paths.TRANSFORM_PATHS) | instead
+    values = np.array([own[data_paths.rotation_path(obj)]])
     turn = Quaternion(rotation_modes.to_quaternions(values, obj.rotation_mode)[0])
     local = Matrix.LocRotScale(Vector(own["location"]), turn, Vector(own["scale"]))
     return (
@@ -274,7 +275,7 @@ def _place(
         if plan.placement == "ON":
             bounds = np.array(settings(actor).bounds)
             position = position + v.UP * bodies.dimensions(bounds, np.array([size]) * scale, up)[2]
-    path = home.rotation_path(actor)
+    path = data_paths.rotation_path(actor)
     near = np.array([home.values(actor, [path])[path]])
     angles = rotation_modes.continuous(rotation[None, None], actor.rotation_mode, near)[0, 0]
     home.set_start(

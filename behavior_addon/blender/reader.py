@@ -21,6 +21,7 @@ from . import (
     bodies,
     created,
     cues,
+    data_paths,
     fittings,
     home,
     prop_attributes,
@@ -380,7 +381,7 @@ def _overrides(actor: Object, scene: Scene) -> list[Problem]:
     culprits += [
         f"The driver on {x.data_path}"
         for x in drivers
-        if x.data_path in home.TRANSFORM_PATHS and not x.mute
+        if x.data_path in data_paths.TRANSFORM_PATHS and not x.mute
     ]
     if is_simulated(actor, scene) and not actor.rigid_body.kinematic:
         culprits.append("Rigid-body physics")

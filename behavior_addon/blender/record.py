@@ -11,7 +11,8 @@ from . import bake, keys, versions
 from .bake import BakeOptions
 from .baked_state import stamp
 from .cues import Cues
-from .keys import KeyMaker, Keys, LimbKeyMaker
+from .key_making import KeyMaker, LimbKeyMaker
+from .keys import Keys
 from .properties import settings, shot_frames
 from .sampling import finish
 from .session import Setup, session_of
@@ -82,8 +83,10 @@ class Recorder:
         """The keys so far are those of the new shot too, and so are not stale."""
         if self._cues != setup.reading.shot.cues:
             self._cues = setup.reading.shot.cues
-            for obj in bake.chosen_objects(scene, setup, self._options):
-                settings(obj).bake.inputs = bake.inputs_of(setup, obj)
+            for obj, inputs in bake.inputs_of(
+                setup, bake.chosen_objects(scene, setup, self._options)
+            ):
+                settings(obj).bake.inputs = inputs
             session_of(scene).stale = None
 
     def stop(self, scene: Scene) -> None:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-import bpy
 from bpy.types import Object, Scene
 
 from ..api.history import states_of
@@ -20,7 +19,7 @@ from ..model.problems import BehaviorError, Origin, Problem
 from . import animation, cues, home, sources
 from .bodies import ancestors
 from .channels import Channels
-from .characters import figures
+from .characters import clip_edits
 from .faults import Faults
 from .headcount import Headcount
 from .inputs import Samples
@@ -298,7 +297,7 @@ class Session:
 
     def prepare(self, scene: Scene) -> Work[Setup]:
         """The scene as it is now, ready to run. Raises `BehaviorError` if it has a fault."""
-        figures.notice_edited_keys(bpy.data.actions)
+        clip_edits.doubt_all()
         self.look(scene)
         yield from self.read()
         return self.outcome()

@@ -9,7 +9,7 @@ from bpy.types import Object
 from ..space import rotation_modes, rotations
 from ..space import vectors as v
 from ..space.arrays import Floats, Quaternions, Vectors
-from . import home
+from . import data_paths, home
 from .bodies import GEOMETRY_TYPES, Family, ancestors, measure
 from .mounts import own_paths
 
@@ -79,7 +79,9 @@ def _wheel(obj: Object, actor: Object, family: Family, to_body: Floats) -> Wheel
         space, link = np.array(link.matrix_parent_inverse @ link.matrix_basis) @ space, link.parent
     space = to_body @ space
     own = {path: np.array(x, float) for path, x in home.values(obj, own_paths(obj)).items()}
-    rest = rotation_modes.to_quaternions(own[home.rotation_path(obj)][None], obj.rotation_mode)[0]
+    rest = rotation_modes.to_quaternions(
+        own[data_paths.rotation_path(obj)][None], obj.rotation_mode
+    )[0]
     basis = rotations.to_matrix(rest) * own["scale"] * own["delta_scale"]
     low, high = measure(obj, family, 1).reshape(2, 3)
     corners = v.transformed(low + (high - low) * _CORNERS, basis)

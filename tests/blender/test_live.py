@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from behavior_addon import scene as api
-from behavior_addon.blender import home
+from behavior_addon.blender import data_paths
 from behavior_addon.blender.session import end_sessions
 from blender import scenes as s
 
@@ -110,9 +110,9 @@ def test_a_write_from_a_renders_thread_changes_its_objects_and_no_other(scene, t
     bpy.data.libraries.write(str(tmp_path / "library.blend"), {lent})
     with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
         wanted.objects = ["Lent"]
-    setattr(theirs, path, [0.25] * len(home.read(theirs, path)))
-    value = [0.5] * len(home.read(ours, path))
+    setattr(theirs, path, [0.25] * len(data_paths.read(theirs, path)))
+    value = [0.5] * len(data_paths.read(ours, path))
     with ThreadPoolExecutor() as other:
-        other.submit(home.write_all, path, {ours: value}).result()
-    assert home.read(ours.evaluated_get(bpy.context.evaluated_depsgraph_get()), path) == value
-    assert set(home.read(theirs, path)) == {0.25}
+        other.submit(data_paths.write_all, path, {ours: value}).result()
+    assert data_paths.read(ours.evaluated_get(bpy.context.evaluated_depsgraph_get()), path) == value
+    assert set(data_paths.read(theirs, path)) == {0.25}

@@ -57,11 +57,16 @@ class Caster:
     def parts_of(self, actors: Sequence[Object], family: Family) -> list[Part | None]:
         """Copies share their meshes, except those whose shape keys each has to work by itself."""
         parts = [self.part_of(actor) for actor in actors]
-        for actor, part in zip(actors, parts, strict=True):
+        claimed = set()
+        # An original keeps its mesh, rather than a copy or a later linked duplicate of it.
+        for actor, part in sorted(zip(actors, parts, strict=True), key=lambda x: x[0].session_uid):
             shaped = {x.member for x in part.dials if x.member.endswith(SHAPES)} if part else ()
-            members = members_of(actor, family) if shaped and model_of(actor) != actor else {}
+            members = members_of(actor, family) if shaped else {}
             for name in (name for name in shaped if name in members):
-                if (mesh := members[name.removesuffix(SHAPES)]).data.users > 1:
+                mesh = members[name.removesuffix(SHAPES)]
+                if model_of(actor) == actor and mesh.data not in claimed:
+                    claimed.add(mesh.data)
+                elif mesh.data.users > 1:
                     mesh.data = mesh.data.copy()
                     animation.detach_bake(keys := mesh.data.shape_keys)
                     home.restore(keys)

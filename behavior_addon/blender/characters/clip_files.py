@@ -13,7 +13,7 @@ from ...model.problems import BehaviorError, Origin
 from ...rigs.skeleton import rotation_of
 from ...space import rotation_modes
 from ...space.arrays import Array, Floats
-from .. import home, versions
+from .. import data_paths, versions
 from . import bone_names, importing
 from .retargeting import Bones, Transfer
 from .takes import Curves, Take, takes_of
@@ -166,7 +166,7 @@ def _bone_curves(
     """Copies of the file's curves that are `alike` for this bone, and samples for the others."""
     scale = np.linalg.norm(matrices[:, :3, :3], axis=1)
     scale *= np.where(np.linalg.det(matrices[:, :3, :3]) < 0, -1, 1)[:, None]
-    rotation = home.rotation_path(bone)
+    rotation = data_paths.rotation_path(bone)
     unturned = np.array([bone.bl_rna.properties[rotation].default_array])
     turns = rotation_modes.continuous(rotation_of(matrices)[:, None], bone.rotation_mode, unturned)
     tracks = {"location": matrices[:, :3, 3], rotation: turns[:, 0], "scale": scale}

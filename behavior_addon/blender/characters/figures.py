@@ -15,18 +15,17 @@ from ...model.problems import BehaviorError, Origin, Problem
 from ...rigs.character import Character, build
 from ...rigs.plan import FLY, ON_FOOT, SWIM
 from ...rigs.skeleton import Recording, Rig
-from .. import animation, versions
 from ..bodies import Family
 from ..properties import settings
-from . import plans, recordings
+from . import clip_edits, plans, recordings
+from .constraints import with_constraints
 from .finding import Source, missing_bones
 from .joints import Joint, Layout, layout_of
 from .members import members_of, recognised
-from .recordings import ACTION_EDITS, Dial
+from .recordings import Dial
 
 _KEPT = 32
 _BUILT: OrderedDict[object, Character] = OrderedDict()
-_KEYS: dict[tuple[int, str], str] = {}  # digests of the actions that were sampled, by id and slot
 
 
 @dataclass(frozen=True)
@@ -74,15 +73,10 @@ class Figure:
         )
 
     def recording(self, name: str, sources: Sequence[Source]) -> Recording:
-        layout, rig, sources = (
-            self.layout,
-            self.rig,
-            [x for x in sources if x.member in self.members],
-        )
-        for _, action, slot in sources:
-            _KEYS[action.session_uid, slot] = animation.digest_of(versions.curves_of(action, slot))
+        layout, rig = self.layout, self.rig
+        sources = [x for x in sources if x.member in self.members]
         plain = recordings.sampled(name, layout, rig, self.dials, sources, self.own.fps)[0]
-        return recordings.with_constraints(self.scene, layout, rig, self.members, self.dials, plain)
+        return with_constraints(self.scene, layout, rig, self.members, self.dials, plain)
 
     def part(self, texts: Collection[str] = ()) -> Part:
         """With the clips that have a role, and those that any of these texts may name."""
@@ -107,6 +101,8 @@ class Figure:
         )
         whole = key, tuple(map(_sources_signature, used))
         if whole not in _BUILT:
+            for source in (x for clip in used for x in plans.sources_of(clip)):
+                clip_edits.watch(source.action, source.slot)
             found = [self.recording(clip.name, plans.sources_of(clip)) for clip in used]
             _BUILT[whole] = build(self.rig, plan, found, names)
             while len(_BUILT) > _KEPT:
@@ -144,7 +140,7 @@ class Figure:
 
 def _sources_signature(clip: Any) -> object:
     return tuple(
-        (member, action.session_uid, slot, ACTION_EDITS[action.session_uid])
+        (member, action.session_uid, slot, clip_edits.count(action))
         for member, action, slot in plans.sources_of(clip)
     )
 
@@ -171,12 +167,3 @@ def signature(model: Object, family: Family) -> int:
             *((x.name, x.rotation_mode, len(x.constraints)) for x in rig.pose.bones),
         ]
     return hash(tuple(found))
-
-
-def notice_edited_keys(actions: Any) -> None:
-    """Blender does not report what a script does to an action that nothing plays."""
-    by_id = {action.session_uid: action for action in actions} if _KEYS else {}
-    for (uid, slot), digest in list(_KEYS.items()):
-        if uid not in by_id or animation.digest_of(versions.curves_of(by_id[uid], slot)) != digest:
-            ACTION_EDITS[uid] += 1
-            del _KEYS[uid, slot]

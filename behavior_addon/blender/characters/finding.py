@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import Action, Key, Object
 
-from .. import animation, home, versions
+from .. import animation, data_paths, versions
 from ..properties import has_settings, settings
 from .bone_names import bare, bone_of
 from .members import ROOT, SHAPES
@@ -78,7 +78,7 @@ def title_of(action: Action, owners: set[str]) -> str:
 
 def _moves_a_joint(source: Source) -> bool:
     paths = (x.data_path for x in versions.curves_of(source.action, source.slot))
-    own = () if source.member == ROOT else home.TRANSFORM_PATHS
+    own = () if source.member == ROOT else data_paths.TRANSFORM_PATHS
     return any(x.startswith(("pose.bones", "key_blocks")) or x in own for x in paths)
 
 
@@ -104,7 +104,7 @@ def sources_in(action: Action, members: Mapping[str, Any]) -> Iterator[Source]:
                 missing, moved = missing_bones(block, action, slot)
                 fits = moved > 0 and len(missing) <= (1 - _FITS) * moved
             else:
-                fits = block.name in named and not set(paths).isdisjoint(home.TRANSFORM_PATHS)
+                fits = block.name in named and not set(paths).isdisjoint(data_paths.TRANSFORM_PATHS)
             if fits:
                 yield Source(member, action, slot)
                 break

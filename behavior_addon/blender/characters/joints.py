@@ -1,6 +1,6 @@
 """A character's bones and moving objects as one skeleton."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -13,7 +13,7 @@ from bpy.types import Object
 from ...rigs.skeleton import LOCATION, REST, ROTATION, SCALE, Skeleton
 from ...space import rotation_modes
 from ...space.arrays import Floats, Mask
-from .. import home
+from .. import data_paths, home
 from ..bodies import ancestors
 from .members import ROOT
 
@@ -29,7 +29,7 @@ class Joint:
     @cached_property
     def paths(self) -> tuple[str, str, str]:
         prefix = f'pose.bones["{bpy.utils.escape_identifier(self.bone)}"].' if self.bone else ""
-        turn = home.ROTATION_PATHS.get(self.mode, "rotation_euler")
+        turn = data_paths.ROTATION_PATHS.get(self.mode, "rotation_euler")
         return f"{prefix}location", f"{prefix}{turn}", f"{prefix}scale"
 
     def to_pose(self, location: Floats, rotation: Floats, scale: Floats) -> Floats:
@@ -42,7 +42,7 @@ class Joint:
     def to_channels(self, pose: Floats) -> list[Floats]:
         """From one pose."""
         rest = np.array([[1.0, 0, 0, 0] if self.mode == "QUATERNION" else [0.0, 0, 1, 0]])
-        near = rest if self.mode in home.ROTATION_PATHS else np.zeros((1, 3))
+        near = rest if self.mode in data_paths.ROTATION_PATHS else np.zeros((1, 3))
         turn = rotation_modes.continuous(pose[None, None, ROTATION], self.mode, near)[0, 0]
         return [self.location_of(pose[LOCATION]), turn, pose[SCALE]]
 
@@ -145,7 +145,7 @@ def _bone(member: str, rig: Object, posed: Any) -> tuple[Joint, _Key | None, Flo
 def own_pose(layout: Layout, members: Mapping[str, Any]) -> Floats:
     """The user's pose, whether or not we are showing another."""
     poses = {
-        name: home.values(members[name], [home.POSE])[home.POSE]
+        name: home.values(members[name], [data_paths.POSE])[data_paths.POSE]
         for name in {x.member for x in layout.joints if x.bone}
     }
     result = np.zeros((len(layout.joints), len(REST)))
@@ -154,8 +154,29 @@ def own_pose(layout: Layout, members: Mapping[str, Any]) -> Floats:
         if joint.bone and joint.bone not in poses[joint.member]["bones"]:
             values = {x: getattr(members[joint.member].pose.bones[joint.bone], x) for x in paths}
         elif joint.bone:
-            values = home.bone_values(poses[joint.member], joint.bone)
+            values = data_paths.bone_values(poses[joint.member], joint.bone)
         else:
             values = home.values(members[joint.member], paths)
         result[at] = joint.to_pose(*(np.array([values[path]]) for path in paths))[0]
     return result
+
+
+def channel_values(joints: Sequence[Joint], poses: Floats) -> dict[str, Floats]:
+    """From (frames, n, joints, 10) to each property's (frames, n, joints, components)."""
+    frames, count = poses.shape[:2]
+    found = {
+        "location": poses[..., :3].astype(np.float32),
+        "scale": poses[..., 7:].astype(np.float32),
+    }
+    for at, joint in enumerate(joints):
+        if joint.axes is not None:
+            found["location"][:, :, at] = joint.location_of(poses[:, :, at, :3])
+    for mode in dict.fromkeys(joint.mode for joint in joints):
+        own = [at for at, joint in enumerate(joints) if joint.mode == mode]
+        rest = Joint("", "", mode).to_channels(np.array([0.0, 0, 0, 1, 0, 0, 0, 1, 1, 1]))[1]
+        path = data_paths.ROTATION_PATHS.get(mode, "rotation_euler")
+        track = found.setdefault(path, np.tile(rest.astype(np.float32), (*poses.shape[:3], 1)))
+        turns = poses[:, :, own, 3:7].reshape(frames, -1, 4)
+        values = rotation_modes.continuous(turns, mode, np.tile(rest, (turns.shape[1], 1)))
+        track[:, :, own] = values.reshape(frames, count, len(own), -1)
+    return found

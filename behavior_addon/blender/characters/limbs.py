@@ -12,12 +12,12 @@ from ...engine.compiler import Program
 from ...engine.timeline import Poses
 from ...rigs import posing
 from ...space.arrays import Floats, Indices
-from .. import home
+from .. import data_paths
 from ..properties import DATA_VERSION, settings
 from ..reading import Reading
-from .joints import Joint
+from .joints import Joint, channel_values
 from .members import members_of, recognised
-from .recordings import Dial, channel_values
+from .recordings import Dial
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Sheet:
     def kept_paths(self) -> list[str]:
         """What `home` has to keep for it."""
         own = [path for joint in self.itself.values() for path in joint.paths]
-        return [*[home.POSE] * bool(self.bones), *own, *(x.path for x in self.dials.values())]
+        return [*[data_paths.POSE] * bool(self.bones), *own, *(x.path for x in self.dials.values())]
 
     @cached_property
     def columns(self) -> dict[str, tuple[str, int]]:
@@ -96,7 +96,7 @@ class Limbs:
             for path in sheet.kept_paths[bool(count) :]:
                 name, column = sheet.columns[path]
                 plain = now[name][:, column, 0 if name == _DIALS else slice(None)].tolist()
-                home.write_all(path, {block: plain[at] for at, block in targets})
+                data_paths.write_all(path, {block: plain[at] for at, block in targets})
 
 
 def _sheets(reading: Reading, group: int, places: Indices, rows: Indices) -> Iterator[Sheet]:

@@ -1,18 +1,16 @@
 """Sample a clip's actions into arrays. The rig itself is never posed for it."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import FCurve, Scene
+from bpy.types import FCurve
 
 from ...rigs.skeleton import Recording, Rig, matrices_of, unflipped
-from ...space import rotation_modes
 from ...space.arrays import Floats, Mask
-from .. import home, sampling, versions
+from .. import data_paths, home, versions
 from .bone_names import bare, bone_of
 from .finding import Source
 from .joints import Joint, Layout
@@ -21,10 +19,7 @@ from .members import ROOT
 _RATE = 48  # samples a second, at least
 _MOST_SAMPLES = 20_000
 _LINEAR = 1
-_CHANNEL = {"location": 0, "scale": 2} | dict.fromkeys(home.TRANSFORM_PATHS[1:-1], 1)
-
-# How often Blender has reported a change to each action, by `session_uid`.
-ACTION_EDITS: Counter[int] = Counter()
+_CHANNEL = {"location": 0, "scale": 2} | dict.fromkeys(data_paths.TRANSFORM_PATHS[1:-1], 1)
 
 
 class Dial(NamedTuple):
@@ -137,73 +132,10 @@ def _pose(
     own = joint.paths[1].rpartition(".")[2]
     turn = next((x for x in (own, *channels) if x in channels and _CHANNEL[x] == 1), own)
     if turn != own:
-        modes = {path: mode for mode, path in home.ROTATION_PATHS.items()}
+        modes = {path: mode for mode, path in data_paths.ROTATION_PATHS.items()}
         joint = Joint(joint.member, joint.bone, modes.get(turn, "XYZ"), joint.is_fixed, joint.axes)
     tracks = [np.tile(each, (count, 1)) for each in joint.to_channels(neutral)]
     for track, path in zip(tracks, ("location", turn, "scale"), strict=True):
         for index, values in channels.get(path, {}).items():
             track[:, min(index, track.shape[1] - 1)] = values
     return joint.to_pose(*tracks)
-
-
-def with_constraints(
-    scene: Scene,
-    layout: Layout,
-    rig: Rig,
-    members: Mapping[str, Any],
-    dials: Sequence[Dial],
-    recording: Recording,
-) -> Recording:
-    """With where Blender puts the bones, if constraints move any that bears a mesh."""
-    if rig.plain[rig.bearing].all():
-        return recording
-    placed = rig.skeleton.placed(recording.poses)
-    with sampling.scratch_scene(scene) as scratch:
-        for member in dict.fromkeys(x.member for x in layout.joints if x.bone):
-            ghost, holder = scratch.ghost(members[member]), layout.index_of(member)
-            if ghost.animation_data:
-                ghost.animation_data.action, ghost.animation_data.use_nla = None, False
-            bones = ghost.pose.bones
-            joints = [layout.index_of(member, bone.name) for bone in bones]
-            tracks = _channel_tracks([layout.joints[x] for x in joints], recording.poses[:, joints])
-            matrices = np.empty((len(bones), 4, 4), np.float32)
-            for at in range(len(placed)):
-                for path, track in tracks.items():
-                    bones.foreach_set(path, track[at].ravel())
-                for dial, value in zip(
-                    dials, () if recording.dials is None else recording.dials[at], strict=False
-                ):
-                    if dial.member == member:
-                        home.write(ghost, dial.path, float(value))
-                ghost.update_tag()
-                ghost.evaluated_get(scratch.updated()).pose.bones.foreach_get(
-                    "matrix", matrices.ravel()
-                )
-                space = placed[at, holder] if holder >= 0 else np.eye(4)
-                placed[at, joints] = space @ matrices.transpose(0, 2, 1)
-    return Recording(recording.name, recording.seconds, recording.poses, recording.dials, placed)
-
-
-def _channel_tracks(joints: Sequence[Joint], poses: Floats) -> dict[str, Floats]:
-    return {path: x[:, 0] for path, x in channel_values(joints, poses[:, None]).items()}
-
-
-def channel_values(joints: Sequence[Joint], poses: Floats) -> dict[str, Floats]:
-    """From (frames, n, joints, 10) to each property's (frames, n, joints, components)."""
-    frames, count = poses.shape[:2]
-    found = {
-        "location": poses[..., :3].astype(np.float32),
-        "scale": poses[..., 7:].astype(np.float32),
-    }
-    for at, joint in enumerate(joints):
-        if joint.axes is not None:
-            found["location"][:, :, at] = joint.location_of(poses[:, :, at, :3])
-    for mode in dict.fromkeys(joint.mode for joint in joints):
-        own = [at for at, joint in enumerate(joints) if joint.mode == mode]
-        rest = Joint("", "", mode).to_channels(np.array([0.0, 0, 0, 1, 0, 0, 0, 1, 1, 1]))[1]
-        path = home.ROTATION_PATHS.get(mode, "rotation_euler")
-        track = found.setdefault(path, np.tile(rest.astype(np.float32), (*poses.shape[:3], 1)))
-        turns = poses[:, :, own, 3:7].reshape(frames, -1, 4)
-        values = rotation_modes.continuous(turns, mode, np.tile(rest, (turns.shape[1], 1)))
-        track[:, :, own] = values.reshape(frames, count, len(own), -1)
-    return found

@@ -15,7 +15,7 @@ from ...rigs import study
 from ...rigs.skeleton import LOCATION, REST, ROTATION, SCALE, Rig
 from ...space import rotations
 from ...space.arrays import Floats
-from .. import bodies, home, roster, stacks, versions
+from .. import bodies, data_paths, roster, stacks, versions
 from ..properties import has_settings, is_character, settings, stack_of
 from . import clip_files, finding, joints, plans, recordings
 from .figures import Figure
@@ -77,7 +77,9 @@ def _body(
         x.member
         for x in every
         if x.member != ROOT
-        and any(curve.data_path in home.TRANSFORM_PATHS for curve in versions.curves_of(*x[1:]))
+        and any(
+            curve.data_path in data_paths.TRANSFORM_PATHS for curve in versions.curves_of(*x[1:])
+        )
     }
     layout = joints.layout_of(members, moving)
     dials = recordings.dials_of(layout, members, every)

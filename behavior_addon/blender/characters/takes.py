@@ -12,7 +12,7 @@ from bpy.types import Action, FCurve, Object
 from ...rigs.skeleton import LOCATION, ROTATION, SCALE, matrices_of
 from ...space import rotation_modes
 from ...space.arrays import Floats
-from .. import home, versions
+from .. import data_paths, versions
 from ..bodies import ancestors
 from .bone_names import bone_of
 
@@ -64,7 +64,7 @@ class Take:
 
         pose = np.empty((len(frames), 10))
         pose[:, LOCATION], pose[:, SCALE] = track("location"), track("scale")
-        turns = track(home.rotation_path(holder))
+        turns = track(data_paths.rotation_path(holder))
         pose[:, ROTATION] = rotation_modes.to_quaternions(turns, holder.rotation_mode)
         return matrices_of(pose)
 
