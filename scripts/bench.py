@@ -1,7 +1,7 @@
 """Compare our speed with a peer's, side by side in one run.
 
 Run it with `python3 scripts/dev.py bench [flock] [bake] [length] [harel] [tap] [machine]
-[relations] [nodes]`. The exit status is 1 if a target is missed.
+[relations] [nodes] [characters]`. The exit status is 1 if a target is missed.
 """
 
 import argparse
@@ -15,16 +15,18 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import behavior_addon as behavior
 from bench_blender import bake, flock, length
+from bench_characters import Memory, characters
 from bench_machines import machine
+from bench_measures import Comparison
 from bench_nodes import nodes
 from bench_relations import relations
 from bench_threads import harel, tap
 
 
 def main() -> int:
-    benchmarks = {
-        each.__name__: each for each in (flock, bake, length, harel, tap, machine, relations, nodes)
-    }
+    # Characters come first, since theirs is the measure of the whole process's memory.
+    every = (characters, flock, bake, length, harel, tap, machine, relations, nodes)
+    benchmarks = {each.__name__: each for each in every}
     parser = argparse.ArgumentParser(description="Compare our speed with a peer's.")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(benchmarks)}")
     names = parser.parse_args().names or list(benchmarks)
@@ -32,8 +34,8 @@ def main() -> int:
         parser.error(f"there is no benchmark called {unknown.pop()}")
     behavior.register()
     print(f"bpy {bpy.app.version_string}, {os.cpu_count()} cores", flush=True)
-    results = []
-    for name in names:
+    results: list[Comparison | Memory] = []
+    for name in (name for name in benchmarks if name in names):
         results += (found := benchmarks[name]())
         print(*found, sep="\n", flush=True)
     return int(any(result.missed for result in results))

@@ -6,7 +6,7 @@
   lint                      Check style, formatting, types and the import rules
   build                     Write the extension's zip into dist
   bench [NAMES]             Measure speed: flock, bake, length, harel, tap, machine,
-                            relations, nodes; or all
+                            relations, nodes, characters; or all
   docs                      Write the reference pages
 
 Needs Python 3.11 or 3.13. Each command installs what else it needs, once, into a .venv folder.
