@@ -102,10 +102,11 @@ class Builder:
         minimum: float | None = None,
         maximum: float | None = None,
         fits_size: bool = False,
+        one_of: Sequence[str] = (),
         tooltip: str = "",
     ) -> Term:
-        bounds = optional(minimum), optional(maximum)
-        self._items.append(model.Param(name, expression_of(default), *bounds, fits_size, tooltip))
+        bounds, value = (optional(minimum), optional(maximum)), expression_of(default)
+        self._items.append(model.Param(name, value, *bounds, fits_size, tooltip, tuple(one_of)))
         return Term(Name(name))
 
     def slot(

@@ -151,7 +151,7 @@ def _set_params(scene: Scene, options: Options, origin: Origin) -> None:
         for control in controls(document, given):
             if control.name in given:
                 _refuse_keyed(layer, control.name, origin)
-                stacks.set_value(layer, control.name, control.default[0].tolist())
+                stacks.set_value(layer, control.name, control.plain(control.default))
         if given and layer.id_data == scene and layer.collection is not None:
             scene_texts.build_set(scene, layer, timing_of(scene))
     for name in options.params.keys() - known:

@@ -55,7 +55,7 @@ __all__ = [
     "simulate",
 ]
 
-_Setting: TypeAlias = "bool | float | tuple[float, float, float] | Object | Collection | None"
+_Setting: TypeAlias = "bool | float | str | tuple[float, float, float] | Object | Collection | None"
 
 
 class Layer:
@@ -79,7 +79,7 @@ class Layer:
         stacks.sync(stored)
         if name in stored.slots:
             return stacks.target_of(stored.slots[name])
-        return stacks.plain(stored.params[self._param(name)])
+        return stacks.value_of(stored, self._param(name))
 
     def _param(self, name: str) -> str:
         document, controls = sources.of(self.settings)

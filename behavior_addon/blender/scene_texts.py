@@ -58,7 +58,7 @@ def add(scene: Scene, source: Source, values: Mapping[str, Array], timing: Timin
     layer = stacks.new_layer(scene, source)
     stacks.sync(layer)
     for control in known:
-        stacks.set_value(layer, control.name, values[control.name][0].tolist())
+        stacks.set_value(layer, control.name, control.plain(values[control.name]))
     build_set(scene, layer, timing)
     return layer
 

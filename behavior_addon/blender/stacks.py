@@ -179,9 +179,14 @@ def sync(layer: Any) -> None:
         fit = _fit(layer, control)
         default = _typed(control, control.default[0] * fit)
         value = plain(layer.params.get(control.name))
-        if type(value) is not type(default) or value == given.get(control.name) != default:
+        if control.type.choices:
+            _keep_choice(layer, control, given.get(control.name))
+        elif type(value) is not type(default) or value == given.get(control.name) != default:
             layer.params[control.name] = default
-        given[control.name] = default
+        elif _menu_of(layer, control.name):
+            del layer.params[control.name]
+            layer.params[control.name] = default
+        given[control.name] = control.plain(control.default) if control.type.choices else default
         _describe(layer, control, default, fit)
     if layer.defaults != json.dumps(given):
         layer.defaults = json.dumps(given)
@@ -198,6 +203,28 @@ def sync(layer: Any) -> None:
         if line.class_name and line.class_name not in layer.stand_ins:
             link = layer.stand_ins.add()
             link.name, link.kind = line.class_name, CHARACTER
+
+
+def _menu_of(layer: Any, name: str) -> list[str]:
+    """The words that a stored parameter offers, if it is a choice."""
+    if type(layer.params.get(name)) is not int:
+        return []
+    return [item[0] for item in layer.params.id_properties_ui(name).as_dict().get("items") or ()]
+
+
+def _keep_choice(layer: Any, control: Control, old_default: object) -> None:
+    """The word that the user picked stays picked, wherever it has moved to in the list."""
+    stored, words = layer.params.get(control.name), control.type.choices
+    menu = _menu_of(layer, control.name)
+    word = value_of(layer, control.name) if menu else None
+    place = words.index(word) if word in words and word != old_default else int(control.default[0])
+    if not menu or stored != place:
+        layer.params[control.name] = place
+
+
+def value_of(layer: Any, name: str) -> Any:
+    value, menu = plain(layer.params[name]), _menu_of(layer, name)
+    return menu[min(max(value, 0), len(menu) - 1)] if menu else value
 
 
 def muted(layer: Any) -> tuple[str, ...]:
@@ -223,7 +250,8 @@ def plain(value: Any) -> Any:
 def _typed(control: Control, value: Any) -> Any:
     if control.type.kind is Kind.TRUTH:
         return bool(value)
-    return round(float(value)) if control.whole else np.array(value, float).tolist()
+    is_whole = control.whole or control.type.choices
+    return round(float(value)) if is_whole else np.array(value, float).tolist()
 
 
 def _describe(layer: Any, control: Control, default: Any, fit: float) -> None:
@@ -244,6 +272,8 @@ def _describe(layer: Any, control: Control, default: Any, fit: float) -> None:
                 "precision": 2 if abs(default) >= 0.1 else 3,
                 "step": max(abs(default), 0.1) * 5,
             }
+    elif control.type.choices:
+        details["items"] = [(x, x.replace("_", " ").title(), "") for x in control.type.choices]
     elif control.is_color:
         details |= {"subtype": "COLOR", "min": 0.0, "soft_max": 1.0}
     layer.params.id_properties_ui(control.name).update(**details)
@@ -257,6 +287,12 @@ def set_value(layer: Any, name: str, value: Any) -> None:
     slots = [slot.name for slot in document.all(Slot) if slot.kind != PROP]
     if name in slots:
         point(layer.slots[name], value)
+    elif name in by_name and (words := by_name[name].type.choices):
+        if not isinstance(value, str) or value not in words:
+            listed = ", ".join(f'"{word}"' for word in words)
+            message = f"'{name}' cannot be {value!r}. Give one of {listed}."
+            raise BehaviorError(document.origin, message)
+        layer.params[name] = words.index(value)
     elif name in by_name:
         kind = by_name[name].type.kind
         given = np.array(value if hasattr(value, "__len__") or np.isscalar(value) else np.nan)

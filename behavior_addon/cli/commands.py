@@ -34,7 +34,8 @@ def list_presets(_: Namespace, __: Console) -> Result:
             lines.append(f"  {preset.name:20}{document.about}")
             for each in controls(document):
                 setting = f"{each.name} = {expression_text(each.param.default)}"
-                lines.append(f"      {setting:25} {each.param.tooltip}")
+                words = f" ({', '.join(each.type.choices)})" if each.type.choices else ""
+                lines.append(f"      {setting:25} {each.param.tooltip}{words}")
             lines += [f"      {f'{x.name}: {x.kind}':25} {x.tooltip}" for x in document.all(Slot)]
         lines.append("")
     return Result("\n".join(lines).rstrip(), {"presets": [_described(each) for each in presets()]})
@@ -45,10 +46,11 @@ def _described(preset: Preset) -> dict[str, object]:
     params = [
         {
             "name": x.name,
-            "default": x.default[0].tolist(),
+            "default": x.plain(x.default),
             "unit": x.type.unit,
             "about": x.param.tooltip,
         }
+        | ({"choices": list(x.type.choices)} if x.type.choices else {})
         for x in controls(document)
     ]
     slots = [{"name": x.name, "kind": x.kind, "about": x.tooltip} for x in document.all(Slot)]

@@ -12,7 +12,6 @@ from .cast import Cast
 from .classes import ancestries
 from .params import controls
 from .shot import Layer, Things, sample, side_by_side
-from .values import constant
 
 
 class Part:
@@ -38,9 +37,10 @@ class Part:
 
         self.kinds: dict[str, Kind] = {}
         self._tables: dict[str, Array] = {}
-        for control in controls(document):
-            self.kinds[control.name] = control.type.kind
-            self._tables[control.name] = table([x.values[control.name] for x in layers.values()])
+        known = {control.name: control for control in controls(document)}
+        for name, control in known.items():
+            self.kinds[name] = control.type.kind
+            self._tables[name] = control.meant(table([x.values[name] for x in layers.values()]))
         for slot in document.all(Slot):
             groups = [cast.group_of(x.slots.get(slot.name, Things())) for x in layers.values()]
             self.kinds[slot.name] = Kind.GROUP
@@ -48,7 +48,7 @@ class Part:
         self.keyed = {name for name, each in self._tables.items() if len(each) > 1}
         # A parameter that is the same for all, throughout, is folded into what uses it.
         self.constants = {
-            name: constant(self.kinds[name], each[0, 0])
+            name: known[name].fixed(each[0, 0])
             for name, each in self._tables.items()
             if each.shape[:2] == (1, 1) and self.kinds[name] is not Kind.GROUP
         }

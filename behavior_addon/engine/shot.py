@@ -173,7 +173,7 @@ def sample(track: Array, index: float) -> Array:
     before = math.floor(index + 1e-9)
     share = index - before
     value: Array = track[before]
-    if share < 1e-9 or track.dtype == bool:
+    if share < 1e-9 or track.dtype in (bool, object):
         return value
     result: Array = value + (track[before + 1] - value) * share
     return result

@@ -9,7 +9,7 @@ from ..model.document import FORMAT, PLACEMENTS, SLOT_KINDS, Document
 from ..model.expressions import Expression
 from ..model.problems import BehaviorError, Origin, suggest
 from .expressions import read_expression, refuse_decimal_comma
-from .lines import Line, Token, read_lines, split_lines
+from .lines import KEYWORDS, Line, Token, read_lines, split_lines
 from .machines import read_machine, read_signals
 from .relations import read_arbitrate, read_pattern, read_relation, read_sequence
 from .statements import end, placed, read_block
@@ -117,12 +117,28 @@ def _param(line: Line) -> model.Param:
         elif line.accept("fits"):
             line.expect("size", example)
             param = replace(param, fits_size=True)
+        elif line.accept("one"):
+            param = replace(param, choices=_choices(line))
         elif line.peek().kind == "text":
             param = replace(param, tooltip=line.take().text)
         else:
             refuse_decimal_comma(line, line.cursor - 1)
-            line.wanted("min, max, 'fits size' or a tooltip", example)
+            line.wanted("min, max, 'fits size', 'one of' or a tooltip", example)
     return param
+
+
+def _choices(line: Line) -> tuple[str, ...]:
+    example = 'param mood = "calm", one of ("calm", "wild")'
+    line.expect("of", example)
+    line.expect("(", example)
+    words: list[str] = []
+    while not words or line.accept(","):
+        word = line.peek().text
+        if line.peek().kind != "text" or not word.isidentifier() or word in KEYWORDS:
+            line.wanted("one word in quotes, which is no keyword", example)
+        words.append(line.take().text)
+    line.expect(")", example)
+    return tuple(words)
 
 
 def _slot(line: Line) -> model.Slot:

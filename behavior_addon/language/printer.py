@@ -49,6 +49,7 @@ def _item(item: model.Item) -> Iterator[str]:
         case model.Param():
             text = f"param {item.name} = {expression_text(item.default)}"
             text += clauses_text(min=item.minimum, max=item.maximum)
+            text += f", one of ({', '.join(map(quoted, item.choices))})" if item.choices else ""
             text += ", fits size" * item.fits_size + _tooltip(item.tooltip)
         case model.Slot():
             text = f"slot {item.name}: {item.kind}{_tooltip(item.tooltip)}"

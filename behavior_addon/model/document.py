@@ -40,7 +40,10 @@ class About(Element):
 
 @dataclass(frozen=True)
 class Param(Element):
-    """A value shown in the sidebar. One that `fits_size` is written for an object of 1 m."""
+    """A value shown in the sidebar. One that `fits_size` is written for an object of 1 m.
+
+    One with `choices` is a text, and always one of those words.
+    """
 
     name: str
     default: Expression
@@ -48,6 +51,7 @@ class Param(Element):
     maximum: Expression | None = None
     fits_size: bool = False
     tooltip: str = ""
+    choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

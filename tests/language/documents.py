@@ -278,7 +278,7 @@ _unplaced = st.builds(
 )
 _items = st.one_of(
     _line(model.About, texts),
-    _line(model.Param, names, _values, _optional, _optional, st.booleans(), texts),
+    _line(model.Param, names, _values, _optional, _optional, st.booleans(), texts, few(names)),
     _line(model.Slot, names, st.sampled_from(model.SLOT_KINDS), texts),
     _line(model.ActorClass, _maybe_named, _maybe_named, few(_assignments)),
     _unplaced,

@@ -29,6 +29,7 @@ DECLARATIONS = (
             s.title(),
             _TOOLTIP,
             s.flag("fits_size", "Fits Size", "It is for an object of 1 m, and scaled when added"),
+            s.maybe_named("choices", "One Of", "The words of a menu, with commas", "", Holds.PATHS),
             s.needed("default", "Default", p.amount("Its value until it is changed", 1)),
             s.option("minimum", "Min", p.number("The least that it can be set to")),
             s.option("maximum", "Max", p.number("The most that it can be set to")),
