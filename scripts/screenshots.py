@@ -2,7 +2,7 @@
 
 python3 scripts/dev.py build
 xvfb-run -s '-screen 0 1400x1000x24' blender --factory-startup --enable-event-simulate \
-    --window-geometry 0 0 1400 1000 --python scripts/screenshots.py
+    --window-geometry 0 0 1400 1000 --python scripts/screenshots.py [-- PICTURE ...]
 """
 
 import importlib
@@ -56,13 +56,10 @@ def _sidebar(user: Any) -> Iterator[None]:
     flock = user.api().populate(bird, 60)
     yield from user.scrub(_FRAME)
     yield from user.settled()
-    view = user.area().spaces.active
-    view.show_gizmo = view.show_region_toolbar = view.show_region_tool_header = False
-    view.overlay.show_cursor = view.overlay.show_text = False
+    view = _plain_view(user)
     view.shading.background_type, view.shading.background_color = "VIEWPORT", (0.35, 0.5, 0.7)
     view.shading.color_type = "VERTEX" if bird.data.color_attributes else "MATERIAL"
     view.overlay.show_floor = view.overlay.show_axis_x = view.overlay.show_axis_y = False
-    _CONTEXT.preferences.system.viewport_aa = "8"
     places = user.positions(flock)
     centre, reach = places.mean(axis=0), places.std(axis=0).max()
     centre[0] += 0.7 * reach  # the sidebar covers the right of the view
@@ -71,6 +68,38 @@ def _sidebar(user: Any) -> Iterator[None]:
     yield from user.rest(1)
     area = user.area()
     yield from _save(user, "sidebar", area, area.y + area.height - 24)
+
+
+def _character(user: Any) -> Iterator[None]:
+    yield from user.new_file()
+    yield from user.button("add_character", kind="MANNEQUIN")
+    rig = _CONTEXT.view_layer.objects.active
+    own = rig.behavior.character
+    own.active_clip = own.clips.find("Walk")
+    yield from user.button("add", preset="wander")
+    crowd = user.api().populate(rig, 7, spacing=1.5)
+    yield from user.scrub(30)
+    yield from user.settled()
+    view = _plain_view(user)
+    view.overlay.show_bones, view.overlay.show_relationship_lines = False, False
+    view.shading.color_type = "VERTEX"
+    for down in (652, 626, 16):  # open Anatomy and Clip, and close Behaviors
+        yield from user.sidebar_click(down)
+        yield from user.rest(0.5)
+    yield from user.point_at()
+    centre = user.positions(crowd).mean(axis=0) + (1.2, 0, 0.9)
+    yield from user.look_from(centre + (0, -11, 3), centre)
+    yield from user.rest(1)
+    area = user.area()
+    yield from _save(user, "character", area, area.y + area.height - 24)
+
+
+def _plain_view(user: Any) -> Any:
+    view = user.area().spaces.active
+    view.show_gizmo = view.show_region_toolbar = view.show_region_tool_header = False
+    view.overlay.show_cursor = view.overlay.show_text = False
+    _CONTEXT.preferences.system.viewport_aa = "8"
+    return view
 
 
 def _save(user: Any, name: str, area: Any, height: int) -> Iterator[None]:
@@ -113,10 +142,15 @@ def _all(user: Any) -> Iterator[None]:
     yield from user.turns()
     user.install(max((ROOT / "dist").glob("*.zip"), key=lambda path: path.stat().st_mtime))
     yield from user.press("ESC")
-    yield from _sidebar(user)
-    yield from _editor(user, "machine", "new", 20, kind="MACHINE")
-    yield from _editor(user, "threads", "add_scene", 60, preset="water_tap")
-    yield from _editor(user, "relations", "new", 10, kind="RELATIONS")
+    pictures = {
+        "sidebar": _sidebar(user),
+        "character": _character(user),
+        "machine": _editor(user, "machine", "new", 20, kind="MACHINE"),
+        "threads": _editor(user, "threads", "add_scene", 60, preset="water_tap"),
+        "relations": _editor(user, "relations", "new", 10, kind="RELATIONS"),
+    }
+    for name in sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else pictures:
+        yield from pictures[name]
 
 
 def main() -> None:

@@ -85,6 +85,12 @@ def indirect_curves(block: ID) -> list[FCurve]:
     return [curve for curves in groups for curve in curves if not curve.mute]
 
 
+def driver_targets(block: ID) -> list[Any]:
+    data = getattr(block, "animation_data", None)
+    drivers = [curve.driver for curve in data.drivers] if data else []
+    return [target for driver in drivers for each in driver.variables for target in each.targets]
+
+
 def attach_bake(obj: Object) -> None:
     if plays_bake(obj) or not has_bake(obj):
         return
@@ -126,6 +132,13 @@ def unbaked_copy(obj: Object) -> Object:
     detach_bake(copy)
     home.restore(copy)
     return copy
+
+
+def disown(keys: Any) -> None:
+    """Make the shape keys of a mesh's copy the user's own again, with no bake."""
+    detach_bake(keys)
+    home.restore(keys)
+    keys.property_unset("behavior")
 
 
 def digest_of(curves: Iterable[FCurve]) -> str:

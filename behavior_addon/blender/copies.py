@@ -1,6 +1,6 @@
 """Copy an object with its parts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import bpy
@@ -36,6 +36,7 @@ class Copier:
                 for field in ("object", "target", "pole_target"):
                     if getattr(each, field, None) in twins:
                         setattr(each, field, twins[getattr(each, field)])
+            _drive_by_twins(twin, twins)
         root = twins[original]
         root.hide_viewport = root.hide_render = False
         self._free_from_path(root, original)
@@ -64,3 +65,16 @@ class Copier:
             if not len(curves):
                 bpy.data.actions.remove(action)
         versions.assign(copy, *self._actions[original])
+
+
+def _drive_by_twins(twin: Any, twins: Mapping[Object, Object]) -> None:
+    """Shape keys that a bone drives need a mesh of their own, or they would follow the original."""
+
+    def targets(block: Any) -> list[Any]:
+        return [x for x in animation.driver_targets(block) if x.id in twins]
+
+    if targets(animation.shape_keys_of(twin)):
+        twin.data = twin.data.copy()
+        animation.disown(animation.shape_keys_of(twin))
+    for target in (*targets(twin), *targets(animation.shape_keys_of(twin))):
+        target.id = twins[target.id]

@@ -45,16 +45,10 @@ def _direct_needs(obj: Object, scene: Scene) -> Iterator[Object]:
             candidates += [getattr(each, "target", None) for each in targets]
     for modifier in obj.modifiers:
         candidates += [getattr(modifier, field, None) for field in ("object", "target")]
-    candidates += [target.id for target in _driver_targets(obj)]
+    candidates += [target.id for target in animation.driver_targets(obj)]
     if is_simulated(obj, scene) and scene.rigidbody_world.collection:
         candidates += scene.rigidbody_world.collection.all_objects
     return (each for each in candidates if isinstance(each, Object))
-
-
-def _driver_targets(block: ID) -> list[Any]:
-    data = getattr(block, "animation_data", None)
-    drivers = [curve.driver for curve in data.drivers] if data else []
-    return [target for driver in drivers for each in driver.variables for target in each.targets]
 
 
 def shape_parts(obj: Object, family: Family) -> list[Object]:
@@ -129,7 +123,7 @@ class Signatures:
             found.append(self._actions[action, slot][0])
             keyed |= self._actions[action, slot][1]
         found += [curve.driver.expression for curve in data.drivers]
-        found += [self._driver_input(target) for target in _driver_targets(block)]
+        found += [self._driver_input(target) for target in animation.driver_targets(block)]
         return found or None, keyed
 
     def _driver_input(self, target: Any) -> object:

@@ -135,6 +135,6 @@ def look(character: Character, pose: Floats, gaze: Floats) -> None:
     nod = rotations.about(left, (was_pitch - pitch) * amount)
     whole = rotations.multiply(rotations.about(v.UP, (yaw - was_yaw) * amount), nod)
     joints = [x for x in skeleton.line_to(head) if character.parts[x] == HEAD]
-    half = 2 * np.arctan2(v.length(whole[:, 1:]), whole[:, 0]) / len(joints)
+    half = 2 * np.arctan2(v.length(whole[:, 1:]), whole[:, 0]) / max(len(joints), 1)
     for joint in joints:
         turn_joint(skeleton, pose, placed, joint, rotations.about(v.unit(whole[:, 1:]), half))

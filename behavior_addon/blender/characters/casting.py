@@ -13,7 +13,7 @@ from ...model.problems import Problem
 from ...rigs.character import Casting
 from ...space.arrays import Vectors
 from ...stage.casting import character_of
-from .. import animation, home
+from .. import animation
 from ..bodies import Family
 from ..properties import has_settings, settings
 from .figures import Figure, Part
@@ -68,7 +68,5 @@ class Caster:
                     claimed.add(mesh.data)
                 elif mesh.data.users > 1:
                     mesh.data = mesh.data.copy()
-                    animation.detach_bake(keys := mesh.data.shape_keys)
-                    home.restore(keys)
-                    keys.property_unset("behavior")
+                    animation.disown(mesh.data.shape_keys)
         return parts

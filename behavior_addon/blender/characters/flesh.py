@@ -10,7 +10,7 @@ from ...rigs.skeleton import outermost
 from ...space import vectors as v
 from ...space.arrays import Indices, Vectors
 from .joints import Layout, attachment
-from .members import rigs_of
+from .members import STILL, rigs_of
 
 _MOST_VERTICES = 4000  # of one skin; their weights can only be read one at a time
 
@@ -61,4 +61,6 @@ def _rigid(
     while (joint := layout.index_of(name_of[obj], bone)) < 0 and obj.parent in name_of:
         bone, offset = attachment(obj)
         matrix, obj = offset @ np.array(obj.matrix_basis) @ matrix, obj.parent
-    return v.transformed(points, matrix), np.full(len(points), joint)
+    return v.transformed(points, matrix), np.full(
+        len(points), joint if joint >= 0 else layout.index_of(STILL)
+    )

@@ -12,7 +12,7 @@ from bpy.types import ID, Action, Collection, Object
 
 from ...model.problems import BehaviorError, Origin
 from .. import file_formats, versions
-from . import appending
+from . import appending, takes
 
 SUFFIXES = (".glb", ".gltf", ".fbx", ".bvh", ".blend")
 _UNREADABLE = "Blender cannot read this file ({reason}). Export it again from where it was made."
@@ -34,7 +34,17 @@ def import_character(path: Path, collection: Collection) -> Imported:
             for other in obj.users_collection:
                 other.objects.unlink(obj)
             collection.objects.link(obj)
+    if path.suffix.lower() == ".fbx":
+        _name_after_file(imported.actions, path)
     return imported
+
+
+def _name_after_file(actions: list[Action], path: Path) -> None:
+    """For a take that has only its program's default name. Actions are 'Object|Take|Layer'."""
+    for action in actions:
+        owner, _, label = action.name.partition("|")
+        if label and takes.name_of(label, path) == path.stem:
+            action.name = f"{owner}|{path.stem}"
 
 
 @contextmanager

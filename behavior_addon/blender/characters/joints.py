@@ -15,7 +15,7 @@ from ...space import rotation_modes
 from ...space.arrays import Floats, Mask
 from .. import data_paths, home
 from ..bodies import ancestors
-from .members import ROOT
+from .members import ROOT, STILL
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,13 @@ def layout_of(members: Mapping[str, Any], moving: Collection[str]) -> Layout:
             found[name, ""] = joint, parent, offset, 0.0, not _constraints(obj)
         for posed in obj.pose.bones if obj.pose else ():
             found[name, posed.name] = _bone(name, obj, posed)
+    borne = (
+        any((name_of.get(x), "") in found for x in (obj, *ancestors(obj)))
+        for obj in objects.values()
+        if obj.type == "MESH"
+    )
+    if not any(x.pose for x in objects.values()) and not (found and all(borne)):
+        found[STILL, ""] = Joint(STILL, "", "QUATERNION"), None, np.eye(4), 0.0, True
     graph = {key: [x[1]] if x[1] in found else [] for key, x in found.items()}
     try:
         order = list(TopologicalSorter(graph).static_order())
@@ -148,8 +155,8 @@ def own_pose(layout: Layout, members: Mapping[str, Any]) -> Floats:
         name: home.values(members[name], [data_paths.POSE])[data_paths.POSE]
         for name in {x.member for x in layout.joints if x.bone}
     }
-    result = np.zeros((len(layout.joints), len(REST)))
-    for at, joint in enumerate(layout.joints):
+    result = np.tile(REST, (len(layout.joints), 1))
+    for at, joint in (x for x in enumerate(layout.joints) if x[1].member != STILL):
         paths = [path.rpartition(".")[2] for path in joint.paths]
         if joint.bone and joint.bone not in poses[joint.member]["bones"]:
             values = {x: getattr(members[joint.member].pose.bones[joint.bone], x) for x in paths}

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from bpy.types import ID, ArmatureModifier, Object
@@ -11,6 +12,7 @@ from ..bodies import Family, ancestors
 from ..properties import has_settings, is_character, settings
 
 ROOT = "."
+STILL = "(still parts)"  # no member, but a joint for the meshes that no clip moves
 SHAPES = " shapes"  # after a mesh's name: its shape keys
 
 
@@ -36,11 +38,32 @@ def root_for(obj: Object, family: Family) -> Object:
     if not rigs and any(x.type == "ARMATURE" for x in family.below(obj)):
         return obj
     if not rigs:
-        moved = [at for at, x in enumerate(line) if animation.is_animated(x)]
-        return line[min(moved[-1] + 1, len(line) - 1)] if moved else obj
+        return _top_of_parts(line, family)
     line = [rigs[0], *ancestors(rigs[0])]
     skins = {x for x in family.below(line[-1]) if rigs[0] in rigs_of(x)}
     return next(x for x in line if skins <= set(family.below(x)))
+
+
+def _top_of_parts(line: list[Object], family: Family) -> Object:
+    """For parented objects: the lowest of a line that holds all the parts that its clips move."""
+    if line[0].type == "EMPTY" and not animation.is_animated(line[0]):
+        return line[0]
+    moved = [at for at, x in enumerate(line) if animation.is_animated(x)]
+    top = line[min(moved[-1] + 1, len(line) - 1)] if moved else line[0]
+    for above in ancestors(top):
+        own = {top, *family.below(top)}
+        clips = _clips_of(own)
+        others = _clips_of(x for x in family.below(above) if x not in own)
+        if clips & others or not clips:
+            top = above
+    return top
+
+
+def _clips_of(objects: Iterable[Object]) -> set[object]:
+    """What ties parts together: an action that they share, or the name of an NLA track."""
+    blocks = [x for obj in objects for x in (obj, animation.shape_keys_of(obj)) if x]
+    found: set[object] = {animation.own_action(x)[0] for x in blocks} - {None}
+    return found | {y.name for x in blocks if x.animation_data for y in x.animation_data.nla_tracks}
 
 
 def members_of(root: Object, family: Family) -> dict[str, Any]:

@@ -12,7 +12,8 @@ from bpy.types import Action, Object, Scene
 
 from ...model.problems import BehaviorError, Origin
 from ...rigs import study
-from ...rigs.skeleton import LOCATION, REST, ROTATION, SCALE, Rig
+from ...rigs.plan import Axis
+from ...rigs.skeleton import LOCATION, REST, ROTATION, SCALE, Rig, rotation_of
 from ...space import rotations
 from ...space.arrays import Floats
 from .. import bodies, data_paths, roster, stacks, versions
@@ -22,7 +23,7 @@ from .figures import Figure
 from .finding import Source
 from .flesh import flesh_of
 from .joints import Layout
-from .members import ROOT, members_of, model_of, rigs_of, root_for
+from .members import ROOT, STILL, members_of, model_of, rigs_of, root_for
 
 
 def set_up(scene: Scene, obj: Object) -> Object:
@@ -57,8 +58,7 @@ def set_up(scene: Scene, obj: Object) -> Object:
     for name, sources in clips.items():
         _new_clip(own, name, sources)
     figure = Figure(scene, root, family)
-    turn = rotations.from_matrix(np.array(root.matrix_world)[None, :3, :3])
-    forward, up = (tuple(x[0].tolist()) for x in bodies.axes([root], "AUTO", turn))
+    forward, up = _assumed_axes(root)
     found = [figure.recording(name, sources) for name, sources in clips.items()]
     plan = study.study(figure.rig, found, up, forward)
     plans.store_body(root, plan)
@@ -67,6 +67,14 @@ def set_up(scene: Scene, obj: Object) -> Object:
     own.active_clip = next((at for at, x in enumerate(plan.clips) if x.role), 0)
     _take_measures(figure)
     return root
+
+
+def _assumed_axes(root: Object) -> tuple[Axis, Axis]:
+    """Forward and up. An import may stand on any side of its object, even the usual front."""
+    turn = rotation_of(np.array(root.matrix_world)[None])
+    is_front_up = rotations.to_matrix(turn)[0, 2, 1] < -0.95
+    forward, up = bodies.axes([root], "-Z" if is_front_up else "AUTO", turn)
+    return tuple(forward[0].tolist()), tuple(up[0].tolist())
 
 
 def _body(
@@ -83,7 +91,7 @@ def _body(
     }
     layout = joints.layout_of(members, moving)
     dials = recordings.dials_of(layout, members, every)
-    if not layout.joints and not dials:
+    if all(joint.member == STILL for joint in layout.joints) and not dials:
         message = "It has no armature, and no keyed parts or shape keys. Select a rigged character."
         raise BehaviorError(Origin(root.name), message)
     skins = [x for x in bpy.data.objects if x.modifiers and root in rigs_of(x)]

@@ -83,7 +83,7 @@ def takes_of(rig: Object, actions: list[Action], path: Path) -> list[Take]:
         for label, action, slot in _played_by(obj, actions, path):
             keyed = (x for x in versions.curves_of(action, slot) if x.keyframe_points)
             if curves := {(x.data_path, x.array_index): x for x in keyed}:
-                takes.setdefault(label, Take(_name(label, path))).curves[obj] = curves
+                takes.setdefault(label, Take(name_of(label, path))).curves[obj] = curves
     return [x for x in takes.values() if any(bone_of(path) for path, _ in x.curves.get(rig, ()))]
 
 
@@ -107,7 +107,7 @@ def _played_by(obj: Object, actions: list[Action], path: Path) -> Iterator[tuple
         yield "", active, slot
 
 
-def _name(label: str, path: Path) -> str:
+def name_of(label: str, path: Path) -> str:
     """A take that has only its program's default name is called after its file."""
     name = _LAYER.sub("", re.sub(r"\.\d{3}$", "", label)).rpartition("|")[2]
     return path.stem if _UNNAMED.fullmatch(name) else name

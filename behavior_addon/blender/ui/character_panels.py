@@ -36,7 +36,11 @@ class BEHAVIOR_PT_character(Tab):
             layout.operator("behavior.set_up_character", icon="OUTLINER_OB_ARMATURE")
             fields.paragraph(context, layout, "Then behaviors play its clips, and its feet hold.")
             return
-        own, row = settings(model).character, layout.row()
+        own, column = settings(model).character, layout.column(align=True)
+        titles = column.split(factor=0.52)
+        titles.label(text="Clips")
+        titles.label(text="Role")
+        row = column.row()
         row.template_list("BEHAVIOR_UL_clips", "", own, "clips", own, "active_clip", rows=4)
         buttons = row.column(align=True)
         buttons.operator("behavior.add_clip", text="", icon="ADD")
@@ -98,7 +102,7 @@ class BEHAVIOR_PT_anatomy(_OfACharacter):
             column = row.column(align=True)
             for name in ("upper", "lower", "foot"):
                 column.prop(leg, name)
-            row.operator("behavior.remove_leg", text="", icon="X", emboss=False).index = index
+            row.operator("behavior.remove_leg", text="", icon="TRASH", emboss=False).index = index
         column = layout.column(align=True)
         column.operator("behavior.add_leg", icon="ADD")
         column.operator("behavior.measure_character", icon="DRIVER_DISTANCE")

@@ -12,10 +12,12 @@ import bpy
 
 sys.path.insert(0, str(Path(__file__).parent))
 
+import character_scenarios
 import editor_scenarios
 import scenarios
 import user
 
+_SCENARIOS = vars(scenarios) | vars(editor_scenarios) | vars(character_scenarios)
 _names = queue.Queue()
 
 
@@ -34,7 +36,7 @@ def _serve():
         name = _names.get()
         try:
             yield from user.new_file()
-            yield from (vars(scenarios) | vars(editor_scenarios))[name]()
+            yield from _SCENARIOS[name]()
         except Exception:  # noqa: BLE001 (the test fails on the traceback)
             traceback.print_exc()
         print(f"\nEnd of {name}", flush=True)
