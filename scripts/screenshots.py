@@ -38,7 +38,7 @@ machine Nerves:
 
 def _bird(user: Any) -> Any:
     """A bird of the flock preset, as a plain object that a user might have modelled."""
-    layer = user.api().add_scene("flock", params={"count": 1})
+    layer = user.api().add_scene("flock", params={"count": 1, "most_rigged": 0})
     mesh = next(obj for obj in _CONTEXT.scene.objects if "Bird" in obj.name).data.copy()
     layer.remove()
     bpy.data.batch_remove(list(bpy.data.texts))

@@ -5,6 +5,7 @@ import behavior_addon as behavior
 from behavior_addon.api.sources import Options, shot_of
 from behavior_addon.engine.props import PropShape
 from behavior_addon.language.files import presets
+from behavior_addon.model.expressions import Number
 from behavior_addon.model.statements import Do, lines_of
 from behavior_addon.space.surfaces import Mesh
 from runs import closest, norm, positions, run, velocities
@@ -92,3 +93,12 @@ def test_a_population_is_scattered_in_its_place_with_its_spacing(place, holds):
     """).positions(1)
     assert holds(start)
     assert closest(start) >= 1.2
+
+
+@pytest.mark.parametrize("name", ["flock", "school", "scared_flock"])
+def test_a_flock_is_rigged_until_it_is_too_large(name):
+    def rigged(count):
+        shot = shot_of(name, Options(params={"count": Number(count)}))
+        return {each.casting is not None for each in shot.populations}
+
+    assert (rigged(500), rigged(501)) == ({True}, {False})

@@ -128,12 +128,12 @@ def test_a_hungry_pet_leaves_its_nest_work_for_a_tree():
         ("injury", 6, {"count": 20, "ferocity": 5, "high": 0.05, "view": 360}),
     ],
 )
-def test_a_pet_dies_of_hunger_or_wounds_and_lies_still_on_its_back(cause, seconds, params):
+def test_a_pet_dies_of_hunger_or_wounds_and_lies_still_on_its_side(cause, seconds, params):
     motion = scene("petworld", seconds, **params)
     dead, pets = ~history(motion, "alive", "Pet")[-FPS // 2].astype(bool), of(motion, "Pet")
     assert dead.any()
     assert history(motion, cause, "Pet")[-1, dead].min() > 0.99
-    assert axes(motion, (0, 0, 1))[-1, pets][dead, 2].max() < -0.99
+    assert np.abs(axes(motion, (1, 0, 0))[-1, pets][dead, 2]).min() > 0.99
     assert norm(velocities(motion)[-1, pets][dead]).max() < 0.2
 
 
