@@ -100,6 +100,8 @@ def _before_frame(scene: Scene, *_: Any) -> None:
         session.look(scene, hurried=hurried)
     session.paused = False
     session.ready = _work(scene, scene.frame_current_final, seconds=None if must_wait else _SLICE)
+    if session.ready:
+        session.reveal(scene.frame_current_final)
     if bpy.app.background:
         _tell(session)
 
@@ -252,6 +254,8 @@ def _follow_edits() -> float:
         return _IDLE
     if done := _work(scene, frame, seconds=_SLICE):
         if session.shown != frame:
+            if session.reveal(frame):
+                bake.refresh(scene)
             session.show(frame)
         if session.stale is None:
             session.stale = session.setup is not None and bake.is_stale(scene, session.setup)

@@ -28,24 +28,55 @@ class Live:
         self._movable = [
             x for x in self._paths if isinstance(x, Object) and not settings(x).when_present
         ]
+        self._hideable = [
+            (index, at, obj, channel.path)
+            for index, channel in enumerate(channels.channels)
+            for at, obj in (self._targets[index] if channel.source == "visible" else ())
+            if any(x and x.animation_data for x in (obj, animation.shape_keys_of(obj)))
+        ]
         self._was_first_frame: bool | None = None
+        self._last: Take | None = None
 
     @property
     def objects(self) -> list[Object]:
         return list(self._paths)
 
-    def show(self, frame: float) -> None:
-        """Between frames, give what the baked curves would, so that motion blur is the same."""
-        if not self._paths:
-            return
+    def reveal(self, frame: float) -> bool:
+        """Unhide the animated objects that a frame shows. True if there were any.
+
+        Blender plays no keys on a hidden object, so this has to come before it evaluates the frame.
+        """
+        hidden = [x for x in self._hideable if getattr(x[2], x[3])]
+        if not hidden:
+            return False
+        frame, take = self._take(frame)
+        found = False
+        for index, at, obj, path in hidden:
+            is_next = frame % 1 >= 1 - self._channels.channels[index].lead
+            if not take.values[index][int(is_next), at, 0]:
+                data_paths.write(obj, path, value=False)
+                found = True
+        return found
+
+    def _take(self, frame: float) -> tuple[float, Take]:
+        """The nearest simulated frame and its values, with the objects ready to be written to."""
         timing = self._timeline.timing
         frame = min(max(frame, timing.start), timing.end)
-        whole = math.floor(frame)
-        take = self._channels.take(self._timeline, range(whole, math.ceil(frame) + 1), self._starts)
+        frames = range(math.floor(frame), math.ceil(frame) + 1)
+        if self._last is None or self._last.frames != frames:
+            self._last = self._channels.take(self._timeline, frames, self._starts)
         for obj, paths in self._paths.items():
             # A bake that came and went since the last frame gave the user's values back.
             if self._was_first_frame is None or not settings(obj).home:
                 home.keep(obj, paths)
+        return frame, self._last
+
+    def show(self, frame: float) -> None:
+        """Between frames, give what the baked curves would, so that motion blur is the same."""
+        if not self._paths:
+            return
+        frame, take = self._take(frame)
+        whole = math.floor(frame)
         posed = take.present.any(axis=0) | ~self._timeline.program.cast.created
         for channel, values, targets in zip(
             self._channels.channels, take.values, self._targets, strict=True
@@ -63,7 +94,7 @@ class Live:
                 channel.path, {obj: plain[at] for at, obj in targets if wanted[at]}
             )
         self._channels.limbs.show(take.limbs, frame - whole, self._paths)
-        first_frame = frame == timing.start
+        first_frame = frame == self._timeline.timing.start
         if first_frame or self._was_first_frame is not False:
             for obj in self._movable:
                 home.note_shown(obj, first_frame=first_frame)

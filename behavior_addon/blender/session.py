@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections.abc import Generator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -278,6 +279,12 @@ class Session:
             for relation, status in zip(program.roll.relations, shown, strict=True)
             if relation.handle.part == part
         }
+
+    def reveal(self, frame: float) -> bool:
+        """Unhide the live actors whose own keys Blender is to play. True if there were any."""
+        with suppress(BehaviorError):  # `show` reports it
+            return self.setup is not None and self.setup.live.reveal(frame)
+        return False
 
     def show(self, frame: float) -> None:
         """Pose the live actors. On a frame that a fault stops short of, they stay as they are."""

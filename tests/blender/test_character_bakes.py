@@ -54,9 +54,12 @@ def test_live_poses_are_those_of_the_bake_also_between_frames():
     assert_allclose(c.points(meshes, frames), live, atol=CLOSE)
 
 
-@pytest.mark.parametrize("maker", ["object", "object in action", "scene text"])
+@pytest.mark.parametrize("maker", ["object", "object in action", "plain rig", "scene text"])
 def test_a_created_character_is_live_as_it_is_baked_from_its_first_frame(scene, maker):
-    if maker != "scene text":
+    if maker == "plain rig":
+        r.dance(model := r.humanoid())
+        api.add(s.thing("Door", (3, 2, 0)), s.notes(ARRIVALS), model=model)
+    elif maker != "scene text":
         model = api.set_up_character(c.mannequin("Idle", "Walk", "Run")).object
         if maker == "object in action":
             r.play(model, c.action_of(model, "Run"))
