@@ -62,6 +62,8 @@ def enlist(scene: Scene, objects: Sequence[Object]) -> None:
         if has_settings(obj) and settings(obj).troupe:
             message = "A scene text made this actor. Add the behavior to that text."
             raise BehaviorError(Origin(obj.name), message)
+    overrides = [obj for obj in objects if obj.override_library]
+    roster.make_editable(x for obj in overrides for x in (obj, *obj.children_recursive))
     if new := [obj for obj in objects if not (has_settings(obj) and settings(obj).uid)]:
         taken = {settings(obj).uid for obj in bpy.data.objects if has_settings(obj)}
         for obj in new:

@@ -32,9 +32,7 @@ def linked(path, *, set_up=False):
 
 def overridden(collection):
     context = bpy.context
-    made = collection.override_hierarchy_create(
-        context.scene, context.view_layer, do_fully_editable=True
-    )
+    made = collection.override_hierarchy_create(context.scene, context.view_layer)
     return next(x for x in made.objects if x.pose)
 
 
@@ -68,6 +66,17 @@ def test_three_actors_from_a_library_keep_their_places_and_settings(tmp_path, th
     actors = [bpy.data.objects[name, None] for name in names]
     assert_allclose(c.points(c.skins(*actors), frames), live, atol=2e-4)
     assert library.read_bytes() == stored
+
+
+def test_linked_shape_keys_are_named_and_play_once_their_mesh_is_local(tmp_path):
+    rig = c.walking(overridden(linked(tmp_path / "library.blend")))
+    (message,) = c.messages()
+    assert "shape keys of 'Ann Body' are linked" in message
+    (skin,) = rig.children
+    skin.data = skin.data.copy()
+    api.bake()
+    assert not api.problems()
+    assert len(s.curves(skin.data.shape_keys)) == 1
 
 
 def test_a_linked_rig_without_an_override_is_refused(tmp_path):

@@ -260,6 +260,39 @@ def test_the_first_walk_that_is_added_brings_the_gait(tmp_path):
     assert_walks(character)
 
 
+def test_a_clip_keeps_its_speed_if_it_is_added_at_another_frame_rate(tmp_path):
+    speed = api.set_up_character(c.mannequin("Run")).settings.clips["Run"].speed
+    path = r.write(tmp_path / "run.glb")
+    scene = r.start_again()
+    character = api.set_up_character(c.mannequin())
+    scene.render.fps = 60
+    (name,) = character.add_clips(path)
+    assert character.settings.clips[name].speed == pytest.approx(speed, rel=0.05)
+
+
+def test_a_skin_that_does_not_hang_from_its_rig_is_named_or_on_import_parented(tmp_path):
+    rig = c.mannequin()
+    (skin,) = rig.children
+    skin.parent = None
+    path = r.write(tmp_path / "ann.blend")
+    assert c.walking(skin) == rig
+    (message,) = c.messages()
+    assert "'Ann Body' does not hang from it" in message
+    r.start_again()
+    rig = c.walking(api.add_character(path).object)
+    assert not api.problems()
+    assert [x.name for x in rig.children] == ["Ann Body"]
+
+
+def test_a_walk_that_moves_the_armature_object_has_root_motion():
+    r.play(rig := c.mannequin(), walk := c.action_of(rig, "Walk"))
+    speed, last = api.set_up_character(rig).settings.clips["Walk"].speed, walk.frame_range[1]
+    s.key(rig, "location", {0: (0, 0, 0), last: (0, -speed * last / 24, 0)})
+    clip = (character := api.set_up_character(rig)).settings.clips["Walk"]
+    assert (clip.root_motion, clip.speed) == (True, pytest.approx(speed, rel=0.02))
+    assert_walks(character)
+
+
 def test_a_walker_without_feet_says_so_and_still_plays_its_walk(scene):
     character = api.set_up_character(rig := c.mannequin())
     character.settings.legs.clear()
@@ -319,11 +352,14 @@ def test_a_correction_shows_at_once_and_setting_up_again_undoes_it(scene, correc
         (lambda own: setattr(own.clips["Walk"], "role", "NONE"), "No clip is a gait"),
         (lambda own: bpy.data.actions.remove(own.clips["Idle"].sources[0].action), "is gone"),
         (lambda own: setattr(own.id_data.data.bones["Foot.L"], "name", "Paw"), "'Foot.L'"),
+        (lambda own: setattr(own.id_data.data, "pose_position", "REST"), "in Rest Position"),
+        (lambda own: setattr(own.id_data.children[0], "name", "Skin"), "'Ann Body' is gone or"),
     ],
-    ids=["head", "contacts", "forward", "role", "action", "bone"],
+    ids=["head", "contacts", "forward", "role", "action", "bone", "rest", "mesh"],
 )
 def test_a_setting_that_cannot_hold_gives_one_message(spoil, said):
-    rig = c.walking(c.mannequin())
+    c.with_a_face(rig := c.mannequin())
+    c.walking(rig)
     s.go_to(5)
     spoil(api.character(rig).settings)
     (message,) = c.messages()

@@ -11,7 +11,7 @@ from ...stage.puppets import PUPPETS
 from ..bodies import Family
 from ..properties import settings
 from . import attaching, importing, puppets, setting_up
-from .members import model_of, root_for
+from .members import loose_skins, members_of, model_of, root_for
 
 
 class Character:
@@ -76,6 +76,9 @@ def add_character(
     tops = sorted(
         imported.tops, key=lambda top: not any(x.pose for x in (top, *top.children_recursive))
     )
+    scene.view_layers[0].update()
+    for skin in set(tops).intersection(loose_skins(members_of(tops[0], Family()))):
+        skin.parent, skin.matrix_parent_inverse = tops[0], tops[0].matrix_world.inverted_safe()
     return Character(setting_up.set_up(scene, tops[0]))
 
 

@@ -19,6 +19,7 @@ from ..properties import has_settings, settings
 from .figures import Figure, Part
 from .joints import Joint
 from .members import ROOT, SHAPES, members_of, model_of
+from .shortcomings import shortcomings
 
 
 class Caster:
@@ -44,7 +45,7 @@ class Caster:
         if model not in self._parts:
             figure = Figure(self._scene, model, self._family if model.users_scene else Family())
             self._parts[model] = figure.part(self._texts)
-            self.warnings += figure.shortcomings(self._parts[model].character)
+            self.warnings += shortcomings(figure, self._parts[model].character)
         return self._parts[model]
 
     def cast(self, population: Population, actors: Sequence[Object], scale: Vectors) -> Population:

@@ -2,7 +2,7 @@
 
 import json
 from collections import OrderedDict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -11,15 +11,14 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...model.problems import BehaviorError, Origin, Problem
+from ...model.problems import BehaviorError, Origin
 from ...rigs.character import Character, build
-from ...rigs.plan import FLY, ON_FOOT, SWIM
 from ...rigs.skeleton import Recording, Rig
 from ..bodies import Family
 from ..properties import settings
 from . import clip_edits, plans, recordings
 from .constraints import with_constraints
-from .finding import Source, missing_bones
+from .finding import Source
 from .joints import Joint, Layout, layout_of
 from .members import members_of, recognised
 from .recordings import Dial
@@ -55,6 +54,7 @@ class Figure:
         for name in (x for x in (*body["moving"], *self.armatures) if x not in self.members):
             message = f"Its part '{name}' is gone or renamed. Press Set Up Character again."
             raise BehaviorError(Origin(model.name), message)
+        self.lost = sorted({dial.member for dial in dials} - self.members.keys())
         self.dials = tuple(dial for dial in dials if dial.member in self.members)
         self.layout: Layout = layout_of(self.members, body["moving"])
         skeleton = self.layout.skeleton
@@ -95,6 +95,7 @@ class Figure:
             plan,
             names,
             self.own.body,
+            self.own.fps,
             self.layout.joints,
             skeleton.offsets.tobytes(),
             self.rig.plain.tobytes(),
@@ -110,33 +111,6 @@ class Figure:
         _BUILT.move_to_end(whole)
         return Part(_BUILT[whole], self.layout.joints, self.dials, self.armatures)
 
-    def shortcomings(self, character: Character) -> Iterator[Problem]:
-        """What it cannot do, and what it does all the same."""
-        found = []
-        roles = {plans.role_of(clip) for clip in self.own.clips}
-        if not self.own.clips:
-            found.append("It has no clips, so it moves in one pose. Use Add Clips from File.")
-        elif roles.isdisjoint((*ON_FOOT, FLY, SWIM)):
-            found.append(
-                "No clip is a gait, so it glides along. Give one the role Walk, Fly or Swim."
-            )
-        elif character.walks and not character.legs:
-            found.append("No feet were found, so they may slide. Add its legs under Character.")
-        for clip in self.own.clips:
-            if not (sources := plans.sources_of(clip)):
-                found.append(f"The action of the clip '{clip.name}' is gone. Remove the clip.")
-            for member, action, slot in sources if plans.role_of(clip) else ():
-                rig = self.members.get(member)
-                missing, moved = (
-                    missing_bones(rig, action, slot) if getattr(rig, "pose", None) else ([], 0)
-                )
-                if len(missing) > moved / 4:
-                    found.append(
-                        f"The clip '{clip.name}' is for another skeleton: there is no bone "
-                        f"'{missing[0]}'. Rename the bones, or remove the clip."
-                    )
-        return (Problem(Origin(self.model.name), message, "warning") for message in found)
-
 
 def _sources_signature(clip: Any) -> object:
     return tuple(
@@ -151,6 +125,7 @@ def signature(model: Object, family: Family) -> int:
     found: list[object] = [
         settings(model).forward,
         own.body,
+        own.fps,
         own.own_floor,
         own.own_height,
         own.head,
@@ -159,11 +134,14 @@ def signature(model: Object, family: Family) -> int:
     for clip in own.clips:
         found += [clip.name, clip.role, clip.loop, clip.frame_start, clip.frame_end, clip.own_speed]
         found += [clip.root_motion, *(x.frames for x in clip.contacts), _sources_signature(clip)]
-    for rig in (x for x in (model, *family.below(model)) if x.pose):
+    whole = model, *family.below(model)
+    found += [x.data and x.data.session_uid for x in whole]
+    for rig in (x for x in whole if x.pose):
         rest = np.empty(16 * len(rig.pose.bones), np.float32)
         rig.data.bones.foreach_get("matrix_local", rest)  # type: ignore[union-attr]
         found += [
             rest.tobytes(),
+            rig.data.pose_position,  # type: ignore[union-attr]
             *((x.name, x.rotation_mode, len(x.constraints)) for x in rig.pose.bones),
         ]
     return hash(tuple(found))

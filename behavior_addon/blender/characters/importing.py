@@ -91,7 +91,7 @@ def _read(path: Path, before: set[ID]) -> Imported:
         raise BehaviorError(Origin(str(path)), message)
     actions = _drop_unused(file_formats.all_blocks() - before, objects, actions)
     if keyed_rate and abs(rate / keyed_rate - 1) > 1e-6:
-        _retime(objects, actions, rate / keyed_rate)
+        retime(objects, actions, rate / keyed_rate)
     for action in actions:
         action.use_fake_user = True  # or a clip is lost on saving, once another takes its place
     objects.sort(key=lambda obj: obj.name)
@@ -161,7 +161,7 @@ def _drop_unused(new: set[ID], objects: list[Object], actions: list[Action]) -> 
     return kept
 
 
-def _retime(objects: list[Object], actions: list[Action], factor: float) -> None:
+def retime(objects: list[Object], actions: list[Action], factor: float) -> None:
     """Stretch keys, and the strips that play them, about frame 0."""
     blocks = [x for obj in objects for x in (obj, getattr(obj.data, "shape_keys", None)) if x]
     tracks = [

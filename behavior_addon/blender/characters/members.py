@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from bpy.types import ID, ArmatureModifier, Object
@@ -76,6 +76,14 @@ def members_of(root: Object, family: Family) -> dict[str, Any]:
         found[stem if seen[stem] == 1 else f"{stem} {seen[stem]}"] = obj
     shapes = {f"{name}{SHAPES}": animation.shape_keys_of(obj) for name, obj in found.items()}
     return found | {name: keys for name, keys in shapes.items() if keys is not None}
+
+
+def loose_skins(members: Mapping[str, Any]) -> list[Object]:
+    """The meshes that a character's armatures deform, but that do not hang from it."""
+    own = set(members.values())
+    scenes = members[ROOT].users_scene
+    others = (x for scene in scenes for x in scene.objects if x.modifiers and x not in own)
+    return [x for x in others if not own.isdisjoint(rigs_of(x))]
 
 
 def recognised(found: dict[str, Any], armatures: list[str]) -> dict[str, Any]:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Action, Object, Scene
 
@@ -18,12 +17,12 @@ from ...space import rotations
 from ...space.arrays import Floats
 from .. import bodies, data_paths, roster, stacks, versions
 from ..properties import has_settings, is_character, settings, stack_of
-from . import clip_files, finding, joints, plans, recordings
+from . import clip_files, finding, importing, joints, plans, recordings
 from .figures import Figure
 from .finding import Source
 from .flesh import flesh_of
 from .joints import Layout
-from .members import ROOT, STILL, members_of, model_of, rigs_of, root_for
+from .members import ROOT, STILL, loose_skins, members_of, model_of, root_for
 
 
 def set_up(scene: Scene, obj: Object) -> Object:
@@ -39,6 +38,7 @@ def set_up(scene: Scene, obj: Object) -> Object:
     roster.refuse_newer_data(root)
     if root.library:
         raise BehaviorError(Origin(root.name), "A linked rig cannot be posed. Override it first.")
+    roster.make_editable([root, *family.below(root)])
     scene.view_layers[0].update()
     members = members_of(root, family)
     clips = finding.find_clips(members)
@@ -50,10 +50,10 @@ def set_up(scene: Scene, obj: Object) -> Object:
             for name, sources in kept.items()
             if sources and all(x.action not in known and x.member in members for x in sources)
         }
-    fps = scene.render.fps / scene.render.fps_base
+    fps = settings(root).character.fps if is_character(root) else _rate_of(scene)
     body = _body(root, members, clips, fps)
     own = settings(root).character
-    own.fps, own.body = own.fps or fps, body
+    own.fps, own.body = fps, body
     own.clips.clear()
     for name, sources in clips.items():
         _new_clip(own, name, sources)
@@ -67,6 +67,10 @@ def set_up(scene: Scene, obj: Object) -> Object:
     own.active_clip = next((at for at, x in enumerate(plan.clips) if x.role), 0)
     _take_measures(figure)
     return root
+
+
+def _rate_of(scene: Scene) -> float:
+    return scene.render.fps / scene.render.fps_base
 
 
 def _assumed_axes(root: Object) -> tuple[Axis, Axis]:
@@ -94,8 +98,7 @@ def _body(
     if all(joint.member == STILL for joint in layout.joints) and not dials:
         message = "It has no armature, and no keyed parts or shape keys. Select a rigged character."
         raise BehaviorError(Origin(root.name), message)
-    skins = [x for x in bpy.data.objects if x.modifiers and root in rigs_of(x)]
-    points, bearers = flesh_of(layout, members, skins)
+    points, bearers = flesh_of(layout, members, loose_skins(members))
     names = layout.skeleton.names
     flesh = {names[at]: points[bearers == at] for at in np.unique(bearers).tolist()}
     neutral = _neutral(layout, joints.own_pose(layout, members), list(clips.values()), fps)
@@ -235,4 +238,7 @@ def add_actions(scene: Scene, model: Object, actions: Sequence[Action]) -> list[
 
 def add_file(scene: Scene, model: Object, path: Path) -> list[str]:
     rigs = [x for x in members_of(model, bodies.Family()).values() if getattr(x, "pose", None)]
-    return add_actions(scene, model, clip_files.clips_from_file(next(iter(rigs), model), path))
+    actions = clip_files.clips_from_file(next(iter(rigs), model), path)
+    if abs((factor := settings(model).character.fps / _rate_of(scene)) - 1) > 1e-6:
+        importing.retime([], actions, factor)
+    return add_actions(scene, model, actions)

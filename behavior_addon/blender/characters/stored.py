@@ -100,7 +100,13 @@ class BehaviorLeg(PropertyGroup):
 
 class BehaviorCharacter(PropertyGroup):
     body: StringProperty(description="Its members, neutral pose and outline, as JSON")
-    fps: FloatProperty(description="The frame rate that its actions are timed for")
+    fps: FloatProperty(
+        name="Clip Rate",
+        description="The frames a second that its actions are timed for",
+        default=24,
+        min=0.01,
+        **_FIXED,
+    )
     up: FloatVectorProperty()
     bounds: FloatVectorProperty(size=6)
     own_floor: FloatProperty()

@@ -96,6 +96,7 @@ class BEHAVIOR_PT_anatomy(_OfACharacter):
         column = layout.column(align=True)
         for name in ("height", "floor"):
             column.prop(own, name)
+        layout.prop(own, "fps")
         layout.prop(own, "head", icon="BONE_DATA")
         for index, leg in enumerate(own.legs):
             row = layout.row()
