@@ -22,6 +22,8 @@ class Copier:
         """A twin for an object and for each of its parts, which follow it in `whole`."""
         original, twins = whole[0], {part: animation.unbaked_copy(part) for part in whole}
         for part, twin in twins.items():
+            if twin.override_library:  # or reopening would give it its library's settings
+                twin.make_local(clear_liboverride=True)
             twin.name = f"{part.name}.{serial:03d}"
             twin.property_unset("behavior")
             settings(twin).is_part = part != original

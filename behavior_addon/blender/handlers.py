@@ -11,7 +11,7 @@ from bpy.app.handlers import persistent
 from bpy.types import Action, Depsgraph, Object, Scene
 
 from ..model.problems import BehaviorError
-from . import animation, bake, chunks, record
+from . import animation, bake, chunks, overrides, record
 from .characters import clip_edits
 from .dependencies import GEOMETRY_EDITS
 from .nodes import edits, reading, settling
@@ -159,6 +159,7 @@ def _on_load(*_: Any) -> None:
 
 @persistent
 def _before_save(*_: Any) -> None:
+    overrides.prepare_to_save(bpy.data.objects)
     settling.catch_up()
 
 

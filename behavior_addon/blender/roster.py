@@ -1,7 +1,6 @@
 """Which objects of a scene are actors, and in which populations."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from bpy.types import Object, Scene
@@ -65,13 +64,6 @@ def refuse_newer_data(block: Object | Scene) -> None:
     if has_settings(block) and settings(block).version > DATA_VERSION:
         message = "Its behaviors were saved by a newer version. Update the add-on to use them."
         raise BehaviorError(Origin(block.name), message)
-
-
-def make_editable(objects: Iterable[Object]) -> None:
-    """Blender lets a script change an override that is not editable, and then saves none of it."""
-    for obj in objects:
-        if obj.override_library and obj.override_library.is_system_override:
-            obj.override_library.is_system_override = False
 
 
 def give_identity(obj: Object, taken: set[str]) -> None:

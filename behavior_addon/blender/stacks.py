@@ -14,7 +14,7 @@ from ..model.document import PROP, Populate, Slot
 from ..model.problems import BehaviorError, Origin, suggest
 from ..rigs.plan import FLY, ON_FOOT, SWIM
 from ..vocabulary.parameters import Kind
-from . import bodies, home, roster, sources
+from . import bodies, home, overrides, roster, sources
 from .properties import (
     CHARACTER,
     DATA_VERSION,
@@ -62,8 +62,8 @@ def enlist(scene: Scene, objects: Sequence[Object]) -> None:
         if has_settings(obj) and settings(obj).troupe:
             message = "A scene text made this actor. Add the behavior to that text."
             raise BehaviorError(Origin(obj.name), message)
-    overrides = [obj for obj in objects if obj.override_library]
-    roster.make_editable(x for obj in overrides for x in (obj, *obj.children_recursive))
+    overridden = [obj for obj in objects if obj.override_library]
+    overrides.make_editable(x for obj in overridden for x in (obj, *obj.children_recursive))
     if new := [obj for obj in objects if not (has_settings(obj) and settings(obj).uid)]:
         taken = {settings(obj).uid for obj in bpy.data.objects if has_settings(obj)}
         for obj in new:

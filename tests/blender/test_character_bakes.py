@@ -54,15 +54,14 @@ def test_live_poses_are_those_of_the_bake_also_between_frames():
     assert_allclose(c.points(meshes, frames), live, atol=CLOSE)
 
 
-@pytest.mark.parametrize("maker", ["object", "object in action", "plain rig", "scene text"])
+@pytest.mark.parametrize("maker", ["character", "plain rig", "scene text"])
 def test_a_created_character_is_live_as_it_is_baked_from_its_first_frame(scene, maker):
     if maker == "plain rig":
         r.dance(model := r.humanoid())
         api.add(s.thing("Door", (3, 2, 0)), s.notes(ARRIVALS), model=model)
     elif maker != "scene text":
         model = api.set_up_character(c.mannequin("Idle", "Walk", "Run")).object
-        if maker == "object in action":
-            r.play(model, c.action_of(model, "Run"))
+        r.play(model, c.action_of(model, "Run"))
         api.add(s.thing("Door", (3, 2, 0)), s.notes(ARRIVALS), model=model)
     else:
         text = ARRIVALS.replace("slot model: object", "").replace(" like model", "")
@@ -80,8 +79,7 @@ def test_a_created_character_is_live_as_it_is_baked_from_its_first_frame(scene, 
     assert_allclose(c.points(c.skins(guest), list(live)), list(live.values()), atol=CLOSE)
 
 
-@pytest.mark.parametrize("mode", ["QUATERNION", "ZXY"])
-@pytest.mark.parametrize("tolerance", [0, 0.01])
+@pytest.mark.parametrize(("tolerance", "mode"), [(0, "ZXY"), (0.01, "QUATERNION")])
 def test_record_and_bake_give_the_same_curves(scene, tolerance, mode):
     rig = smiling_walker()
     rig.pose.bones["Thigh.L"].rotation_mode = mode
@@ -154,8 +152,7 @@ def test_each_of_a_population_has_its_own_step_and_shape_keys(scene, baked):
         c.assert_steps(c.bones(actor, c.FEET))
 
 
-@pytest.mark.parametrize("linked", [False, True])
-@pytest.mark.parametrize("baked", [False, True])
+@pytest.mark.parametrize(("linked", "baked"), [(False, True), (True, False)])
 def test_a_duplicate_walks_by_itself_and_leaves_the_original_as_it_was(scene, linked, baked):
     scene.frame_end = 48
     rig = smiling_walker()

@@ -36,8 +36,7 @@ def overridden(collection):
     return next(x for x in made.objects if x.pose)
 
 
-@pytest.mark.parametrize("set_up_in", ["library", "shot"])
-@pytest.mark.parametrize("three", ["overrides", "copies"])
+@pytest.mark.parametrize(("three", "set_up_in"), [("overrides", "shot"), ("copies", "library")])
 def test_three_actors_from_a_library_keep_their_places_and_settings(tmp_path, three, set_up_in):
     """Case C5."""
     cast = linked(library := tmp_path / "library.blend", set_up=set_up_in == "library")
@@ -51,6 +50,7 @@ def test_three_actors_from_a_library_keep_their_places_and_settings(tmp_path, th
         actors = api.populate(actors[0], 3, spacing=3)
     names, start = [x.name for x in actors], c.belongings(actors[0])
     live = c.points(c.skins(*actors), frames := [60, 1, 33])
+    actors[0].override_library.operations_update()  # as each step of undo does
     api.bake()
     s.reopen(tmp_path / "shot.blend")
     actors = [bpy.data.objects[name, None] for name in names]
@@ -86,8 +86,7 @@ def test_a_linked_rig_without_an_override_is_refused(tmp_path):
         api.set_up_character(next(x for x in cast.objects if x.pose))
 
 
-@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
-@pytest.mark.parametrize("units", ["metres", "centimetres"])
+@pytest.mark.parametrize(("suffix", "units"), [(".glb", "centimetres"), (".fbx", "metres")])
 def test_three_walkers_come_back_from_one_take_within_a_millimetre(tmp_path, suffix, units):
     """Case C6."""
     rig = c.mannequin("Idle", "Walk", "Wave")

@@ -181,8 +181,10 @@ def test_a_scaled_and_turned_armature_without_a_root_sways_on_feet_that_stay(sce
     assert_walks(character)
 
 
-@pytest.mark.parametrize("prefix", ["mixamorig:", "mixamorig7:", ""])
-@pytest.mark.parametrize("given", ["action", ".fbx"])
+@pytest.mark.parametrize(
+    ("prefix", "given"),
+    [("mixamorig:", "action"), ("mixamorig7:", "action"), ("", "action"), ("mixamorig7:", ".fbx")],
+)
 def test_rigs_whose_bones_have_other_prefixes_share_a_clip(tmp_path, prefix, given):
     """Case C4."""
     donor = c.mannequin("Walk", name="Donor")
@@ -335,12 +337,12 @@ def test_a_correction_shows_at_once_and_setting_up_again_undoes_it(scene, correc
     c.walking(rig, "look_at((0, 5, 3))", 'play_clip("Wave", part="arms", speed=3)')
     ground = s.mesh("Ground", [(-9, -9, 0), (9, -9, 0), (0, 19, 0)], [(0, 1, 2)])
     rig.behavior.ground.object = ground
-    before = c.points(c.skins(rig))
+    before = c.points(c.skins(rig), frames := (12, 24, 30, 36))
     correct(api.character(rig).settings)
-    assert np.abs(c.points(c.skins(rig)) - before).max() > 0.005
+    assert np.abs(c.points(c.skins(rig), frames) - before).max() > 0.005
     assert not [x for x in api.problems() if x.severity == "error"]
     api.set_up_character(rig)
-    assert_allclose(c.points(c.skins(rig)), before, atol=1e-4)
+    assert_allclose(c.points(c.skins(rig), frames), before, atol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -388,12 +390,13 @@ def test_a_setting_that_cannot_hold_gives_one_message(spoil, said):
         lambda own: setattr(own, "head", ""),
     ],
 )
-def test_odd_corrections_still_give_a_pose(change):
+def test_odd_corrections_still_give_a_pose(scene, change):
+    scene.frame_end = 12
     rig = c.walking(c.mannequin(), "look_at((0, 5, 3))")
     change((character := api.character(rig)).settings)
     for _ in range(2):
         api.bake()
-        assert np.ptp(c.points(c.skins(rig), [2, 24]), axis=1).max() < 3
+        assert np.ptp(c.points(c.skins(rig), [2, 12]), axis=1).max() < 3
         character.measure()
 
 

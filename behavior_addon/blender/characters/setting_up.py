@@ -15,7 +15,7 @@ from ...rigs.plan import Axis
 from ...rigs.skeleton import LOCATION, REST, ROTATION, SCALE, Rig, rotation_of
 from ...space import rotations
 from ...space.arrays import Floats
-from .. import bodies, data_paths, roster, stacks, versions
+from .. import bodies, data_paths, overrides, roster, stacks, versions
 from ..properties import has_settings, is_character, settings, stack_of
 from . import clip_files, finding, importing, joints, plans, recordings
 from .figures import Figure
@@ -38,7 +38,7 @@ def set_up(scene: Scene, obj: Object) -> Object:
     roster.refuse_newer_data(root)
     if root.library:
         raise BehaviorError(Origin(root.name), "A linked rig cannot be posed. Override it first.")
-    roster.make_editable([root, *family.below(root)])
+    overrides.make_editable([root, *family.below(root)])
     scene.view_layers[0].update()
     members = members_of(root, family)
     clips = finding.find_clips(members)
