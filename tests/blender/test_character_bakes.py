@@ -282,3 +282,24 @@ def test_an_edit_to_a_clip_shows_and_is_built_once(scene, monkeypatch):
     assert np.abs(c.bones(rig, ["Hand.L"]) - before).max() > 0.1
     assert builds == [1]
     assert api.is_stale()
+
+
+def test_a_live_render_shows_the_pose_of_the_bake(scene, tmp_path):
+    smiling_walker()
+    scene.camera = s.thing("Camera", (0.6, -3.5, 0.9), bpy.data.cameras.new("Camera"))
+    scene.camera.rotation_euler.x = np.pi / 2
+    render = scene.render
+    render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
+    render.resolution_x, render.resolution_y, render.film_transparent = 96, 96, True
+    scene.behavior.use_range, scene.behavior.frame_end = True, 24
+
+    def outlines(name):
+        scene.frame_start, scene.frame_step, render.filepath = 18, 6, str(tmp_path / name)
+        bpy.ops.render.render(animation=True)
+        paths = sorted(tmp_path.glob(f"{name}*"))
+        return np.array([bpy.data.images.load(str(x)).pixels[:][3::4] for x in paths])
+
+    live = outlines("live")
+    api.bake()
+    assert np.abs(live[0] - live[1]).sum() > 200
+    assert np.abs(outlines("baked") - live).sum() < 4

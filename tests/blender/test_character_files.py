@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from behavior_addon import BehaviorError
 from behavior_addon import scene as api
 from behavior_addon.blender.characters.importing import import_character
+from behavior_addon.cli.main import main
 from blender import casts as c
 from blender import rig_files as r
 from blender import scenes as s
@@ -125,5 +126,21 @@ def test_a_character_is_cast_in_a_scene_at_the_size_of_the_look(scene):
     api.bake()
     (actor,) = (x for x in scene.objects if x.pose and x != rig)
     assert actor.data != rig.data
-    with pytest.raises(BehaviorError, match="no class 'Walkre'.*Walker"):
+    with pytest.raises(BehaviorError, match=r"no class 'Walkre'.*Walker"):
         layer.cast("Walkre", character)
+
+
+@pytest.mark.parametrize("suffix", [".fbx", ".blend"])
+def test_the_demo_casts_a_files_character(tmp_path, suffix):
+    rig = c.mannequin("Walk")
+    r.play(rig, walk := c.action_of(rig, "Walk"))
+    c.in_other_units(rig, turn=-np.pi / 2)
+    bpy.context.scene.frame_start, bpy.context.scene.frame_end = map(round, walk.frame_range)
+    path = r.write(tmp_path / f"ann{suffix}")
+    options = ["--frames", "1..96", "--no-video", "--out", str(tmp_path)]
+    assert main(["demo", "walk", "--character", str(path), *options]) == 0
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "walk.blend"))
+    (actor,) = (x for x in bpy.context.scene.objects if x.pose)
+    assert actor.data.name == "Ann"
+    assert np.ptp(c.points(c.skins(actor), [60])[0, :, 2]) == pytest.approx(1.75, abs=0.07)
+    c.assert_steps(c.bones(actor, c.FEET, range(40, 97)))

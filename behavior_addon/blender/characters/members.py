@@ -62,8 +62,9 @@ def _top_of_parts(line: list[Object], family: Family) -> Object:
 def _clips_of(objects: Iterable[Object]) -> set[object]:
     """What ties parts together: an action that they share, or the name of an NLA track."""
     blocks = [x for obj in objects for x in (obj, animation.shape_keys_of(obj)) if x]
-    found: set[object] = {animation.own_action(x)[0] for x in blocks} - {None}
-    return found | {y.name for x in blocks if x.animation_data for y in x.animation_data.nla_tracks}
+    actions = filter(None, (animation.own_action(x)[0] for x in blocks))
+    tracks = (y for x in blocks if x.animation_data for y in x.animation_data.nla_tracks)
+    return {*actions, *(track.name for track in tracks)}
 
 
 def members_of(root: Object, family: Family) -> dict[str, Any]:
