@@ -88,7 +88,7 @@ def _character(user: Any) -> Iterator[None]:
         yield from user.rest(0.5)
     yield from user.point_at()
     x, y, _ = user.positions(crowd).mean(axis=0)
-    yield from user.look_from((x + 1.2, y - 11, 4), (x + 1.2, y, 0.9))
+    yield from user.look_from((x + 1.5, y - 12, 4), (x + 1.5, y, 0.9))
     yield from user.rest(1)
     area = user.area()
     yield from _save(user, "character", area, area.y + area.height - 24)

@@ -120,7 +120,8 @@ def find_head(rig: Rig, pose: Floats, *, upright: bool) -> str:
     """By its name; failing that, the joint on the midline that is furthest up, or ahead and up."""
     skeleton, places = rig.skeleton, pose[:, :3, 3]
     named = np.array([("head" in words_of(name)) for name in skeleton.names])
-    for among in (named & rig.plain & rig.bearing, named & rig.plain, named):
+    only = np.array([words_of(name) == ["head"] for name in skeleton.names])  # a rig's control
+    for among in (named & rig.plain & rig.bearing, named & rig.plain, only, named):
         if found := skeleton.topmost(among):
             return skeleton.names[found[0]]
     span = np.ptp(rig.outline(pose), axis=0).max()

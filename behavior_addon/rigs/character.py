@@ -180,6 +180,8 @@ def build(
     parts = anatomy.parts_of(skeleton, skeleton.placed(skeleton.neutral), tops, head)
     for leg in body.legs:
         parts[skeleton.within[leg.end]] = anatomy.LEGS
+    if head >= 0 and not rig.plain[head]:  # constraints may undo the neck's share of a look
+        parts[(parts == anatomy.HEAD) & ~skeleton.within[head]] = anatomy.TORSO
     bounds = np.array([outline.min(axis=0), outline.max(axis=0)])
     bounds[:, 2] = plan.floor, plan.floor + plan.height
     held = np.isin(parts[rig.bearers], (anatomy.LEFT_ARM, anatomy.RIGHT_ARM))

@@ -133,3 +133,25 @@ def test_a_corrective_shape_of_a_copy_follows_the_copys_own_bone(scene):
             shown = keys.evaluated_get(bpy.context.evaluated_depsgraph_get()).key_blocks["Nose"]
             bend = thigh.rotation_difference(shin).angle
             assert shown.value == pytest.approx(min(bend, 1), abs=1e-3)
+
+
+def test_rigify_looks_with_its_head_control_and_plays_a_keyed_switch_to_fk(scene):
+    rig, scene.frame_end = rigify()[0], 48
+    switch, arm = (rig.pose.bones[f"upper_arm_{x}.L"] for x in ("parent", "fk"))
+    for frame, lift in ((0, 0), (CYCLE / 2, 0.6), (CYCLE, 0)):
+        switch["IK_FK"], arm.rotation_quaternion = 1.0, (1, 0, 0, lift)
+        switch.keyframe_insert('["IK_FK"]', frame=frame)
+        arm.keyframe_insert("rotation_quaternion", frame=frame)
+    own = np.diff(c.bones(rig, ("DEF-spine", "DEF-hand.L"), range(CYCLE))[..., 2])
+    rig.animation_data.action.use_fake_user, rig.animation_data.action = True, None
+    switch["IK_FK"] = 0.0
+    c.walking(rig, "look_at(position + (9, 9, 1.7))", speed=SPEED)
+    api.bake()
+    baked = np.diff(c.bones(rig, ("DEF-spine", "DEF-hand.L"), range(20, 49))[..., 2])
+    assert np.ptp(baked) == pytest.approx(np.ptp(own), abs=0.03)
+    assert np.ptp(own) > 0.2
+    head = rig.pose.bones["DEF-spine.006"]
+    turn = rig.matrix_world @ head.matrix @ head.bone.matrix_local.inverted()
+    assert_allclose(turn.to_3x3() @ Vector((0, -1, 0)), (0.71, 0.71, 0), atol=0.1)
+    api.clear()
+    assert switch["IK_FK"] == 0

@@ -102,7 +102,7 @@ class BehaviorCharacter(PropertyGroup):
     body: StringProperty(description="Its members, neutral pose and outline, as JSON")
     fps: FloatProperty(
         name="Clip Rate",
-        description="The frames a second that its actions are timed for",
+        description="The frames a second that its actions are timed for. Measure after a change",
         default=24,
         min=0.01,
         **_FIXED,
