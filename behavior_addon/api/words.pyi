@@ -117,6 +117,8 @@ def gait_speed(gait: Value = ...) -> Term:
     """The speed of a character's gait, or of the nearest that it has. Else one to suit its size."""
 def gap_to(other: Value) -> Term:
     """From the middle of its nose to the nearest point of another's box."""
+def give_way(to: Value = ..., sight: Value = ..., ahead: Value = ..., margin: Value = ..., headway: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Go where it is steered, but veer early, queue, and never overlap the others who give way."""
 def ground_height(surface: Value, point: Value = ...) -> Term:
     """The height of the ground under a point. Absent where there is none."""
 def has_way() -> Term:
@@ -203,6 +205,8 @@ def random(low: Value = ..., high: Value = ..., stream: Value = ...) -> Term:
     """A seeded random value: drawn once per actor in a class, and once per tick in a behavior."""
 def random_direction(stream: Value = ...) -> Term:
     """A seeded unit vector, drawn as `random` is, with no way likelier than another."""
+def random_point(region: Value) -> Term:
+    """Anywhere inside a region."""
 def ray(surface: Value, direction: Value = ..., reach: Value = ...) -> Term:
     """The distance to the first hit of a ray from the actor. Absent for a miss."""
 def ray_normal(surface: Value, direction: Value = ..., reach: Value = ...) -> Term:
@@ -271,6 +275,10 @@ def unit(vector: Value) -> Term:
     """A vector's direction, at length 1. Zero stays zero."""
 def varied(speed: Value = ..., acceleration: Value = ..., duration: Value = ..., direction: Value = ...) -> Term:
     """Go straight, with a speed that changes uniformly."""
+def walk_into(area: Value, walls: Value = ..., speed: Value = ..., prefer: Value = ..., shun: Value = ..., width: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Find the way into an area, such as any of the exits, and stop just inside it."""
+def walk_to(target: Value, walls: Value = ..., speed: Value = ..., prefer: Value = ..., shun: Value = ..., width: Value = ..., gap: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Find the way to a target, round walls and over the actor's ground, and stop on it."""
 def wander(turning: Value = ..., rate: Value = ..., speed: Value = ..., stream: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Roam at random, by seeking a point ahead that drifts smoothly from side to side."""
 def way_clear() -> Term:

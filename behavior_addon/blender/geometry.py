@@ -1,6 +1,7 @@
 """An object's evaluated shape as arrays, in its own space and Blender's units."""
 
 from dataclasses import replace
+from typing import Any
 
 import bpy
 import numpy as np
@@ -12,6 +13,8 @@ from ..space.arrays import Floats, Indices, Vectors
 from ..stage import shapes
 from .bodies import GEOMETRY_TYPES
 
+PAINTS = {"prefer": 1.0, "keep out": -1.0}  # vertex groups on the ground
+
 
 def shape_of(parts: list[Object], depsgraph: Depsgraph) -> Prop:
     """The first object as a prop that is not yet placed, with the meshes and instances of all."""
@@ -19,9 +22,11 @@ def shape_of(parts: list[Object], depsgraph: Depsgraph) -> Prop:
     to_local = np.array(root.matrix_world.inverted_safe(), float)
     evaluated = [part.evaluated_get(depsgraph) for part in parts]
     meshes = []
+    painted: dict[int, Floats] = {}
     for part in (part for part in evaluated if part.type in GEOMETRY_TYPES):
         matrix = np.eye(4) if part == root else to_local @ np.array(part.matrix_world)
         meshes.append(_triangles(part, matrix))
+        painted |= {len(meshes) - 1: x for x in _paint(part.original, depsgraph)}
     for each in depsgraph.object_instances:
         # A curve also lists its own mesh as an instance.
         ours = each.is_instance and each.parent in evaluated
@@ -36,12 +41,26 @@ def shape_of(parts: list[Object], depsgraph: Depsgraph) -> Prop:
         vertices,
         np.concatenate([np.zeros((0, 3), np.intp), *faces]),
     )
+    if painted:
+        paint = [painted.get(at, np.zeros(len(points))) for at, (points, _) in enumerate(meshes)]
+        prop = replace(prop, paint=np.concatenate(paint))
     curve = parts[0].data
     if root.type == "CURVE" and isinstance(curve, Curve) and (lines := _centre_lines(curve)):
         (line, closed), *others = lines
         vertices = vertices if len(vertices) else line
         return replace(prop, vertices=vertices, line=line, closed=closed, more_lines=(*others,))
     return prop if len(vertices) else _marker(prop, parts[0])
+
+
+def _paint(obj: Any, depsgraph: Depsgraph) -> list[Floats]:
+    """The weights for walkers, if it has any."""
+    groups = [x.name for x in obj.vertex_groups if x.name.lower() in PAINTS and obj.type == "MESH"]
+    weights = [PAINTS[x.lower()] * vertex_weights(obj, x, depsgraph) for x in groups]
+    return (
+        [np.where(np.min(weights, 0) < 0, np.min(weights, 0), np.max(weights, 0))]
+        if weights
+        else []
+    )
 
 
 def _marker(prop: Prop, obj: Object) -> Prop:

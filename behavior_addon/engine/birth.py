@@ -17,6 +17,7 @@ from .characters.parts import LOOKS, PLAYS, no_plays
 from .classes import Definition
 from .compiler import Program
 from .creation import BORN
+from .footing import on_ground
 from .moment import Birth, Moment
 from .roll import first_tables
 from .selection import Selection, WorldSelection
@@ -101,7 +102,7 @@ def _set_out(
     heading = columns["heading"] = v.unit(v.flattened(heading, planar), level)
 
     motion = Motion(columns["position"], velocity, np.zeros(cast.count, bool))
-    motion, slope = body.on_ground(View(cast, World(0, _shown(columns))), columns, motion)
+    motion, slope = on_ground(View(cast, World(0, _shown(columns))), columns, motion)
     columns["position"] = columns["home"] = motion.position
     columns[".up"] = body.rolled(v.where(planar, slope, up), heading, slope, planar, 0.0)
     return _shown(columns)

@@ -8,8 +8,7 @@ import numpy as np
 from ..space import rotations
 from ..space import vectors as v
 from ..space.arrays import Array, Floats, Mask, Quaternions, Vectors
-from ..vocabulary.context import Maybe, Motion
-from .world import View
+from ..vocabulary.context import Maybe
 
 ROTATION_COLUMNS = ("heading", ".up", ".rest", "orientation")  # all that `rotation_of` reads
 _ROLL_TIME = 0.18  # seconds for a lean or tilt to get most of the way
@@ -74,29 +73,6 @@ def overridden(value: Array, claim: Maybe | None) -> Array:
     if claim is None or claim.present is None:
         return value if claim is None else claim.data
     return v.where(claim.present, claim.data, value)
-
-
-def on_ground(view: View, columns: dict[str, Array], motion: Motion) -> tuple[Motion, Vectors]:
-    """Set walkers on their ground. Also gives the direction that is up for each actor."""
-    ground = columns["ground"]
-    up = v.zeros(len(ground)) + v.UP
-    if not (ground >= 0).any():
-        return motion, up
-    position = motion.position.copy(order="F")
-    for group in np.unique(ground[ground >= 0]):
-        rows = np.flatnonzero(ground == group)
-        stride = v.length(position[rows] - columns["position"][rows])
-        step = np.maximum(columns["radius"][rows], 2 * stride) - columns[".foot"][rows]
-        hits = view.group(int(group)).surface.ground(position[rows], step)
-        rows, hits = rows[hits.found], hits.only(np.flatnonzero(hits.found))
-        position[rows, 2] = hits.point[:, 2] + columns[".foot"][rows]
-        normal = hits.normal
-        if (four_legs := view.cast.ensemble.legs[rows] > 2).any():  # they pitch, but never roll
-            normal = v.where(
-                four_legs, v.across(normal, v.left_of(columns["heading"][rows])), normal
-            )
-        up[rows] = v.unit(v.mix(up[rows], normal, columns["tilt"][rows]))
-    return Motion(position, motion.velocity, motion.jumped), up
 
 
 def rolled(

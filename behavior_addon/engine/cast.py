@@ -11,7 +11,6 @@ import numpy as np
 
 from ..model.problems import BehaviorError, Origin
 from ..space import chance
-from ..space import vectors as v
 from ..space.arrays import Array, Floats, Indices, Mask
 from ..space.surfaces import Mesh
 from .characters.ensemble import Ensemble
@@ -20,8 +19,8 @@ from .shot import MAX_ACTORS, Shot, Things, side_by_side
 
 if TYPE_CHECKING:
     from .roads import Atlas
+    from .wayfinding import Surveys
 
-_WALKABLE = np.cos(np.radians(40))
 _MOTION = ("position", ".centre", "velocity", "heading")
 
 
@@ -65,8 +64,9 @@ class Cast:
 
         self.groups: list[Members] = []
         self.atlas: Atlas | None = None  # made when a word for vehicles first asks
+        self.surveys: Surveys | None = None  # made when a walker first asks the way
         self._group_ids: dict[bytes, int] = {}
-        self._still_meshes: dict[tuple[int, bool], Mesh] = {}
+        self._still_meshes: dict[tuple[int, int, bool], Mesh] = {}
         self.everyone = self.group_of_ids(np.arange(self.count))
         self.nobody = len(self.groups)  # for the few words that take an empty group
         self.groups.append(Members(np.zeros(0, np.intp), ()))
@@ -78,6 +78,16 @@ class Cast:
     @cached_property
     def thing_keys(self) -> Array:
         return np.concatenate([self.keys, chance.keys_for(0, np.arange(len(self.props)))])
+
+    @cached_property
+    def keyed(self) -> Mask:
+        """By thing id: the props that move."""
+        return np.append(np.zeros(self.count, bool), np.array([x.moves for x in self.props], bool))
+
+    @cached_property
+    def girths(self) -> Floats:
+        """The props' radii, as seen from above."""
+        return np.array([prop.girth for prop in self.props])
 
     @cached_property
     def bounds(self) -> Floats:
@@ -116,16 +126,17 @@ class Cast:
             self.groups.append(Members(np.unique(ids), tuple(props)))
         return self._group_ids[key]
 
-    def still_mesh(self, group: int, *, walls_only: bool) -> Mesh:
-        """A group's meshes that never move, as one, so that a hundred rocks are one query."""
-        if (group, walls_only) not in self._still_meshes:
-            still = [prop for prop in self.groups[group].props if prop.has_faces and not prop.moves]
+    def still_mesh(self, group: int, ground: int = -1, *, underfoot: bool = False) -> Mesh:
+        """A group's meshes that never move, as one, so that a hundred rocks are one query.
+
+        They are those that are also in the group `ground` if `underfoot`, and else the rest.
+        """
+        if (key := (group, ground, underfoot)) not in self._still_meshes:
+            floor = self.groups[ground].props if ground >= 0 else ()
+            still = [x for x in self.groups[group].props if x.has_faces and not x.moves]
+            still = [x for x in still if (x in floor) == underfoot]
             corners = np.concatenate([np.zeros((0, 3, 3)), *(prop.corners(0) for prop in still)])
             things = np.array([prop.thing for prop in still], np.intp)
             owners = things.repeat([len(prop.prop.triangles) for prop in still])
-            if walls_only:
-                normals = v.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-                steep = np.abs(v.unit(normals)[:, 2]) < _WALKABLE
-                corners, owners = corners[steep], owners[steep]
-            self._still_meshes[group, walls_only] = Mesh(corners, owners)
-        return self._still_meshes[group, walls_only]
+            self._still_meshes[key] = Mesh(corners, owners)
+        return self._still_meshes[key]

@@ -8,7 +8,7 @@ import numpy as np
 from ..model import statements as st
 from ..model.machines import Transition
 from ..space.arrays import Mask
-from ..vocabulary.aspects import FORCE, LIMITS, WHEELS, Aspect
+from ..vocabulary.aspects import FORCE, LIMITS, ROOM, WHEELS, Aspect
 from ..vocabulary.attributes import ATTRIBUTES, DRIVEN
 from ..vocabulary.body import TELEPORTING
 from ..vocabulary.registry import WORDS
@@ -37,7 +37,7 @@ class Effects:
             if isinstance(line, st.Do):
                 self.aspects.add(WORDS[line.call.name].aspect)
                 self.teleports |= actors & (line.call.name in TELEPORTING)
-                self.limited |= actors & (WORDS[line.call.name].aspect in (FORCE, LIMITS))
+                self.limited |= actors & (WORDS[line.call.name].aspect in (FORCE, LIMITS, ROOM))
                 for name in DRIVEN if WORDS[line.call.name].aspect is WHEELS else ():
                     self._assign(name, actors)
             elif isinstance(line, Transition):

@@ -11,8 +11,9 @@ from ..vocabulary import aspects
 from ..vocabulary.aspects import LIMIT_NAMES
 from ..vocabulary.attributes import MOTION
 from ..vocabulary.context import Maybe, Motion
-from . import body, resolver, vehicle
+from . import body, crowd, resolver, vehicle
 from .compiler import Program
+from .footing import on_ground
 from .moment import Moment
 from .tasks import written
 from .world import is_planar
@@ -30,6 +31,7 @@ class Decision:
     carried: Mask  # moved by something other than its velocity
     rolling: Maybe | None
     drift: Vectors | None
+    crowd: crowd.Crowd | None
 
 
 def is_at_rest(program: Program, moment: Moment) -> bool:
@@ -66,12 +68,17 @@ def decide(program: Program, moment: Moment, running: Mask) -> Decision:
     )
     limited = program.effects.limited | ~running
     velocity, course = v.flattened(columns["velocity"], planar), heading
-    if limited.any():
-        steered, course = _steered(program, moment, limits, running, facing)
+    force = _force(program, moment, limits)
+    gathering = _gathering(moment, limits, force, (set_velocity, set_position, facing))
+    if (limited if gathering is None else limited & ~gathering[0].yields[:count]).any():
+        steered, course = _steered(moment, force, limits, running, facing)
         if not limited.all():
             steered, course = v.where(limited, steered, velocity), v.where(limited, course, heading)
         velocity = steered
     velocity = body.overridden(velocity, set_velocity)
+    if gathering is not None:
+        gathering[1][:, 2] = np.where(planar, 0, columns["velocity"][:, 2] + force[:, 2] * dt)
+        velocity = v.where(gathering[0].yields[:count], gathering[1], velocity)
     pull = resolver.summed(moment.proposals[aspects.ACCELERATION], count)
     drift = resolver.summed(moment.proposals[aspects.DRIFT], count)
     if (bearing := resolver.bearing(moment.proposals[aspects.DIRECTION], count)) is not None:
@@ -100,29 +107,53 @@ def decide(program: Program, moment: Moment, running: Mask) -> Decision:
         course = v.unit(body.overridden(course, facing), heading)
     if is_commanded or not body.faces(heading, columns["velocity"]):
         course = v.turned(heading, course, np.radians(limits.turn_rate) * dt)
+    if gathering is not None:
+        walks = gathering[0].yields[:count] & planar
+        if facing is not None and facing.present is not None:
+            walks &= ~facing.present
+        course = v.where(walks, gathering[2], course)
     columns |= dict(zip(_NEXT, (position, velocity, np.zeros(count, bool)), strict=True))
     columns["next.heading"] = course
     if (wheels := resolver.blend(moment.proposals[aspects.WHEELS], count)) is not None:
         vehicle.drive(columns, wheels, limits.max_speed, dt)
-    return Decision(
-        limits, planar, v.zeros(count) if pull is None else pull, carried, rolling, drift
+    pull = v.zeros(count) if pull is None else pull
+    return Decision(limits, planar, pull, carried, rolling, drift, gathering and gathering[0])
+
+
+def _force(program: Program, moment: Moment, limits: body.Limits) -> Vectors:
+    columns, dt = moment.columns, moment.dt
+    return resolver.net_force(
+        moment.proposals[aspects.FORCE],
+        columns["combine"] if program.effects.sets("combine") else None,
+        limits.max_acceleration,
+        dt / np.maximum(columns["reaction"], dt),
     )
 
 
+def _gathering(
+    moment: Moment, limits: body.Limits, force: Vectors, claims: tuple[Maybe | None, ...]
+) -> tuple[crowd.Crowd, Vectors, Vectors] | None:
+    """Those who give way start from the velocity that their steering is after."""
+    if not moment.proposals[aspects.ROOM]:
+        return None
+    columns, count = moment.columns, moment.count
+    wish = columns["velocity"] + v.scaled(force, np.maximum(columns["reaction"], moment.dt))
+    steers = resolver.asking(moment.proposals[aspects.FORCE], count)
+    wish = body.overridden(v.limited(wish, limits.max_speed * steers), claims[0])
+    placed, facing = (
+        np.zeros(count, bool) if x is None or x.present is None else x.present for x in claims[1:]
+    )
+    return crowd.give_way(moment, wish, limits, placed, facing)
+
+
 def _steered(
-    program: Program, moment: Moment, limits: body.Limits, running: Mask, facing: Maybe | None
+    moment: Moment, force: Vectors, limits: body.Limits, running: Mask, facing: Maybe | None
 ) -> tuple[Vectors, Vectors]:
     columns, dt = moment.columns, moment.dt
     planar = is_planar(columns)
     velocity, reaction = (
         v.flattened(columns["velocity"], planar),
         np.maximum(columns["reaction"], dt),
-    )
-    force = resolver.net_force(
-        moment.proposals[aspects.FORCE],
-        columns["combine"] if program.effects.sets("combine") else None,
-        limits.max_acceleration,
-        dt / reaction,
     )
     if resting := moment.proposals[aspects.REST]:
         count = moment.count
@@ -186,7 +217,13 @@ def take_step(moment: Moment, decision: Decision, stepped: Mask, running: Mask) 
         velocity = v.where(stepped, velocity, columns["velocity"])
         heading = v.where(stepped, heading, columns["heading"])
         jumped, carried = jumped & stepped, carried | ~stepped
-    motion, up = body.on_ground(moment.view, columns, Motion(position, velocity, jumped))
+    motion, up = on_ground(moment.view, columns, Motion(position, velocity, jumped))
+    velocity = motion.velocity
+    if decision.crowd is not None:
+        start = frozen["position"]
+        if (held := decision.crowd.held(moment.view, start, motion.position, jumped)).any():
+            motion = replace(motion, position=v.where(held, start, motion.position))
+            velocity = v.scaled(velocity, ~held)
     if decision.drift is not None:
         # A walker may hop, but never sinks.
         airborne = (decision.drift[:, 2] != 0) & (position[:, 2] > motion.position[:, 2])

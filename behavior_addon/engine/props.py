@@ -6,11 +6,13 @@ import numpy as np
 
 from ..space import rotations
 from ..space import vectors as v
-from ..space.arrays import Floats, Vectors
+from ..space.arrays import Floats, Indices, Vectors
 from ..space.paths import Path
 from ..space.regions import Box, Ellipsoid, Footprint, Region, Solid
 from ..space.surfaces import Mesh, Placed, Surface
 from .shot import Prop, sample
+
+_LONG_REST = 24  # frames
 
 
 class PropShape:
@@ -36,6 +38,12 @@ class PropShape:
     def has_faces(self) -> bool:
         return len(self.prop.triangles) > 0
 
+    @property
+    def girth(self) -> float:
+        """Its radius from above, with its flesh round it: a T-pose's arms count for little."""
+        points = v.transformed(self.prop.vertices - self._middle, self.prop.matrices[0, :3, :3])
+        return float(np.percentile(np.hypot(*points.T[:2]), 75)) if self.radius else 0.0
+
     def motion(self, fps: float) -> dict[str, Vectors]:
         """Tracks of its position, centre, velocity and heading. It faces the way it last moved."""
         matrices = self.prop.matrices
@@ -52,6 +60,28 @@ class PropShape:
         """Its triangles in the world, as (t, 3, 3)."""
         matrix = sample(self.prop.matrices, index)
         return v.transformed(self.prop.vertices, matrix)[self.prop.triangles]
+
+    @property
+    def paint(self) -> Floats:
+        """(t, 3): from -1 where walkers keep out, to 1 where they would rather go."""
+        paint = self.prop.paint
+        return (np.zeros(len(self.prop.vertices)) if paint is None else paint)[self.prop.triangles]
+
+    def carry(self, start: float, end: float) -> Floats:
+        """The 4x4 matrix that takes it from where it is at one index to where it is at another."""
+        before, after = (sample(self.prop.matrices, x) for x in (start, end))
+        return np.asarray(after @ np.linalg.pinv(before) if np.linalg.det(before) else np.eye(4))
+
+    def parked_since(self, index: float) -> int:
+        """The first frame of the long rest that a keyed prop is in, or -1."""
+        return int(self._rests[min(int(index), len(self._rests) - 1)]) if self.moves else -1
+
+    @cached_property
+    def _rests(self) -> Indices:
+        moved = np.append(True, np.abs(np.diff(self.prop.matrices, axis=0)).max(axis=(1, 2)) > 1e-7)
+        starts, spells = np.flatnonzero(moved), moved.cumsum() - 1
+        result: Indices = np.where(np.bincount(spells) >= _LONG_REST, starts, -1)[spells]
+        return result
 
     def mesh(self, index: float) -> Mesh:
         if self._posed is None or self._posed[0] != index:

@@ -17,7 +17,7 @@ from ..space import chance
 from ..space import vectors as v
 from ..space.arrays import Array, Floats, Indices, Mask, Vectors
 from ..space.paths import Path
-from ..space.regions import Region
+from ..space.regions import Region, drawn_inside
 
 _ATTEMPTS = 200
 
@@ -33,16 +33,8 @@ class Starts:
 
 
 def inside(regions: Sequence[Region]) -> Sampler:
-    sizes = np.cumsum([np.prod(region.half[region.bounded]) for region in regions])
-
     def sample(keys: Array, _: Indices) -> tuple[Vectors, Vectors, Mask]:
-        chosen = sizes.searchsorted(chance.uniform(keys, 3) * sizes[-1])
-        local = 2 * v.stack(*(chance.uniform(keys, axis) for axis in range(3))) - 1
-        points, good = v.zeros(len(keys)), np.zeros(len(keys), bool)
-        for index, region in enumerate(regions):
-            rows = chosen == index
-            points[rows] = region.to_world(local[rows] * region.half)
-            good[rows] = region.holds(points[rows])
+        points, good = drawn_inside(regions, keys)
         return points, v.zeros(len(keys)), good
 
     return sample

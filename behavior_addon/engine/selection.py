@@ -11,10 +11,11 @@ from ..space import vectors as v
 from ..space.arrays import Array, Floats, Indices, Mask, Vectors, spread, take
 from ..space.grids import Grid
 from ..space.neighbours import Pairs, pairs_between
-from ..vocabulary.context import Group, Maybe, Neighbourhood, Side
+from ..vocabulary.context import Group, Maybe, Neighbourhood, Side, Terms
 from .moment import Moment
 from .roads import RoadSense
 from .tasks import CLOCK, Task, store, written
+from .wayfinding import way_to
 from .world import GroupView, is_planar
 
 
@@ -194,6 +195,9 @@ class Selection:
             ids, first = np.unique(ids, return_index=True)
             value = self.full(value)[first]
         self.moment.memory[self.site] = written(column, ids, value)
+
+    def way_to(self, goal: Vectors | Group, terms: Terms) -> tuple[Vectors, Floats]:
+        return way_to(self.moment.view, self, goal, terms)
 
     def grids(self, field: int) -> list[Grid]:
         return [x.grid for key, x in self.moment.view.world.fields.items() if key.field == field]

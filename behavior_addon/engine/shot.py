@@ -65,6 +65,7 @@ class Prop:
     round: bool = False  # as a region, an ellipsoid and not a box
     more_lines: tuple[tuple[Vectors, bool], ...] = ()  # a curve's other splines, and if closed
     attributes: Mapping[str, Floats] = field(default_factory=dict)  # tracks: `color`, or numbers
+    paint: Floats | None = field(default=None, metadata={_ADDED: True})  # by vertex, -1 to 1
 
     @property
     def splines(self) -> tuple[tuple[Vectors, bool], ...]:

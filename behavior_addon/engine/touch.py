@@ -104,7 +104,7 @@ def touches(
             found.append(_met(Touches(first, second, touch.time, touch.normal), start))
     props = cast.groups[group].props
     if any(prop.has_faces and not prop.moves for prop in props):
-        mesh = cast.still_mesh(group, walls_only=False)
+        mesh = cast.still_mesh(group)
         at, owners, touch = first_touch_of_mesh(solids, travel, mesh, closing=closing)
         found.append(_met(Touches(rows[at], owners, touch.time, touch.normal), since[at]))
     for prop in (prop for prop in props if prop.moves or not prop.has_faces):

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from ..model.problems import Origin
-from ..space.arrays import Array, Indices, Mask, Vectors, take
+from ..space.arrays import Array, Floats, Indices, Mask, Vectors, take
 from ..space.neighbours import Pairs, pairs_within
 from ..space.paths import Path
 from ..space.regions import Region
@@ -165,23 +165,41 @@ class GroupView:
 
     @cached_property
     def surface(self) -> Surface:
-        return self._with_movers(self._view.cast.still_mesh(self.id, walls_only=False))
+        return self._with_movers(self._view.cast.still_mesh(self.id))
 
     @cached_property
     def walls(self) -> Surface:
-        return self._with_movers(self._view.cast.still_mesh(self.id, walls_only=True))
+        return self._with_movers(self._view.cast.still_mesh(self.id).steep)
 
     def _with_movers(self, still: Surface) -> Surface:
-        view = self._view
-        parts = [still]
-        parts += [prop.surface(view.index) for prop in self._props if prop.has_faces and prop.moves]
-        count = view.cast.count
-        bare = [at for at in self.members[self.members >= count] if self._is_bare(at - count)]
-        if len(balls := np.concatenate([self.members[self.members < count], bare]).astype(np.intp)):
-            parts.append(
-                Spheres(view.things(".centre")[balls], view.things("radius")[balls], balls)
-            )
+        keyed = [x.surface(self._view.index) for x in self._props if x.has_faces and x.moves]
+        parts = [still, *keyed, *self._balls]
         return Joined(parts) if len(parts) > 1 else parts[0]
+
+    def standing(self, ground: int, *, walls_only: bool) -> tuple[Surface | None, Surface | None]:
+        meshes = (self._view.cast.still_mesh(self.id, ground, underfoot=x) for x in (False, True))
+        apart, underfoot = (x.steep if walls_only else x for x in meshes)
+        parts = [apart] * bool(len(apart.corners)) + self._balls
+        whole = Joined(parts) if len(parts) > 1 else next(iter(parts), None)
+        return whole, underfoot if len(underfoot.corners) else None
+
+    @cached_property
+    def movers(self) -> list[tuple[Surface, Floats]]:
+        now = self._view.index
+        then = now + self._view.cast.shot.timing.frames_per_tick
+        return [
+            (x.surface(then), x.carry(now, then)) for x in self._props if x.has_faces and x.moves
+        ]
+
+    @cached_property
+    def _balls(self) -> list[Surface]:
+        view, count = self._view, self._view.cast.count
+        bare = [at for at in self.members[self.members >= count] if self._is_bare(at - count)]
+        if not len(
+            balls := np.concatenate([self.members[self.members < count], bare]).astype(np.intp)
+        ):
+            return []
+        return [Spheres(view.things(".centre")[balls], view.things("radius")[balls], balls)]
 
     def _is_bare(self, prop: int) -> bool:
         return not self._view.cast.props[prop].has_faces

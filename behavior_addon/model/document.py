@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
@@ -51,7 +51,7 @@ class Param(Element):
     maximum: Expression | None = None
     fits_size: bool = False
     tooltip: str = ""
-    choices: tuple[str, ...] = ()
+    choices: tuple[str, ...] = field(default=(), repr=False)  # the motion does not depend on them
 
 
 @dataclass(frozen=True)

@@ -86,11 +86,10 @@ class Animator:
         if character.locks:
             flying = stride.stepping[:, -2:].sum(axis=1) * bool(character.playing(FLY))
             wanted = wanted_feet(character, stride, played, steady)
-            last = old.feet if old else None
-            afresh = orders.afresh
-            placed = feet.advanced(
-                character, last, wanted, frame, orders.ground, 1 - flying, afresh, dt
-            )
+            last, afresh = old.feet if old else None, orders.afresh
+            upright = np.clip(5 * frame.axes[:, 2, 2] / frame.scale - 2, 0, 1)  # not fallen over
+            grip = (1 - flying) * upright
+            placed = feet.advanced(character, last, wanted, frame, orders.ground, grip, afresh, dt)
         gaze = self._gaze(old.gaze if old else None, frame, orders)
         return Bearing(frame, steady, stride, played, placed, gaze)
 

@@ -18,7 +18,7 @@ class Path:
         points = points[np.concatenate([[True], v.length(np.diff(points, axis=0)) > 1e-9])]
         if len(points) == 1:
             points = np.concatenate([points, points + np.array([1e-6, 0, 0])])
-        self._points = points
+        self.points = points
         self._lengths = v.length(np.diff(points, axis=0))
         self._tangents = v.unit(np.diff(points, axis=0))
         self._starts = np.concatenate([[0.0], np.cumsum(self._lengths)])
@@ -26,7 +26,7 @@ class Path:
 
     @cached_property
     def _tree(self) -> Tree:
-        starts, ends = self._points[:-1], self._points[1:]
+        starts, ends = self.points[:-1], self.points[1:]
         return Tree(np.minimum(starts, ends), np.maximum(starts, ends))
 
     def on_path(self, along: Floats) -> Floats:
@@ -38,18 +38,18 @@ class Path:
         along = self.on_path(along)
         segment = np.clip(self._starts.searchsorted(along, "right") - 1, 0, len(self._lengths) - 1)
         tangent = self._tangents[segment]
-        return self._points[segment] + v.scaled(tangent, along - self._starts[segment]), tangent
+        return self.points[segment] + v.scaled(tangent, along - self._starts[segment]), tangent
 
     def nearest(self, points: Vectors) -> Floats:
         """The distance along the path of its nearest point to each of these."""
 
         def projected(queries: Indices, segments: Indices) -> Floats:
-            along = v.dot(points[queries] - self._points[segments], self._tangents[segments])
+            along = v.dot(points[queries] - self.points[segments], self._tangents[segments])
             return np.clip(along, 0, self._lengths[segments])
 
         def measure(queries: Indices, segments: Indices) -> Floats:
             step = v.scaled(self._tangents[segments], projected(queries, segments))
-            return v.length(self._points[segments] + step - points[queries])
+            return v.length(self.points[segments] + step - points[queries])
 
         segments, _ = self._tree.nearest(points, np.full(len(points), np.inf), measure)
         starts: Floats = self._starts[segments]

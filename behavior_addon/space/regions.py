@@ -1,11 +1,13 @@
 """Volumes and areas to stay inside, wrap around or scatter in."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 
+from . import chance
 from . import vectors as v
-from .arrays import Floats, Mask, Vectors
+from .arrays import Array, Floats, Mask, Vectors
 from .surfaces import Mesh
 
 
@@ -89,3 +91,16 @@ class Footprint(Region):
         edge = self._flat.nearest(points * np.array([1.0, 1.0, 0.0]), np.full(len(points), np.inf))
         outside = edge.found & (edge.distance > 1e-9)
         return v.scaled(edge.normal, np.where(outside, -edge.distance - margin, 0.0))
+
+
+def drawn_inside(regions: Sequence[Region], keys: Array) -> tuple[Vectors, Mask]:
+    """A point in one of the regions' boxes for each random key, and if it is in that region."""
+    sizes = np.cumsum([np.prod(region.half[region.bounded]) for region in regions])
+    chosen = sizes.searchsorted(chance.uniform(keys, 3) * sizes[-1])
+    local = 2 * v.stack(*(chance.uniform(keys, axis) for axis in range(3))) - 1
+    points, good = v.zeros(len(keys)), np.zeros(len(keys), bool)
+    for index, region in enumerate(regions):
+        rows = chosen == index
+        points[rows] = region.to_world(local[rows] * region.half)
+        good[rows] = region.holds(points[rows])
+    return points, good

@@ -11,6 +11,8 @@ from . import vectors as v
 from .arrays import Floats, Indices, Mask, Vectors, take
 from .tree import Tree
 
+_WALKABLE = np.cos(np.radians(40))
+
 
 @dataclass(frozen=True)
 class Hits:
@@ -92,6 +94,12 @@ class Mesh(Surface):
     def inwards(self) -> Floats:
         """(t, 3, 3): across the side that starts at each corner, into the triangle."""
         return np.cross(self.normals[:, None], np.roll(self.corners, -1, axis=1) - self.corners)
+
+    @cached_property
+    def steep(self) -> "Mesh":
+        """Without the faces that are level enough to walk on."""
+        kept = np.abs(self.normals[:, 2]) < _WALKABLE
+        return Mesh(self.corners[kept], self.owners[kept])
 
     @cached_property
     def tree(self) -> Tree:

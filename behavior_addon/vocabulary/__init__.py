@@ -6,6 +6,7 @@ from . import (
     body,
     channels,
     clips,
+    crowds,
     driving,
     fields,
     flocking,
@@ -16,10 +17,11 @@ from . import (
     sensors,
     signals,
     vehicle,
+    walls,
 )
 
 # Importing these modules declares their words. The reference lists the topics in this order.
 TOPICS = (
-    *(pursuit, roaming, avoidance, flocking, body, mechanics, bearings),
+    *(pursuit, roaming, avoidance, walls, flocking, crowds, body, mechanics, bearings),
     *(clips, vehicle, driving, sensors, fields, channels, maths, signals),
 )

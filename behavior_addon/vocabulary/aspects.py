@@ -35,5 +35,6 @@ SOUND = Aspect("sound", Policy.SUM)  # (n, 4): the number of its name; loudness,
 REST = Aspect("rest", Policy.BLEND)  # (n, 1); only who asks for it matters
 CLIP = Aspect("clip", Policy.PRIORITY)  # settled for each body part; see `engine.characters`
 GAZE = Aspect("gaze", Policy.BLEND)  # (n, 4): the point, and the limit in radians
+ROOM = Aspect("room", Policy.BLEND)  # (n, 5): the id of a group; sight, ahead, margin and headway
 
 LIMIT_NAMES = ("max_speed", "min_speed", "max_acceleration", "turn_rate")

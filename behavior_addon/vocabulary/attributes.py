@@ -26,6 +26,10 @@ ATTRIBUTES = {
     "banking": number("How far it leans into turns; 1 is 45 degrees at full force.", 0, low=0),
     "planar": truth("Whether it keeps to the height at which it starts.", default=False),
     "ground": Parameter(Kind.GROUP, "Meshes to walk on. An actor with ground is planar."),
+    "max_slope": number(
+        "The steepest ground it walks. Below 90, it also keeps from edges.", 90, "deg", 0, 90
+    ),
+    "step_height": metres("The highest step it takes, if that is over its radius.", _sizes(0.2)),
     "tilt": number("How far it tilts with the ground's slope.", 1, low=0, high=1),
     "combine": choice("How steering forces combine.", *(policy.value for policy in Policy)),
     "time_scale": number("How fast its own clock runs, for its motion and its waits.", 1, low=0),

@@ -10,7 +10,6 @@ from . import parameters as p
 from .aspects import FACING, LIMITS, POSITION, VELOCITY
 from .context import Actors, Group, Maybe, Motion, Target
 from .registry import action, constraint
-from .steering import barrier
 
 TELEPORTING = ("teleport", "wrap")
 
@@ -61,25 +60,3 @@ def wrap(me: Actors, motion: Motion, region: Group) -> Motion:
         return motion
     step = v.flattened(region.regions[0].wrapping(motion.position), me.planar)
     return Motion(motion.position + step, motion.velocity, motion.jumped | (v.length(step) > 0))
-
-
-@constraint(obstacles=p.obstacles())
-def keep_out(me: Actors, motion: Motion, obstacles: Group) -> Motion:
-    """Slide along obstacles at the actor's radius, however hard it is steered into them."""
-    radius, step = me["radius"], motion.position - me.position
-    lift = v.scaled(v.UP, np.maximum(radius / 2 - me[".foot"], 0) * me.planar)
-    course = v.unit(step, me.heading)
-    surface = barrier(me, obstacles)
-    crossed = surface.ray(me.position + lift, course, v.length(step), me.ids)
-    stop = me.position + v.scaled(course, np.where(crossed.found, crossed.distance / 2, 0))
-    position = v.where(crossed.found & ~motion.jumped, stop, motion.position)
-    velocity = motion.velocity
-    for _ in range(2):  # a corner has two walls
-        wall = surface.nearest(position + lift, radius, me.ids)
-        if not wall.found.any():
-            break
-        normal = v.flattened(wall.normal, me.planar)
-        depth = radius - v.dot(position + lift - wall.point, wall.normal)
-        position = position + v.scaled(normal, np.where(wall.found, depth, 0))
-        velocity = velocity - v.scaled(normal, np.minimum(v.dot(velocity, normal), 0))
-    return Motion(position, velocity, motion.jumped)

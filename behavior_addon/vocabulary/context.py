@@ -99,6 +99,8 @@ class Neighbourhood:
 class Group(Protocol):
     """Some actors and objects: a class, a population, a collection, or whatever fills a slot."""
 
+    id: int
+
     @property
     def members(self) -> Indices:
         """Thing ids, ascending."""
@@ -115,6 +117,13 @@ class Group(Protocol):
     def walls(self) -> Surface:
         """The surface without the faces of still meshes that are level enough to walk on."""
 
+    def standing(self, ground: int, *, walls_only: bool) -> tuple[Surface | None, Surface | None]:
+        """All but its keyed meshes: what is not in the group with the id `ground`, and what is."""
+
+    @property
+    def movers(self) -> list[tuple[Surface, Floats]]:
+        """Each keyed mesh at the tick's end, and the 4x4 matrix that takes it there."""
+
     @property
     def path(self) -> Path:
         """Its first curve."""
@@ -122,6 +131,16 @@ class Group(Protocol):
     @property
     def regions(self) -> tuple[Region, ...]:
         """The inside of each member that is not an actor."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a way has to go round, and where it would rather go."""
+
+    walls: Group
+    prefer: Group
+    shun: Group
+    width: Floats  # of a curve among those two
 
 
 class Road(Protocol):
@@ -186,6 +205,9 @@ class Actors(Protocol):
 
     def nearest(self, group: Group) -> Indices:
         """Each actor's nearest member other than itself, or -1."""
+
+    def way_to(self, goal: Vectors | Group, terms: Terms) -> tuple[Vectors, Floats]:
+        """The direction to a point or into an area, and about how far that is."""
 
     def grids(self, field: int) -> list[Grid]:
         """The layers that add up to a field, as they were at the tick's start."""

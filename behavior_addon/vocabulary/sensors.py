@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..model.expressions import Name
+from ..space import chance
 from ..space import vectors as v
 from ..space.arrays import Floats, Indices, Mask, Vectors
+from ..space.regions import drawn_inside
 from ..space.surfaces import Hits
 from . import parameters as p
 from .context import Actors, Group, Maybe, Target
@@ -22,6 +24,7 @@ _RAY = {
     "reach": p.metres("How far to look.", 1000),
 }
 _FROM = p.vector("The point to ask about.", Name("position"))
+_ATTEMPTS = 40
 
 
 @sensor(Kind.NUMBER)
@@ -136,6 +139,19 @@ def inside(me: Actors, region: Group, point: Vectors) -> Mask:
         [np.zeros(me.count, bool), *(part.holds(point) for part in region.regions)], 0
     )
     return result
+
+
+@sensor(Kind.VECTOR, region=p.group("Meshes or empties."))
+def random_point(me: Actors, region: Group) -> Maybe:
+    """Anywhere inside a region."""
+    if not region.regions:
+        return Maybe(v.zeros(me.count), np.zeros(me.count, bool))
+    keys, points, rows = me.keys(), v.zeros(me.count), np.arange(me.count)
+    for attempt in range(_ATTEMPTS):
+        points[rows], good = drawn_inside(region.regions, chance.combine(keys[rows], attempt))
+        if not len(rows := rows[~good]):
+            break
+    return Maybe(points, ~np.isin(np.arange(me.count), rows))
 
 
 @sensor(
