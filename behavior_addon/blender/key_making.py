@@ -123,7 +123,8 @@ class LimbKeyMaker:
         labels = [(path, index) for path, track in places for index in range(track.shape[1])]
         curves = np.ascontiguousarray(np.hstack([track for _, track in places]).T)
         needed = _while_present(self._take.present[:, self.sheet.rows[at]])
-        moves = np.ptp(curves[:, needed], axis=1) > _STILL * np.maximum(np.abs(curves[:, 0]), 1)
+        alive = curves if needed.all() else curves[:, needed]
+        moves = np.ptp(alive, axis=1) > _STILL * np.maximum(np.abs(curves[:, 0]), 1)
         kept = np.tile(needed, (len(curves), 1))
         if self._tolerance is not None:
             # Errors add up along a limb, and locations have other units at each joint.
@@ -139,9 +140,11 @@ class LimbKeyMaker:
         if not every:
             kept[~moves, 1:] = False
         codes = np.full(len(needed), LINEAR, np.int32)
-        for row in np.flatnonzero(moves | every | single).tolist():
-            points = np.column_stack([self._frames, curves[row]])[kept[row]]
-            path, index = labels[row]
+        rows = np.flatnonzero(moves | every | single)
+        table = np.empty((len(rows), len(needed), 2), np.float32)
+        table[..., 0], table[..., 1] = self._frames, curves[rows]
+        for row, whole, is_whole in zip(rows.tolist(), table, kept[rows].all(axis=1), strict=True):
+            points, (path, index) = whole if is_whole else whole[kept[row]], labels[row]
             yield Keys(path, index, points, codes[: len(points)])
 
 

@@ -17,8 +17,11 @@ _DEEPEST = 0.15  # of a leg's length: how much further than foreseen the hips ma
 
 
 def turned(turns: Quaternions, vectors: Vectors) -> Vectors:
-    twice = 2 * np.cross(turns[..., 1:], vectors)
-    return vectors + twice * turns[..., :1] + np.cross(turns[..., 1:], twice)
+    w, x, y, z = (turns[..., at] for at in range(4))
+    a, b, c = (vectors[..., at] for at in range(3))
+    p, q, r = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
+    parts = a + p * w + (y * r - z * q), b + q * w + (z * p - x * r), c + r * w + (x * q - y * p)
+    return np.stack(parts, axis=-1)
 
 
 def arc(start: Vectors, end: Vectors) -> Quaternions:

@@ -182,8 +182,13 @@ def channel_values(joints: Sequence[Joint], poses: Floats) -> dict[str, Floats]:
         own = [at for at, joint in enumerate(joints) if joint.mode == mode]
         rest = Joint("", "", mode).to_channels(np.array([0.0, 0, 0, 1, 0, 0, 0, 1, 1, 1]))[1]
         path = data_paths.ROTATION_PATHS.get(mode, "rotation_euler")
-        track = found.setdefault(path, np.tile(rest.astype(np.float32), (*poses.shape[:3], 1)))
-        turns = poses[:, :, own, 3:7].reshape(frames, -1, 4)
+        is_all = len(own) == len(joints)
+        turns = poses[:, :, slice(None) if is_all else own, ROTATION].reshape(frames, -1, 4)
         values = rotation_modes.continuous(turns, mode, np.tile(rest, (turns.shape[1], 1)))
-        track[:, :, own] = values.reshape(frames, count, len(own), -1)
+        values = values.reshape(frames, count, len(own), -1).astype(np.float32, copy=False)
+        if is_all:
+            found[path] = values
+        else:
+            blank = np.tile(rest.astype(np.float32), (*poses.shape[:3], 1))
+            found.setdefault(path, blank)[:, :, own] = values
     return found

@@ -73,11 +73,9 @@ class Limbs:
         result = []
         for sheet in self.sheets:
             (joints, dials), moved = found[sheet.group], sheet.bones | sheet.itself
-            own = (
-                joints[:, sheet.places[:, None], list(moved)]
-                if moved
-                else joints[:, sheet.places, :0]
-            )
+            if len(sheet.places) < joints.shape[1]:
+                joints = joints.take(sheet.places, axis=1)
+            own = joints.take(np.array(list(moved), np.intp), axis=2)
             values = channel_values(list(moved.values()), own)
             result.append(values | {_DIALS: dials[:, sheet.places][:, :, list(sheet.dials), None]})
         return result
