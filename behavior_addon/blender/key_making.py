@@ -143,7 +143,8 @@ class LimbKeyMaker:
         rows = np.flatnonzero(moves | every | single)
         table = np.empty((len(rows), len(needed), 2), np.float32)
         table[..., 0], table[..., 1] = self._frames, curves[rows]
-        for row, whole, is_whole in zip(rows.tolist(), table, kept[rows].all(axis=1), strict=True):
+        complete = np.asarray(kept[rows].all(axis=1))
+        for row, whole, is_whole in zip(rows.tolist(), table, complete, strict=True):
             points, (path, index) = whole if is_whole else whole[kept[row]], labels[row]
             yield Keys(path, index, points, codes[: len(points)])
 
