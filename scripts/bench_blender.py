@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 import behavior_addon as behavior
-from behavior_addon.space.neighbours import pairs_within
+from behavior_addon.space.neighbours import pairs_between
 from bench_measures import DENSITY, RULES, SCENE, SIGHT, Comparison, timed
 
 
@@ -35,14 +35,23 @@ def flock() -> list[Comparison]:
     """The median step of each, in alternation, so that a busy machine slows both alike."""
     results = []
     document = behavior.parse(RULES + SCENE)
-    for count, target in ((1_000, None), (10_000, 4.0)):
+    cases = (
+        (1_000, 2, 30, None),
+        (10_000, 2, 30, 5.0),
+        (10_000, 200, 30, None),
+        (100_000, 2, 10, 5.0),
+    )
+    for count, first, length, target in cases:
         scene, ours = boids(count), behavior.simulate(document, params={"count": count})
-        steps = [(timed(ours.positions, x), timed(scene.frame_set, x)) for x in range(2, 32)]
-        seen = statistics.mean(
-            2 * len(pairs_within(ours.positions(x), SIGHT).first) / count for x in range(2, 32)
-        )
+        for frame in range(2, first):
+            scene.frame_set(frame)
+        ours.positions(first - 1)
+        frames = range(first, first + length)
+        steps = [(timed(ours.positions, x), timed(scene.frame_set, x)) for x in frames]
+        places = ours.positions(frames[length // 2])
+        seen = len(pairs_between(places[:1000], places, SIGHT, exact=True).first) / 1000 - 1
         mine, theirs = (statistics.median(each) for each in zip(*steps, strict=True))
-        what = f"Flock tick, {count:,} actors, {seen:.1f} neighbours"
+        what = f"Flock tick, {count:,} actors from frame {first}, {seen:.0f} neighbours"
         results.append(Comparison(what, mine, "Boids", theirs, target))
     return results
 

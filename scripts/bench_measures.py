@@ -47,6 +47,24 @@ class Comparison:
         )
 
 
+@dataclass(frozen=True)
+class Tally:
+    """A figure that may be no more than `most`."""
+
+    what: str
+    ours: float
+    most: float
+    limit_name: str = "target"
+
+    @property
+    def missed(self) -> bool:
+        return self.ours > self.most
+
+    def __str__(self) -> str:
+        verdict = "MISSED" if self.missed else "met"
+        return f"{self.what}: {self.ours:,.4g} ({self.limit_name} {self.most:,.6g}: {verdict})"
+
+
 def timed(
     work: Callable[..., object], *arguments: object, clock: Callable[[], float] = time.perf_counter
 ) -> float:

@@ -5,8 +5,7 @@
   test [--bpy X.Y] [ARGS]   Run pytest, on bpy 4.2, 4.5 or 5.2
   lint                      Check style, formatting, types and the import rules
   build                     Write the extension's zip into dist
-  bench [NAMES]             Measure speed: flock, bake, length, harel, tap, machine,
-                            relations, nodes, characters; or all
+  bench [NAMES]             Measure speed, of all or of those named; --help lists them
   docs                      Write the reference pages
 
 Needs Python 3.11 or 3.13. Each command installs what else it needs, once, into a .venv folder.
@@ -63,7 +62,7 @@ def build(arguments: list[str]) -> int:
 
 
 def bench(arguments: list[str]) -> int:
-    return _run_with_bpy(ROOT / "scripts/bench.py", *arguments, extras=("test",))
+    return _run_with_bpy(ROOT / "scripts/bench.py", *arguments, extras=("test", "bench"))
 
 
 def docs(arguments: list[str]) -> int:
