@@ -144,7 +144,7 @@ class Signatures:
         if data is not None:
             found += [data.session_uid, self.animation(data)[0]]
         if isinstance(data, Mesh):
-            found.append(len(data.vertices))
+            found += [len(data.vertices), obj.vertex_groups.keys()]
             if len(data.vertices) <= _HASHED_VERTICES:
                 points = np.empty(3 * len(data.vertices), np.float32)
                 data.vertices.foreach_get("co", points)

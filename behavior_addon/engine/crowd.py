@@ -81,7 +81,8 @@ def give_way(
     met = met.only(met.distance < met.reach + 1.5 * (manners.top * manners.headway).max())
     safe = way * crowding.paces(met, way, velocity, manners.headway)
     met = met.only(met.distance < 1.2 * met.reach + manners.margin.max() + 0.4 * manners.top.max())
-    elbows = crowding.elbowing(met, by_thing(level(columns["heading"])), manners.margin + 1e-9)
+    aims, time = capped(wanted * 1e3, np.ones(1)), view.world.tick * view.cast.shot.timing.dt
+    elbows = crowding.elbowing(met, aims, manners.margin + 1e-9, time)
     safe += elbows * _ELBOWS * manners.top
 
     urge = np.abs(wanted + 0.3 * way)[:count]
@@ -100,7 +101,8 @@ def _sidesteps(
     give = (np.abs(wanted) + np.float32(0.2) * manners.top + np.float32(1e-9)) * yields
     course = velocity + np.float32(_FORESEEN) * (wanted - velocity)
     met = met.only(~view.cast.keyed.take(met.second)) if view.cast.keyed.any() else met
-    return crowding.sidesteps(met, course, give, manners.margin, manners.ahead)
+    stalled = 1.3 - 3 * np.abs(velocity) / (np.abs(wanted) + 1e-9)
+    return crowding.sidesteps(met, course, give, stalled, manners.margin, manners.ahead)
 
 
 def _turned(heading: Array, aim: Array, urge: Floats, limits: Limits, dt: Floats | float) -> Array:

@@ -10,12 +10,13 @@ import numpy as np
 
 from .arrays import Array, Floats, Indices, Mask, Vectors
 
-_KEEP_RIGHT = 0.1  # of the room: breaks the tie when two meet head-on, and seeds lanes
+_KEEP_RIGHT = 0.08, 0.5  # of the room, when free and when stalled: it breaks a head-on tie
 _VEERING = 2.0  # times the sidestep that would just clear, since it is mended over a reaction time
 _LANE = 1.25  # of two summed radii: whoever is further to one side is not in front
-_PASSING = 0.37  # how hard one that is held up edges to the freer side, so that streams widen
+_PASSING = 0.27  # how hard one that is held up edges to the freer side, so that streams widen
 _CREEP = 0.08  # of its speed: what is left to one that is hemmed in, so that no jam is for good
 _TOUCH = 0.15  # seconds in which a gap may be closed
+_YIELDING, _TURNS = 3.0, 40.0  # the strength of a right of way, and the seconds of its round
 _ROUNDS = 4
 
 
@@ -64,41 +65,43 @@ def summed(owners: Indices, values: Array, count: int) -> Array:
     return result
 
 
-def near_misses(
-    offset: Array, closing: Array, room: Floats, ahead: Floats
-) -> tuple[Indices, Array]:
-    """The pairs that will pass within `room`, and the sidestep of the first that would clear it."""
-    seen, squared = offset * closing.conj(), closing.real**2 + closing.imag**2
-    at = np.flatnonzero((seen.real > 0) & (seen.imag**2 < room * room * squared))
-    speed, room, ahead = np.sqrt(squared.take(at)), room.take(at), ahead.take(at)
-    seen = seen.take(at) / speed
-    hand = np.copysign(np.float32(1), seen.imag + _KEEP_RIGHT * room)
-    urgency = np.clip(1 - (seen.real - room) / (speed * ahead + 1e-9), 0, 1)
-    # The tie-break must not make a step at the far edge of the room, where nothing is needed.
-    angle = (room - hand * seen.imag) / np.maximum(seen.real, room)
-    abreast = np.minimum(seen.real / (0.5 * room), 1)
-    return at, closing.take(at) * (-1j * _VEERING * hand * angle * urgency * abreast)
-
-
-def sidesteps(met: Meetings, courses: Array, give: Floats, margin: Floats, ahead: Floats) -> Array:
-    """The change of velocity that each wants. Two share a sidestep by their `give`."""
+def sidesteps(
+    met: Meetings, courses: Array, give: Floats, stalled: Floats, margin: Floats, ahead: Floats
+) -> Array:
+    """The change of velocity that clears each near miss. Two share it by their `give`."""
     closing = courses.take(met.first) - courses.take(met.second)
     room = met.reach + margin.take(met.first)
-    at, step = near_misses(met.offset, closing, room, ahead.take(met.first))
-    first, second = met.first.take(at), met.second.take(at)
+    seen, squared = met.offset * closing.conj(), closing.real**2 + closing.imag**2
+    at = np.flatnonzero((seen.real > 0) & (seen.imag**2 < room * room * squared))
+    first, second, room = met.first.take(at), met.second.take(at), room.take(at)
+    speed = np.sqrt(squared.take(at))
+    seen = seen.take(at) / speed
+    bias = np.interp(np.minimum(stalled.take(first), stalled.take(second)), (0, 1), _KEEP_RIGHT)
+    hand = np.copysign(np.float32(1), seen.imag + bias * room)
+    urgency = np.clip(1 - (seen.real - room) / (speed * ahead.take(first) + 1e-9), 0, 1)
+    urgency *= np.minimum(seen.real / (0.5 * room), 1)  # it fades as they draw level
+    angle = (room - hand * seen.imag) / np.maximum(seen.real, room)
     own, other = give.take(first), give.take(second)
-    step /= own + other
+    step = closing.take(at) * (-1j * _VEERING * hand * angle * urgency / (own + other))
     return summed(first, step * own, len(give)) - summed(second, step * other, len(give))
 
 
-def elbowing(met: Meetings, facing: Array, margin: Floats) -> Array:
-    """The way to more room, up to 1 for each that is too close, and less for one that is behind."""
+def elbowing(met: Meetings, facing: Array, margin: Floats, time: float) -> Array:
+    """The way to more room, up to 1 for each that is too close, and less for one that is behind.
+
+    Of two who are face to face, one backs off. The direction that has the right of way goes slowly
+    round, so that two crowds take turns at a door.
+    """
     met = met.only(met.distance < met.reach + margin.take(met.first))
     normal, count = met.normal, len(facing)
     push = normal * np.minimum(1 - (met.distance - met.reach) / margin.take(met.first), 1)
-    own, other = ((facing.take(x) * normal.conj()).real for x in (met.first, met.second))
-    total = summed(met.second, push * (0.6 - 0.4 * other), count)
-    return capped(total - summed(met.first, push * (0.6 + 0.4 * own), count), np.ones(1))
+    first, second = facing.take(met.first), facing.take(met.second)
+    favour = np.clip(2 * ((first - second) * np.exp(2j * np.pi * time / _TURNS)).real, -1, 1)
+    favour *= _YIELDING * np.maximum(-(first * second.conj()).real, 0)
+    own, other = ((x * normal.conj()).real for x in (first, second))
+    total = summed(met.second, push * (0.6 - 0.4 * other) * (1 + favour), count)
+    total -= summed(met.first, push * (0.6 + 0.4 * own) * (1 - favour), count)
+    return capped(total, np.ones(1))
 
 
 def paces(met: Meetings, ways: Array, velocities: Array, headway: Floats) -> Array:

@@ -11,6 +11,7 @@ from .shapes import Shape, blend, centers, fan, join, lathe, loft, normals, pain
 
 _CELLS = 64  # along each side of the terrain
 _BARK = np.array([0.16, 0.085, 0.04])
+_SILT = np.array([0.3, 0.22, 0.12])
 _ROOF = np.array([0.46, 0.11, 0.055])
 _GOLD = np.array([0.85, 0.55, 0.12])
 _WINDOW = np.array([0.02, 0.025, 0.04])
@@ -108,6 +109,27 @@ def terrain(color: Floats, seed: int) -> Shape:
     colors = colors * (0.94 + 0.12 * _draws(len(xy), "grain", seed))[:, None]
     vertices = stack(xy[:, 0], xy[:, 1], heights)
     return Shape(vertices, quads[..., fan(4)].reshape(-1, 3), colors.clip(0, 1))
+
+
+def valley(color: Floats, seed: int) -> Shape:
+    """Hills on both sides of a river along Y, whose banks are steep but for a ford in the middle.
+
+    It is laid out like `terrain`. Water belongs at a height of 0.1.
+    """
+    land = terrain(color, seed)
+    x, y, heights = land.vertices.T
+    across = np.abs(x - 0.03 * np.sin(14 * y))
+    hills = (
+        0.22
+        + 0.55 * heights
+        + 0.3 * _noise(land.vertices[:, :2] * 7, "downs", seed) * _eased(across / 0.25)
+    )
+    ford = 1 - _eased((np.abs(y) - 0.025) / 0.03)
+    bank = _eased((across - 0.035) / (0.016 + 0.09 * ford))
+    heights = (0.085 * ford + (hills - 0.085 * ford) * bank).clip(0, 1)
+    assert land.colors is not None
+    colors = blend(_SILT, land.colors, _eased((heights - 0.12) / 0.12))
+    return replace(land, vertices=stack(x, y, heights), colors=colors)
 
 
 def _grid() -> Floats:

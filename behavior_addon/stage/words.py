@@ -70,6 +70,7 @@ _PAINTED = {
     "tree": landscape.tree,
     "kelp": landscape.kelp,
     "terrain": landscape.terrain,
+    "valley": landscape.valley,
 }
 
 
@@ -108,7 +109,7 @@ def _declare_shape(kind: str) -> None:
         return [piece]
 
     parameters = {
-        "at": p.vector("Its centre; for terrain, the middle of its base.", (0, 0, 0)),
+        "at": p.vector("Its centre; for terrain or a valley, the middle of its base.", (0, 0, 0)),
         "size": _SIZE,
         "turn": p.number("About the vertical.", 0, "deg"),
         "color": _COLOR,

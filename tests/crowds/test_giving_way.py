@@ -26,7 +26,7 @@ def test_fifty_on_one_point_spread_out_and_come_to_rest():
     assert norm(poses[-1].velocity).max() < 0.05
 
 
-def test_a_crowd_round_one_goal_settles_without_shaking():
+def test_a_crowd_round_one_goal_slows_to_a_shuffle_without_shaking():
     text = """
         populate 80 Walker inside Start, spacing 0.5
         behavior Go:
@@ -35,7 +35,7 @@ def test_a_crowd_round_one_goal_settles_without_shaking():
         """
     poses = s.frames_of(text, 25, Start=s.prop(s.slab((-8, 8), (-8, 8))))
     assert s.closest([each.position for each in poses]) > 0.9 * 0.4
-    assert norm(poses[-1].velocity).mean() < 0.05
+    assert norm(poses[-1].velocity).mean() < 0.1
     assert s.shaking(poses) < 0.002
 
 

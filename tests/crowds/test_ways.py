@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+import behavior_addon as behavior
 from behavior_addon.engine.shot import Prop
 from crowds import sets as s
-from runs import norm
+from runs import norm, positions
 
 _GROUNDED = s.WALKER + "    ground = Ground\n    max_slope = 40\n"
 _U = s.fence((2, 3), (5, 3), (5, -3), (2, -3))
@@ -226,3 +227,11 @@ def test_flyers_never_cross_a_cup_of_no_thickness_and_go_round_its_back(side):
     )
     assert s.crossings(places, cup, lift=0) == 0
     assert side > 0 or (places[..., 0].max(axis=0) > 8).mean() > 0.8
+
+
+def test_the_herd_crosses_at_the_ford():
+    places = positions(behavior.simulate("herd", params={"count": 25}))
+    in_the_river = np.abs(places[..., 0]) < 1.5
+    assert (places[-1, :, 0] > 5).all()
+    assert np.abs(places[in_the_river, 1]).max() < 3
+    assert np.ptp(places[..., 2]) > 1
