@@ -42,7 +42,7 @@ def _overlaps(places: Any) -> int:
 
 
 def avoidance() -> list[Comparison | Tally]:
-    from pyrvo import RVOSimulator
+    from pyrvo import RVOSimulator  # type: ignore[import-not-found]
 
     count = 10_000
     ours, peer = counterflow(count), RVOSimulator(1 / 24, 3.0, 10, 2.0, 2.0, _RADIUS, _SPEED)

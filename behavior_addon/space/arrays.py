@@ -20,13 +20,9 @@ def take(array: Array, rows: Indices) -> Array:
 
 def spread(starts: Indices, counts: Indices) -> Indices:
     """The runs `start, start + 1, ...` of the given lengths, end to end."""
-    used = np.flatnonzero(counts > 0)
-    starts, counts = starts.take(used), counts.take(used)
-    # A running sum of ones, with a jump at each run's start, is faster than `repeat`.
-    steps = np.ones(counts.sum(), np.intp)
-    steps[:1] = starts[:1]
-    steps[counts[:-1].cumsum()] = starts[1:] - starts[:-1] - counts[:-1] + 1
-    result: Indices = steps.cumsum(out=steps)
+    counts = np.maximum(counts, 0)
+    result: Indices = (starts - counts.cumsum() + counts).repeat(counts)
+    result += np.arange(len(result))
     return result
 
 

@@ -19,6 +19,7 @@ _ALWAYS_EXACT = 20_000  # candidates in all
 _STEPS = 16  # positions along a column, per radius
 _EDGES = np.array([2**22, 2**18, 2**18])[:, None]  # cells from the origin; keys then fit 63 bits
 _BATCH = 32_768  # candidates at a time, so that they stay in the processor's cache
+_ADDS_FAST = np.lib.NumpyVersion(np.__version__) >= "1.25.0"  # `add.at` was slow before
 _AROUND = [(y, z) for y in (-1, 0, 1) for z in (-1, 0, 1)]
 
 # Freeing one large block makes glibc keep that much memory for reuse. Otherwise it hands a tick's
@@ -65,9 +66,23 @@ def pairs_between(
 
 def total(owners: Indices, values: Array, count: int) -> Array:
     """Sum (p,) or (p, 3) values into `count` rows. Those whose owner is `count` are left out."""
-    if values.ndim == 1:
-        return np.bincount(owners, values, count + 1)[:count].astype(float, copy=False)
-    return stack(*(total(owners, component, count) for component in values.T))
+    if values.ndim > 1:
+        return stack(*(total(owners, component, count) for component in values.T))
+    is_complex = values.dtype.kind == "c"
+    if _ADDS_FAST:
+        result = np.zeros(count + 1, complex if is_complex else float)
+        np.add.at(result, owners, values.astype(result.dtype, copy=False))
+        return result[:count]
+    if is_complex:
+        return total(owners, values.real, count) + 1j * total(owners, values.imag, count)
+    return np.bincount(owners, values, count + 1)[:count].astype(float, copy=False)
+
+
+def paired(vectors: Vectors) -> tuple[Array, Floats]:
+    """X and Y as one complex number, which is moved and summed as fast as a real one; and Z."""
+    level = np.empty(len(vectors), complex)
+    level.real, level.imag = vectors[:, 0], vectors[:, 1]
+    return level, np.ascontiguousarray(vectors[:, 2], float)
 
 
 def _keys(points: Vectors, radius: float) -> tuple[Indices, Indices, int]:
@@ -92,7 +107,7 @@ def _runs(
     if size > 40 * len(queries):
         return keys.searchsorted(low), keys.searchsorted(high)
     before = np.bincount(keys + 1, minlength=size + 1).cumsum()  # a compact grid needs no search
-    return before.take(low), before.take(high)
+    return before.take(low, mode="clip"), before.take(high, mode="clip")
 
 
 def _order(keys: Indices, size: int) -> Indices:
@@ -149,9 +164,9 @@ def _close(
         squared = squares[0::4] + squares[1::4]
         squared += squares[2::4]
         near = np.flatnonzero(squared < np.float32(min(radius, 1e18) ** 2))
-        found_rows.append(packed.take(near))
-        found_seconds.append(names.take(second.take(near), mode="clip"))
-        found_squares.append(squared.take(near))
+        found_rows.append(packed.take(near, mode="clip"))
+        found_seconds.append(names.take(second.take(near, mode="clip"), mode="clip"))
+        found_squares.append(squared.take(near, mode="clip"))
     table = np.concatenate(found_rows).view(np.float32).reshape(-1, 4)
     offset, distance = np.asfortranarray(table[:, :3]), np.sqrt(np.concatenate(found_squares))
     return Pairs(

@@ -10,7 +10,7 @@ import numpy as np
 from ..space.arrays import Array, Floats, Indices, Mask, Vectors
 from ..space.footprints import Footprints
 from ..space.grids import Grid
-from ..space.neighbours import Pairs, total
+from ..space.neighbours import Pairs, paired, total
 from ..space.paths import Path
 from ..space.regions import Region
 from ..space.surfaces import Surface
@@ -69,18 +69,20 @@ class Neighbourhood:
 
     def total_offset(self, factor: Floats | None = None) -> Vectors:
         """The sum of the offsets to neighbours, each times a factor given for its pair."""
-        values = self.offset if factor is None else scaled(self.offset, factor)
-        values = values.astype(float)  # once, and not for each side
-        first, *rest = (side.sign * total(side.askers, values, self.count) for side in self.sides)
-        return sum(rest, first)
+        parts = paired(self.offset if factor is None else scaled(self.offset, factor))
+        level, z = (
+            sum(side.sign * total(side.askers, part, self.count) for side in self.sides)
+            for part in parts
+        )
+        return stack(np.real(level), np.imag(level), np.asarray(z))
 
     def total(self, by_thing: Vectors) -> Vectors:
         """The sum of the neighbours' values."""
-        first, *rest = (
-            stack(*(total(side.askers, axis.take(side.others), self.count) for axis in by_thing.T))
-            for side in self.sides
+        level, z = (
+            sum(total(x.askers, part.take(x.others, mode="clip"), self.count) for x in self.sides)
+            for part in paired(by_thing)
         )
-        return sum(rest, first)
+        return stack(np.real(level), np.imag(level), np.asarray(z))
 
     def mean(self, totals: Vectors) -> Maybe:
         return Maybe(scaled(totals, 1 / np.maximum(self.size, 1)), self.size > 0)
