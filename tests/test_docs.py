@@ -28,7 +28,9 @@ def test_a_text_in_the_docs_moves_its_actors(text):
     if behavior.parse(text).is_for_others:
         text = text.replace("slot fire: prop", "set:\n    fire = box(at=(2, 0, 0))")
     motion = behavior.simulate(behavior.parse(text))
-    assert (motion.positions(24) != motion.positions(1)).any(axis=1).all()
+    moved = (motion.positions(24) != motion.positions(1)).any(axis=1)
+    assert moved.any()
+    assert moved[motion.present(1)].all()
 
 
 @pytest.mark.parametrize("code", examples("python"))

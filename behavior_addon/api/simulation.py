@@ -106,9 +106,11 @@ def options_of(
     seed: int | None,
     params: Mapping[str, Value] | None,
     mute: Sequence[str] = (),
+    pre_roll: float | None = None,
 ) -> Options:
     values = {name: expression_of(value) for name, value in (params or {}).items()}
-    return Options(frames, fps, seed, values, (mute,) if isinstance(mute, str) else tuple(mute))
+    muted = (mute,) if isinstance(mute, str) else tuple(mute)
+    return Options(frames, fps, seed, values, muted, pre_roll)
 
 
 def simulate(
@@ -119,8 +121,9 @@ def simulate(
     seed: int | None = None,
     params: Mapping[str, Value] | None = None,
     mute: Sequence[str] = (),
+    pre_roll: float | None = None,
 ) -> Simulation:
     """Run a preset, a `.behavior` file or a document, without Blender. Raises `BehaviorError`."""
-    options = options_of(frames, fps, seed, params, mute)
+    options = options_of(frames, fps, seed, params, mute, pre_roll)
     timeline = Timeline(Program(shot_of(source, options)))
     return Simulation(timeline, options.shown(timeline.timing))

@@ -28,6 +28,7 @@ class Options:
     seed: int | None = None
     params: Mapping[str, Expression] = field(default_factory=dict)
     muted: tuple[str, ...] = ()  # threads and scripts
+    pre_roll: float | None = None
 
     def values(self, document: Document) -> dict[str, Array]:
         return {control.name: control.default for control in controls(document, self.params)}
@@ -49,7 +50,8 @@ class Options:
         if own.start <= start < own.start + length:
             start, end = own.start, max(end, own.start + length - 1)
         seed = own.seed if self.seed is None else self.seed
-        return replace(own, start=start, end=end, fps=fps, seed=seed)
+        pre_roll = own.pre_roll if self.pre_roll is None else float(self.pre_roll)
+        return replace(own, start=start, end=end, fps=fps, seed=seed, pre_roll=pre_roll)
 
     def shown(self, timing: Timing) -> range:
         """The frames to write out."""

@@ -17,6 +17,8 @@ def arrive(target: Value, slowing: Value = ..., gap: Value = ..., *, weight: Val
     """Head for a target, slow down, and stop on it."""
 def ask_way(rank: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Let other drivers see that it wants to enter the next crossing."""
+def at_front() -> Term:
+    """Whether the actor is first in its queue, and has stepped up to the front."""
 def avoid(obstacles: Value, margin: Value = ..., ahead: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Steer round the first obstacle in the region ahead, which grows with speed."""
 def avoid_collisions(among: Value = ..., radius: Value = ..., ahead: Value = ..., margin: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
@@ -39,10 +41,12 @@ def choose_turn(left: Value = ..., straight: Value = ..., right: Value = ..., *,
     """Pick the turn at its lane's end, unless it has asked its way. Unpicked, it is straight on."""
 def circular(radius: Value = ..., rate: Value = ..., turns: Value = ..., axis: Value = ..., direction: Value = ...) -> Term:
     """Go round a circle that starts where the actor is."""
+def claim_spot(spots: Value, spacing: Value = ..., vertices: Value = ..., pick: Value = ..., number: Value = ..., turn: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Get a spot that nobody else has, from the next tick and for as long as the actor asks. Where none is free, it takes one from a lower priority."""
 def clamp(value: Value, low: Value = ..., high: Value = ...) -> Term:
     """The value, kept between two bounds."""
 def clock() -> Term:
-    """Seconds on the actor's own clock, since the shot began or it was created."""
+    """Seconds on the actor's own clock, since the shot or its pre-roll began, or it came in."""
 def close(interval: Value) -> Term:
     """The event that closes an interval, which is itself inside it."""
 def cohere(radius: Value = ..., angle: Value = ..., among: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
@@ -109,16 +113,22 @@ def follow_path(path: Value, radius: Value = ..., ahead: Value = ..., travel: Va
     """Keep within a corridor round a curve, and travel in the curve's direction."""
 def follow_wall(wall: Value, offset: Value = ..., ahead: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Travel along a wall at a set distance from it."""
+def formation_place() -> Term:
+    """Where the actor belongs in its formation or party. Absent if it has no place."""
 def forward(speed: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Keep going the same way, and come up to speed."""
 def frame() -> Term:
     """The frame on which this tick starts."""
+def free_spots(spots: Value, spacing: Value = ..., vertices: Value = ...) -> Term:
+    """How many of some spots nobody has."""
 def gait_speed(gait: Value = ...) -> Term:
     """The speed of a character's gait, or of the nearest that it has. Else one to suit its size."""
 def gap_to(other: Value) -> Term:
     """From the middle of its nose to the nearest point of another's box."""
 def give_way(to: Value = ..., sight: Value = ..., ahead: Value = ..., margin: Value = ..., headway: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Go where it is steered, but veer early, queue, and never overlap the others who give way."""
+def go_to_spot(walls: Value = ..., speed: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Find the way to the actor's spot, stop on it, and turn to its facing."""
 def ground_height(surface: Value, point: Value = ...) -> Term:
     """The height of the ground under a point. Absent where there is none."""
 def has_way() -> Term:
@@ -127,6 +137,8 @@ def head_for(group: Value, *, weight: Value = ..., priority: Value = ...) -> Ter
     """Cohen's seek: go towards all of a group, which is to say their centre."""
 def hide(threat: Value, cover: Value, gap: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Put the nearest cover between the actor and a threat."""
+def hold_spot(speed: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Settle exactly on the actor's spot, facing its way, and ride on it if it moves. This beats steering and `give_way`, so use it for the last stretch."""
 def in_(value: Value, interval: Value) -> Term:
     """The signal inside an interval."""
 def inside(region: Value, point: Value = ...) -> Term:
@@ -139,6 +151,8 @@ def interval(begin: Value, end: Value, inside: Value = ...) -> Term:
     """True from just after `begin` occurs, up to and with the next occurrence of `end`."""
 def keep_away(group: Value, distance: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
     """Cohen's avoid approaching: go away from a group's members, without bound as a gap closes."""
+def keep_formation(leader: Value, shape: Value = ..., spacing: Value = ..., walls: Value = ..., abreast: Value = ..., spots: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Take a place among all who follow a leader, and keep it along the leader's trail."""
 def keep_out(obstacles: Value) -> Term:
     """Slide along obstacles at the actor's radius, however hard it is steered into them."""
 def kin() -> Term:
@@ -179,6 +193,8 @@ def nearest_point(surface: Value, point: Value = ...) -> Term:
     """The nearest point on a surface."""
 def next_sign(signs: Value) -> Term:
     """The next of some signs or lights on its route, on this side of any crossing."""
+def no_spot_left() -> Term:
+    """Whether the actor asked for a spot on the last tick, and got none."""
 def nobody() -> Term:
     """The empty group, which is absent."""
 def noise(rate: Value = ..., stream: Value = ...) -> Term:
@@ -193,14 +209,20 @@ def open(interval: Value) -> Term:
     """The event that opens an interval, which is itself outside it."""
 def out(value: Value, interval: Value) -> Term:
     """The signal outside an interval."""
+def party_leader() -> Term:
+    """The leader of the actor's formation, or the first of its party, which may be itself."""
 def place(at: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
     """Set the position outright. This beats `move` and steering."""
+def place_in_queue() -> Term:
+    """How many are in front of the actor in its queue. Absent until it has reached the tail."""
 def play_clip(clip: Value, part: Value = ..., loop: Value = ..., blend: Value = ..., speed: Value = ..., hold: Value = ..., travel: Value = ..., priority: Value = ...) -> Term:
     """Play one of the character's clips over its gait. At its end the event `clip_end` fires."""
 def present(value: Value) -> Term:
     """Whether a value is there: false for an empty slot, or for a ray that hit nothing."""
 def pursue(target: Value, foresight: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Head for where a moving target will be."""
+def queue_along(line: Value, walls: Value = ..., spacing: Value = ..., speed: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Walk to the tail of a queue, and move up as those in front stop asking."""
 def random(low: Value = ..., high: Value = ..., stream: Value = ...) -> Term:
     """A seeded random value: drawn once per actor in a class, and once per tick in a behavior."""
 def random_direction(stream: Value = ...) -> Term:
@@ -241,10 +263,18 @@ def speed() -> Term:
     """The actor's speed."""
 def spiral(radius: Value = ..., final: Value = ..., step: Value = ..., rate: Value = ..., axis: Value = ..., direction: Value = ...) -> Term:
     """Go round a centre while the radius shrinks or grows."""
+def spot() -> Term:
+    """Where the actor's origin is when it stands on its spot. Absent if it has none."""
+def spot_facing() -> Term:
+    """The level direction that the actor's spot faces. Absent if it has none."""
+def spot_number() -> Term:
+    """Which of the spots that it asked for the actor has, from 0. Absent if it has none."""
 def sqrt(value: Value) -> Term:
     """The square root."""
 def stay_near(radius: Value, centre: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Turn back on straying too far from a point."""
+def stay_together(size: Value = ..., shape: Value = ..., spacing: Value = ..., walls: Value = ..., abreast: Value = ..., spots: Value = ..., party: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
+    """Keep beside the others of a party, at the pace of its slowest, wherever they are steered."""
 def steer(force: Value, *, weight: Value = ..., priority: Value = ...) -> Term:
     """Steer with a force of your own making."""
 def take_way(*, weight: Value = ..., priority: Value = ...) -> Term:
@@ -252,7 +282,7 @@ def take_way(*, weight: Value = ..., priority: Value = ...) -> Term:
 def teleport(to: Value) -> Term:
     """Jump to a point, with no motion blur on the way."""
 def time() -> Term:
-    """Seconds since the shot's first frame."""
+    """Seconds since the shot's first frame. It is negative during a pre-roll."""
 def to_crossing() -> Term:
     """From its nose to the next place where its route crosses or joins another, if one is near."""
 def to_dead_end() -> Term:

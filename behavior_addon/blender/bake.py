@@ -73,7 +73,7 @@ def bake_as_read(scene: Scene, setup: Setup, options: BakeOptions) -> Generator[
 def _simulate(
     scene: Scene, setup: Setup, frames: range
 ) -> Generator[float, None, dict[int, Poses]]:
-    start, poses = shot_frames(scene).start, {}
+    start, poses = setup.timeline.timing.earliest, {}
     try:
         for frame in setup.channels.frames_needed(frames):
             for reached in setup.timeline.steps_to(frame):

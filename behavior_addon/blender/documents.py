@@ -34,7 +34,7 @@ def set_timing(scene: Scene, timing: Timing, shown: range | None = None) -> None
     if timing.fps != timing_of(scene).fps:
         scene.render.fps = max(round(timing.fps), 1)
         scene.render.fps_base = scene.render.fps / timing.fps
-    own.seed, own.tick_rate = timing.seed, timing.tick_rate
+    own.seed, own.tick_rate, own.pre_roll = timing.seed, timing.tick_rate, timing.pre_roll
 
 
 def add_scene_text(
@@ -42,7 +42,7 @@ def add_scene_text(
 ) -> Any:
     """Add a scene preset or file. With `take_timing`, the scene gets its length, rates and seed.
 
-    Otherwise only a scene with no actors gets the tick rate and seed, where it has set none.
+    Otherwise only a scene with no actors gets the tick rate, seed and pre-roll, if it has none.
     """
     content, name = source_text(source)
     document, _ = texts.read_content(content, name)
@@ -54,8 +54,9 @@ def add_scene_text(
         set_timing(scene, timing, options.shown(timing))
     elif not call_roll(scene).actors:
         asked, unset = own_timing(document, values), Timing()
-        for each in (x for x in ("tick_rate", "seed") if getattr(timing, x) == getattr(unset, x)):
-            setattr(settings(scene), each, getattr(asked, each))
+        for each in ("tick_rate", "seed", "pre_roll"):
+            if getattr(timing, each) == getattr(unset, each):
+                setattr(settings(scene), each, getattr(asked, each))
     shared = conversion.shared_source(name, content, as_nodes=as_nodes)
     layer = scene_texts.add(scene, shared, values, timing_of(scene))
     stacks.mute([layer], options.muted, document.origin)
@@ -119,7 +120,7 @@ def open_file(path: Path, options: Options) -> Scene:
         )
         raise BehaviorError(Origin(str(path)), message) from error
     scene = bpy.context.scene
-    if options.frames or options.fps or options.seed is not None:
+    if options.frames or options.fps or options.seed is not None or options.pre_roll is not None:
         timing = options.timing(timing_of(scene), keep_length=False)
         set_timing(
             scene,

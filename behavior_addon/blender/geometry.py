@@ -67,6 +67,7 @@ def _marker(prop: Prop, obj: Object) -> Prop:
     """An empty is what it draws: a cube is a box, a sphere a ball, a circle a disc."""
     box, kind = shapes.box(), obj.empty_display_type if obj.type == "EMPTY" else ""
     extent = 2 * obj.empty_display_size if kind else 1.0
+    prop = replace(prop, is_marker=True)
     corners = box.vertices * extent * (1, kind != "CIRCLE", 1)
     if kind == "CUBE":
         return replace(prop, vertices=corners, triangles=box.triangles)

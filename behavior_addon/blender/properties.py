@@ -27,6 +27,7 @@ from bpy.types import (
     Text,
 )
 
+from ..engine.shot import MAX_PRE_ROLL
 from .characters import stored
 from .nodes.specs import TREES
 
@@ -330,6 +331,14 @@ class BehaviorScene(PropertyGroup):
         min=0,
         max=10000,
         soft_max=240,
+        **_FIXED,
+    )
+    pre_roll: FloatProperty(
+        name="Pre-roll (s)",
+        description="Seconds to simulate before the first frame, so that it starts in full flow",
+        min=0,
+        max=MAX_PRE_ROLL,
+        soft_max=60,
         **_FIXED,
     )
     cache_size: IntProperty(

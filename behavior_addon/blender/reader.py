@@ -67,7 +67,7 @@ class _Entry:
 def timing_of(scene: Scene) -> Timing:
     own, fps = settings(scene), scene.render.fps / float(f"{scene.render.fps_base:.7g}")
     frames = shot_frames(scene)
-    return Timing(frames[0], frames[-1], fps, own.tick_rate, own.seed)
+    return Timing(frames[0], frames[-1], fps, own.tick_rate, own.seed, round(own.pre_roll, 4))
 
 
 def read_scene(

@@ -213,7 +213,7 @@ class Session:
                 yield self._headcount.share
             if self.setup is None or not (baked_too or self.setup.live.objects or self._awaits):
                 return
-            timeline, start = self.setup.timeline, self.setup.timeline.timing.start
+            timeline, start = self.setup.timeline, self.setup.timeline.timing.earliest
             try:
                 for whole in (math.floor(frame), math.ceil(frame) + self.setup.channels.blinks):
                     for reached in timeline.steps_to(whole):

@@ -24,7 +24,7 @@ def survey(scene: Scene, roster: Roster) -> int:
     signatures, own, render = Signatures(scene), settings(scene), scene.render
     found: list[object] = [
         (shot_frames(scene), render.fps, render.fps_base),
-        (own.seed, own.tick_rate, own.cache_size),
+        (own.seed, own.tick_rate, own.pre_roll, own.cache_size),
         (scene.unit_settings.scale_length, scene.unit_settings.system),
         (render.use_motion_blur, render.motion_blur_shutter, render.motion_blur_position),
         [(obj.name, obj.parent and obj.parent.session_uid) for obj in scene.objects],

@@ -34,6 +34,9 @@ def _parser() -> argparse.ArgumentParser:
     shot.add_argument("--fps", type=float, help="frames a second")
     shot.add_argument("--seed", type=int, help="picks the take")
     shot.add_argument(
+        "--pre-roll", type=float, metavar="SECONDS", help="simulates this long before the start"
+    )
+    shot.add_argument(
         "--set",
         type=_setting,
         action="append",
@@ -112,4 +115,5 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
 
 def options_from(arguments: argparse.Namespace) -> Options:
     params = {name: parse_value(value, f"--set {name}") for name, value in arguments.set}
-    return Options(arguments.frames, arguments.fps, arguments.seed, params, tuple(arguments.mute))
+    muted, pre_roll = tuple(arguments.mute), arguments.pre_roll
+    return Options(arguments.frames, arguments.fps, arguments.seed, params, muted, pre_roll)

@@ -9,7 +9,7 @@ from ..space import rotations
 from ..space import vectors as v
 from ..space.arrays import Array, Mask, Vectors
 from ..vocabulary.aspects import CLIP, GAZE
-from ..vocabulary.attributes import ATTRIBUTES
+from ..vocabulary.attributes import ATTRIBUTES, ENTRANCE
 from ..vocabulary.context import Motion
 from . import body
 from .cast import Cast
@@ -25,6 +25,9 @@ from .tasks import Table, Task
 from .values import blank, rows_of
 from .world import View, World, is_planar
 
+CREDIT = ".credit"  # how many of each actor's pool are due to come in
+ENTRIES = ".entries"  # how often it has come in
+
 
 def first_world(program: Program) -> World:
     cast = program.cast
@@ -33,12 +36,9 @@ def first_world(program: Program) -> World:
     forward = rotations.rotate(rotation, cast.column("forward", v.zeros(0)))
     up = rotations.rotate(rotation, cast.column("up", v.zeros(0)))
     columns["heading"] = forward
-    tables = (
-        *first_tables(program.parts, program.roll),
-        *(Table(np.zeros(cast.count, np.int8)) for _ in program.networks),
-    )
+    tables = starting_tables(program)
     with np.errstate(all="ignore"):
-        world = World(0, _shown(columns), tables=tables)
+        world = World(cast.shot.timing.first_tick, _shown(columns), tables=tables)
         world = replace(world, shared=_first_shared(program, world))
         columns = _defined(program, world, program.definitions)
     _apply_animators_choices(cast, columns)
@@ -48,9 +48,17 @@ def first_world(program: Program) -> World:
     up = v.where(planar, v.UP, up)
     columns[".rest"] = rotations.multiply(rotations.inverse(body.attitude(level, up)), rotation)
     columns = _set_out(cast, columns, forward, level, up)
+    if program.effects.sets(ENTRANCE):
+        columns[".present"] = columns[".present"] & (columns[ENTRANCE] < 0)
+        columns |= {CREDIT: np.zeros(cast.count), ENTRIES: np.zeros(cast.count, np.intp)}
     if program.looks_back:
         columns |= {".before": columns["position"], ".turned before": body.rotation_of(columns)}
     return replace(world, columns=columns)
+
+
+def starting_tables(program: Program) -> tuple[Table, ...]:
+    signals = (Table(np.zeros(program.cast.count, np.int8)) for _ in program.networks)
+    return *first_tables(program.parts, program.roll), *signals
 
 
 def with_newborn(program: Program, world: World, births: list[Birth], old: World) -> World:
@@ -64,6 +72,8 @@ def with_newborn(program: Program, world: World, births: list[Birth], old: World
             columns[name] = columns[name].copy(order="F")
             shown = old.columns[".position" if name == "position" else name]
             columns[name][birth.rows[by_actor]] = shown[birth.creators[by_actor]]
+        if birth.heading is not None:
+            columns["heading"][birth.rows] = birth.heading
     inherited = columns["heading"]
     for birth in births:
         for name, (data, present) in birth.values.items():
@@ -158,7 +168,8 @@ def _given_columns(program: Program) -> dict[str, Array]:
         columns[PLAYS] = no_plays(cast.count)
     if cast.ensemble.groups and GAZE in program.effects.aspects:
         columns[LOOKS] = np.zeros((cast.count, 5))
-    columns[".present"], columns[".born"] = ~cast.created, np.full(cast.count, -1)
+    columns[".present"] = ~cast.created
+    columns[".born"] = np.full(cast.count, cast.shot.timing.first_tick - 1)
     columns[".jumps"] = np.zeros(cast.count, np.intp)
     columns[".everyone"] = np.full(cast.count, cast.everyone)
 

@@ -8,6 +8,7 @@ import numpy as np
 from ..model import statements as st
 from ..model.expressions import Call, Expression, Member, Name, walk
 from ..vocabulary.aspects import CLIP, LIMIT_NAMES, LIMITS
+from ..vocabulary.context import Joint
 from . import commands, operators
 from .assignments import compile_assign, compile_let
 from .calls import BoundCall, as_maybe
@@ -114,9 +115,18 @@ def _propose(call: BoundCall, me: Selection) -> None:
     assert aspect is not None
     for _, batch, given in call.batches(me):
         weight, priority = np.asarray(given.pop("weight")), np.asarray(given.pop("priority"))
-        result = as_maybe(call.word.function(batch, **given))
+        made = call.word.function(batch, **given)
+        joint = made if isinstance(made, Joint) else Joint(as_maybe(made), {})
+        result = joint.own
         value, present = checked(batch, result, call.origin, f"what '{call.word.name}' asks for")
         weight = batch.full(weight * batch.gather(me.task.weight))
+        for other, (data, has) in joint.others.items():
+            share = weight if has is None else weight * has
+            if share.any():
+                also = Proposal(
+                    other, batch.ids, data, share, priority, call.origin, call.word.name
+                )
+                me.moment.proposals[other].append(also)
         if present is not None:
             weight = weight * present
         proposal = Proposal(aspect, batch.ids, value, weight, priority, call.origin, call.word.name)

@@ -218,6 +218,12 @@ class BoundCall:
                 f"the {name} of '{self.word.name}' is not a curve. Point it at a curve object."
             )
             me.fail(self.origin, np.ones(1, bool), message)
+        if self.word.inputs[name].needs_objects and not cast.groups[group].props:
+            message = (
+                f"the {name} of '{self.word.name}' are actors. "
+                "Point it at objects that have no behavior."
+            )
+            me.fail(self.origin, np.ones(1, bool), message)
         return me.moment.view.group(group)
 
 

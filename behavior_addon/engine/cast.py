@@ -16,6 +16,7 @@ from ..space.surfaces import Mesh
 from .characters.ensemble import Ensemble
 from .props import PropShape
 from .shot import MAX_ACTORS, Shot, Things, side_by_side
+from .stations.catalogue import Catalogue
 
 if TYPE_CHECKING:
     from .roads import Atlas
@@ -74,6 +75,10 @@ class Cast:
     @cached_property
     def ensemble(self) -> Ensemble:
         return Ensemble(self.shot, self.first_rows, self.keys, self.column("size", np.zeros(0)))
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.props)
 
     @cached_property
     def thing_keys(self) -> Array:

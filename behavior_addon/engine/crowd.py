@@ -14,6 +14,7 @@ from . import resolver
 from .body import Limits
 from .moment import Moment
 from .shot import sample
+from .stations.formations import strangers
 from .world import View
 
 _FORESEEN = 0.4  # how much of a course is the wish, and not the present velocity
@@ -79,7 +80,7 @@ def give_way(
     way = capped(way, np.maximum(manners.top, np.abs(wanted)))
 
     met = met.only(met.distance < met.reach + 1.5 * (manners.top * manners.headway).max())
-    safe = way * crowding.paces(met, way, velocity, manners.headway)
+    safe = way * crowding.paces(strangers(view, met), way, velocity, manners.headway)
     met = met.only(met.distance < 1.2 * met.reach + manners.margin.max() + 0.4 * manners.top.max())
     aims, time = capped(wanted * 1e3, np.ones(1)), view.world.tick * view.cast.shot.timing.dt
     elbows = crowding.elbowing(met, aims, manners.margin + 1e-9, time)

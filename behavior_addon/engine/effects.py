@@ -9,7 +9,7 @@ from ..model import statements as st
 from ..model.machines import Transition
 from ..space.arrays import Mask
 from ..vocabulary.aspects import FORCE, LIMITS, ROOM, WHEELS, Aspect
-from ..vocabulary.attributes import ATTRIBUTES, DRIVEN
+from ..vocabulary.attributes import ATTRIBUTES, DRIVEN, ENTRANCE
 from ..vocabulary.body import TELEPORTING
 from ..vocabulary.registry import WORDS
 from .cast import Cast
@@ -31,6 +31,7 @@ class Effects:
     def define(self, attribute: str, actors: Mask) -> None:
         self.defined[attribute] |= actors
         self.limited |= actors & (attribute in _SPEED_LIMITS)
+        self._note_entrance(attribute, actors)
 
     def note(self, lines: Iterable[st.Element], actors: Mask, partners: Mask) -> None:
         for line in lines:
@@ -54,7 +55,13 @@ class Effects:
 
     def _assign(self, attribute: str, actors: Mask) -> None:
         self.assigned[attribute] |= actors
+        self._note_entrance(attribute, actors)
         self.limited |= actors & (attribute in _SPEED_LIMITS)
+
+    def _note_entrance(self, attribute: str, actors: Mask) -> None:
+        if attribute == ENTRANCE:
+            self.mortal |= actors
+            self.teleports |= actors
 
     def sets(self, attribute: str) -> bool:
         return attribute in self.defined or attribute in self.assigned

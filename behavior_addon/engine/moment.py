@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.problems import Origin
-from ..space.arrays import Array, Floats, Indices, Mask
+from ..space.arrays import Array, Floats, Indices, Mask, Vectors
 from ..vocabulary.aspects import Aspect
 from ..vocabulary.context import Maybe, Motion
 from .resolver import Proposal
@@ -33,6 +33,7 @@ class Birth:
     rows: Indices
     creators: Indices  # -1 for the world
     values: Mapping[str, Maybe]
+    heading: Vectors | None = None  # in place of the creators'
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ class PropShape:
 
     def parked_since(self, index: float) -> int:
         """The first frame of the long rest that a keyed prop is in, or -1."""
-        return int(self._rests[min(int(index), len(self._rests) - 1)]) if self.moves else -1
+        return int(sample(self._rests, int(index))) if self.moves else -1
 
     @cached_property
     def _rests(self) -> Indices:

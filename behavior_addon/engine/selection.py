@@ -11,9 +11,12 @@ from ..space import vectors as v
 from ..space.arrays import Array, Floats, Indices, Mask, Vectors, spread, take
 from ..space.grids import Grid
 from ..space.neighbours import Pairs, pairs_between
-from ..vocabulary.context import Group, Maybe, Neighbourhood, Side, Terms
+from ..vocabulary.aspects import SPOT, Aspect
+from ..vocabulary.context import Group, Maybe, Neighbourhood, Side, Station, Terms
 from .moment import Moment
 from .roads import RoadSense
+from .stations import books
+from .stations.spots import free, offered
 from .tasks import CLOCK, Task, store, written
 from .wayfinding import way_to
 from .world import GroupView, is_planar
@@ -199,6 +202,22 @@ class Selection:
     def way_to(self, goal: Vectors | Group, terms: Terms) -> tuple[Vectors, Floats]:
         return way_to(self.moment.view, self, goal, terms)
 
+    @property
+    def nobody(self) -> Group:
+        return self.moment.view.group(self.moment.view.cast.nobody)
+
+    def station(self, aspect: Aspect) -> Station:
+        book = self.moment.view.world.books.get(aspect)
+        if book is None or (self.ids < 0).any():
+            return books.nowhere(self.count)
+        return Station(*(take(column, self.ids) for column in book.station))
+
+    def free_spots(self, spots: Group, spacing: float, *, vertices: bool) -> float:
+        view = self.moment.view
+        return len(
+            free(view.world.books.get(SPOT), offered(view, spots.id, spacing, vertices=vertices))
+        )
+
     def grids(self, field: int) -> list[Grid]:
         return [x.grid for key, x in self.moment.view.world.fields.items() if key.field == field]
 
@@ -269,7 +288,8 @@ class WorldSelection(Selection):
         if attribute == ".everyone":
             return np.full(self.count, self.moment.view.cast.everyone)
         if attribute == ".clock":
-            return np.full(self.count, self.time)
+            timing = self.moment.view.cast.shot.timing
+            return np.full(self.count, self.time - timing.first_tick * timing.dt)
         nothing = -1 if column.dtype.kind == "i" else 0
         return np.full((self.count, *column.shape[1:]), nothing, column.dtype)
 

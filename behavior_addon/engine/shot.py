@@ -17,8 +17,9 @@ from ..space.arrays import Array, Floats, Indices, Vectors
 
 MAX_ACTORS = 1_000_000
 MAX_FRAMES = 1_000_000
+MAX_PRE_ROLL = 3600  # seconds
 SHOWN = ".shown"  # an attribute of the props whose visibility is keyed
-_ADDED = "added"  # marks a field that digests skip while it is None, so older bakes stay fresh
+_ADDED = "added"  # marks a field that digests skip while None or 0, so older bakes stay fresh
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Timing:
     fps: float = 24.0
     tick_rate: float = 0.0  # ticks a second; 0 is one a frame
     seed: int = 1
+    pre_roll: float = field(default=0.0, metadata={_ADDED: True})  # seconds before the start
 
     def __post_init__(self) -> None:
         if not 0 <= self.end - self.start < MAX_FRAMES:
@@ -35,6 +37,9 @@ class Timing:
                 Origin(f"Frames {self.start} to {self.end}"),
                 f"A shot runs forwards for at most {MAX_FRAMES:,} frames. Change the range.",
             )
+        if not 0 <= self.pre_roll <= MAX_PRE_ROLL:
+            message = f"{self.pre_roll:g} is no pre-roll. Give 0 to {MAX_PRE_ROLL} seconds."
+            raise BehaviorError(Origin("pre-roll"), message)
 
     @property
     def frames(self) -> range:
@@ -47,6 +52,16 @@ class Timing:
     @property
     def frames_per_tick(self) -> float:
         return self.fps / self.tick_rate if self.tick_rate else 1.0
+
+    @property
+    def earliest(self) -> int:
+        """The frame on which the pre-roll begins."""
+        return self.start - round(self.pre_roll * self.fps)
+
+    @property
+    def first_tick(self) -> int:
+        """Tick 0 is on the first frame, so those of the pre-roll are negative."""
+        return math.floor(self.ticks_at(self.earliest))
 
     def ticks_at(self, frame: int) -> float:
         return round((frame - self.start) / self.frames_per_tick, 9)
@@ -66,6 +81,7 @@ class Prop:
     more_lines: tuple[tuple[Vectors, bool], ...] = ()  # a curve's other splines, and if closed
     attributes: Mapping[str, Floats] = field(default_factory=dict)  # tracks: `color`, or numbers
     paint: Floats | None = field(default=None, metadata={_ADDED: True})  # by vertex, -1 to 1
+    is_marker: bool = field(default=False, repr=False)  # an empty: the vertices are its extent
 
     @property
     def splines(self) -> tuple[tuple[Vectors, bool], ...]:
@@ -154,7 +170,7 @@ def digest_of(whole: object) -> str:
             digest.update((np.round(value.astype(float), 5) + 0.0).tobytes())
         elif is_dataclass(value):
             parts = ((getattr(value, x.name), x.metadata) for x in fields(value) if x.repr)
-            feed(tuple(x for x, marks in parts if x is not None or _ADDED not in marks))
+            feed(tuple(x for x, marks in parts if _ADDED not in marks or not _is_unset(x)))
         elif isinstance(value, Mapping):
             feed(tuple((key, value[key]) for key in sorted(value)))
         elif isinstance(value, tuple):
@@ -166,6 +182,10 @@ def digest_of(whole: object) -> str:
 
     feed(whole)
     return digest.hexdigest()
+
+
+def _is_unset(value: object) -> bool:
+    return value is None or (isinstance(value, int | float) and value == 0)
 
 
 def sample(track: Array, index: float) -> Array:

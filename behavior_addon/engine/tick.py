@@ -14,9 +14,11 @@ from . import body, fields, motion, resolver, sounds
 from .birth import define, with_newborn
 from .characters import parts
 from .compiler import Program
+from .entries import with_entrants
 from .moment import Moment
 from .resolver import Proposal
 from .selection import Selection
+from .stations.keeping import with_stations
 from .tasks import Firing, Task
 from .threads.company import Company
 from .threads.contacts import Contacts
@@ -157,7 +159,8 @@ def _commit(program: Program, moment: Moment, proposals: Mapping[Aspect, list[Pr
     )
     if moment.births:
         world = with_newborn(program, world, moment.births, old)
-    world = blend_with_own_animation(program, world)
+    world = blend_with_own_animation(program, with_entrants(program, world, old))
+    world = with_stations(program.cast, world, old, proposals)
     if (deposits := proposals.get(DEPOSIT, [])) or old.fields:
         ways = _ways(moment, world)
         world = replace(world, fields=fields.advanced(old.fields, deposits, ways, dt))

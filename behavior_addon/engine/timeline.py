@@ -86,8 +86,8 @@ class Timeline:
         world = blend_with_own_animation(program, first_world(program))
         self._turned: tuple[list[Array], Quaternions] | None = None  # kept while nobody turns
         self._bearings = Bearings(program.cast)
-        self._cursor = self._with_bearings(_Cursor(self.timing.start, world, world), None)
-        self._checkpoints = {self.timing.start: self._cursor}
+        self._cursor = self._with_bearings(_Cursor(self.timing.earliest, world, world), None)
+        self._checkpoints = {self.timing.earliest: self._cursor}
         self._interval = _FIRST_INTERVAL
         self._cache: OrderedDict[int, Poses] = OrderedDict()
         self._failure: tuple[int, BehaviorError] | None = None
@@ -118,7 +118,10 @@ class Timeline:
         return self._cache[self.clamp(frame)]
 
     def steps_to(self, frame: int) -> Iterator[int]:
-        """Simulate until a frame is cached, yielding each frame on the way. Safe to abandon."""
+        """Simulate until a frame is cached, yielding each frame on the way. Safe to abandon.
+
+        Those of the pre-roll are before the shot's start, and are not kept.
+        """
         frame = self.clamp(frame)
         if self._failure is not None and frame >= self._failure[0]:
             raise self._failure[1].with_traceback(None)
@@ -129,7 +132,8 @@ class Timeline:
                     self._cursor = saved
             if self._cursor.frame < frame:
                 self._advance()
-            self._keep(self._cursor)
+            if self._cursor.frame >= self.timing.start:
+                self._keep(self._cursor)
             yield self._cursor.frame
 
     def carry_over(self, old: "Timeline") -> None:
@@ -182,6 +186,8 @@ class Timeline:
         while len(self._cache) > max(0.75 * self.budget // poses.size_in_bytes, 2):
             self._cache.popitem(last=False)
         if (cursor.frame - self.timing.start) % self._interval == 0:
+            if self.timing.earliest < self.timing.start:
+                self._checkpoints.pop(self.timing.earliest, None)
             self._checkpoints[cursor.frame] = cursor
             while len(self._checkpoints) > max(0.25 * self.budget // self._checkpoint_size, 1):
                 self._interval *= 2

@@ -14,12 +14,14 @@ from ..space.neighbours import Pairs, pairs_within
 from ..space.paths import Path
 from ..space.regions import Region
 from ..space.surfaces import Joined, Spheres, Surface
+from ..vocabulary.aspects import Aspect
 from ..vocabulary.context import Maybe, Neighbourhood
 from .cast import Cast
 from .fields import Layers
 from .resolver import Proposal
 from .shot import SHOWN, sample
 from .sounds import SILENCE, Sounds
+from .stations.books import Book
 from .tasks import Table
 
 _BRUTE_FORCE_PAIRS = 200_000
@@ -84,12 +86,14 @@ class World:
     late: tuple[Proposal, ...] = ()  # made after the body had decided, and kept for the next tick
     fields: Layers = field(default_factory=dict)
     sounds: Sounds = SILENCE
+    books: Mapping[Aspect, Book] = field(default_factory=dict)  # who holds which place
 
     @property
     def size_in_bytes(self) -> int:
         arrays = sum(array.nbytes for array in (*self.columns.values(), *self.memory.values()))
         arrays += sum(2 * layer.grid.amounts.nbytes for layer in self.fields.values())
         arrays += sum(column.nbytes for column in self.sounds.columns)
+        arrays += sum(book.size_in_bytes for book in self.books.values())
         mail = sum(each.recipients.nbytes * (2 + 3 * len(each.values)) for each in self.mail)
         return arrays + mail + sum(table.size_in_bytes for table in self.tables)
 
@@ -114,6 +118,8 @@ class View:
                 if attribute in self.cast.prop_tracks:
                     props = sample(self.cast.prop_tracks[attribute], self.index)
                     props = props.astype(column.dtype, copy=False)
+                if attribute == "velocity" and self.index < 0:  # keys wait for the first frame
+                    props = np.zeros_like(props)
                 column = np.asfortranarray(np.concatenate([column, props]))
             self._things[attribute] = column
         return self._things[attribute]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..engine.props import PropShape
+from ..engine.shot import MAX_PRE_ROLL
 from ..model.expressions import Number
 from ..space import chance, rotations
 from ..space import vectors as v
@@ -311,8 +312,13 @@ def sky(stage: Stage, top: Floats, horizon: Floats, haze: float) -> None:
     fps=p.number("Frames a second.", 24, low=1, high=1000),
     tick_rate=p.number("Ticks a second; 0 is one a frame.", 0, "Hz", low=0, high=10000),
     seed=p.number("Picks the take.", 1, low=0, high=2**31 - 1),
+    pre_roll=p.number("How long to simulate before the first frame.", 0, "s", 0, MAX_PRE_ROLL),
 )
-def timing(stage: Stage, seconds: float, fps: float, tick_rate: float, seed: float) -> None:
+def timing(
+    stage: Stage, seconds: float, fps: float, tick_rate: float, seed: float, pre_roll: float
+) -> None:
     """The shot's length, rates and seed, which the command line can override."""
     end = max(round(seconds * fps), 1)
-    stage.timing = replace(stage.timing, end=end, fps=fps, tick_rate=tick_rate, seed=int(seed))
+    stage.timing = replace(
+        stage.timing, end=end, fps=fps, tick_rate=tick_rate, seed=int(seed), pre_roll=pre_roll
+    )

@@ -10,18 +10,20 @@ from . import (
     driving,
     fields,
     flocking,
+    formations,
     maths,
     mechanics,
     pursuit,
     roaming,
     sensors,
     signals,
+    spots,
     vehicle,
     walls,
 )
 
 # Importing these modules declares their words. The reference lists the topics in this order.
 TOPICS = (
-    *(pursuit, roaming, avoidance, walls, flocking, crowds, body, mechanics, bearings),
-    *(clips, vehicle, driving, sensors, fields, channels, maths, signals),
+    *(pursuit, roaming, avoidance, walls, flocking, crowds, spots, formations, body),
+    *(mechanics, bearings, clips, vehicle, driving, sensors, fields, channels, maths, signals),
 )

@@ -36,5 +36,10 @@ REST = Aspect("rest", Policy.BLEND)  # (n, 1); only who asks for it matters
 CLIP = Aspect("clip", Policy.PRIORITY)  # settled for each body part; see `engine.characters`
 GAZE = Aspect("gaze", Policy.BLEND)  # (n, 4): the point, and the limit in radians
 ROOM = Aspect("room", Policy.BLEND)  # (n, 5): the id of a group; sight, ahead, margin and headway
+# Each actor's highest request for a place is settled as the tick ends; see `engine.stations`.
+SPOT = Aspect("spot", Policy.PRIORITY)  # (n, 6): a group; spacing, vertices, pick, number and turn
+QUEUE = Aspect("queue", Policy.PRIORITY)  # (n, 2): a group, and the spacing
+# (n, 8): the leader or -1; a party's size and number; shape, abreast, spots, walls and spacing
+FORMATION = Aspect("formation", Policy.PRIORITY)
 
 LIMIT_NAMES = ("max_speed", "min_speed", "max_acceleration", "turn_rate")

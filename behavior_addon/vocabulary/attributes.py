@@ -5,6 +5,7 @@ from .aspects import Policy
 from .parameters import Kind, Parameter, choice, metres, number, own, seconds, speed, truth, vector
 
 LAMPS = ("off", "red", "amber", "green")
+ENTRANCE = "enters_at"
 DRIVEN = ("steering_angle", "odometer")  # what `drive` sets
 
 
@@ -30,6 +31,12 @@ ATTRIBUTES = {
         "The steepest ground it walks. Below 90, it also keeps from edges.", 90, "deg", 0, 90
     ),
     "step_height": metres("The highest step it takes, if that is over its radius.", _sizes(0.2)),
+    ENTRANCE: Parameter(
+        Kind.GROUP, "Meshes or empties to come in at. Until then, and once eliminated, it waits."
+    ),
+    "entry_rate": number("How many of its kin come in each second.", 1, "Hz", low=0),
+    "entry_group": number("How many come in together.", 1, low=1),
+    "entry_limit": number("How often it may come in; 0 is without end.", 0, low=0),
     "tilt": number("How far it tilts with the ground's slope.", 1, low=0, high=1),
     "combine": choice("How steering forces combine.", *(policy.value for policy in Policy)),
     "time_scale": number("How fast its own clock runs, for its motion and its waits.", 1, low=0),

@@ -1,6 +1,6 @@
 """What a word's function is given. The engine provides these; all arrays have a row per actor."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -16,6 +16,7 @@ from ..space.regions import Region
 from ..space.surfaces import Surface
 from ..space.traffic import Traffic
 from ..space.vectors import scaled, stack
+from .aspects import Aspect
 
 
 class Maybe(NamedTuple):
@@ -23,6 +24,29 @@ class Maybe(NamedTuple):
 
     data: Array
     present: Mask | None = None
+
+
+@dataclass(frozen=True)
+class Joint:
+    """What an action proposes for its own aspect, and with that for others."""
+
+    own: Maybe
+    others: Mapping[Aspect, Maybe]
+
+    def also(self, aspect: Aspect, value: Array) -> "Joint":
+        return Joint(self.own, {**self.others, aspect: Maybe(value)})
+
+
+class Station(NamedTuple):
+    """The place that each actor has been given: a spot, or one in a queue or a formation."""
+
+    asked: Mask  # on the last tick
+    number: Indices  # -1 for none
+    position: Vectors  # for the actor's origin
+    velocity: Vectors
+    heading: Vectors
+    head: Indices  # of a formation, as a thing id
+    pace: Floats  # of a party
 
 
 @dataclass(frozen=True)
@@ -195,6 +219,8 @@ class Actors(Protocol):
     def road(self) -> Road: ...
     @property
     def site(self) -> int: ...
+    @property
+    def nobody(self) -> Group: ...
 
     def __getitem__(self, attribute: str) -> Array:
         """A built-in attribute."""
@@ -210,6 +236,12 @@ class Actors(Protocol):
 
     def way_to(self, goal: Vectors | Group, terms: Terms) -> tuple[Vectors, Floats]:
         """The direction to a point or into an area, and about how far that is."""
+
+    def station(self, aspect: Aspect) -> Station:
+        """The places that the last tick's requests were given."""
+
+    def free_spots(self, spots: Group, spacing: float, *, vertices: bool) -> float:
+        """How many nobody holds."""
 
     def grids(self, field: int) -> list[Grid]:
         """The layers that add up to a field, as they were at the tick's start."""

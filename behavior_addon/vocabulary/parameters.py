@@ -34,6 +34,7 @@ class Parameter:
     maximum: float = math.inf
     choices: tuple[str, ...] = ()
     needs_curve: bool = False
+    needs_objects: bool = False  # actors alone will not do
     may_be_empty: bool = False  # otherwise a group whose actors are all gone is absent
     by_movement: bool = False  # the function gets planar actors and the others separately
 
@@ -98,6 +99,10 @@ def target(doc: str, default: Expression | None = None) -> Parameter:
 
 def group(doc: str, default: Expression | None = None) -> Parameter:
     return Parameter(Kind.GROUP, doc, default)
+
+
+def optional_group(doc: str) -> Parameter:
+    return Parameter(Kind.GROUP, doc, Name("nobody"), may_be_empty=True)
 
 
 def obstacles() -> Parameter:

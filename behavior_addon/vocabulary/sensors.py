@@ -29,7 +29,7 @@ _ATTEMPTS = 40
 
 @sensor(Kind.NUMBER)
 def time(me: Actors) -> Floats:
-    """Seconds since the shot's first frame."""
+    """Seconds since the shot's first frame. It is negative during a pre-roll."""
     return np.full(me.count, me.time)
 
 
@@ -41,7 +41,7 @@ def dt(me: Actors) -> Floats:
 
 @sensor(Kind.NUMBER)
 def clock(me: Actors) -> Floats:
-    """Seconds on the actor's own clock, since the shot began or it was created."""
+    """Seconds on the actor's own clock, since the shot or its pre-roll began, or it came in."""
     return me[".clock"]
 
 

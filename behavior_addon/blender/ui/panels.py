@@ -216,6 +216,7 @@ class BEHAVIOR_PT_simulation(Tab):
     def draw(self, context: Context) -> None:
         layout, own = self.layout, settings(context.scene)
         layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(own, "pre_roll")
         layout.prop(own, "tick_rate")
         layout.prop(own, "cache_size")
         layout.prop(own, "use_range")
