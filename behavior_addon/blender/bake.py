@@ -1,9 +1,9 @@
-"""Bake a scene's actors to plain keys, and take the bake off again."""
+"""Bake a scene's actors to plain keys or instances, and take the bake off again."""
 
 import json
 import math
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -17,13 +17,17 @@ from .bodies import Family
 from .channels import Take
 from .characters.members import model_of
 from .drafts import Draft, Makers, draft_of
+from .instances import baking, converting, holders, sizes
+from .instances.crowd import Crowd
+from .instances.reels import Recording
+from .instances.sizes import Size
 from .key_making import KeyMaker, LimbKeyMaker, Tolerance
 from .properties import has_settings, settings, shot_frames, without_reactions
 from .roster import call_roll
 from .sampling import own_frame_changes
 from .session import Setup, session_of
 
-MAX_KEYS = 200_000_000  # about 15 GB
+FORMS = ("keys", "instances")
 _SIMULATION_SHARE = 0.7
 
 
@@ -36,6 +40,7 @@ class BakeOptions:
     replace_edited: bool = False
     with_created: bool = True  # those that `objects` create, which are hidden and hard to select
     open_ended: bool = False  # more frames will follow, so a limb that has not moved yet may
+    form: str | None = None  # one of `FORMS`, which populations then take on; None keeps theirs
 
 
 def bake(scene: Scene, options: BakeOptions) -> Generator[float, None, int]:
@@ -45,18 +50,68 @@ def bake(scene: Scene, options: BakeOptions) -> Generator[float, None, int]:
     """
     for _ in session_of(scene).prepare(scene):
         yield 0.0
-    return (yield from bake_as_read(scene, session_of(scene).outcome(), options))
+    setup = session_of(scene).outcome()
+    _refuse_too_large(scene, setup, options)
+    crowds = baking.chosen_crowds(setup, options.objects, None) if options.form == "keys" else []
+    if not crowds:
+        return (yield from bake_as_read(scene, setup, options))
+    with converting.as_objects(scene, crowds) as undo:
+        for _ in session_of(scene).prepare(scene):
+            yield 0.0
+        setup, keys = session_of(scene).outcome(), {crowd.key for crowd in crowds}
+        if options.objects is not None:
+            made = (obj for x in setup.reading.crowds if x.key in keys for obj in x.objects)
+            options = replace(options, objects=options.objects.union(made))
+        count = yield from bake_as_read(scene, setup, options)
+        undo.pop_all()
+    holders.take_off(crowd.holder for crowd in crowds if crowd.holder)
+    holders.delete(x.holder for x in crowds if x.holder and holders.is_spare(x.holder))
+    return count
+
+
+def size_of(scene: Scene, setup: Setup, options: BakeOptions) -> Size:
+    """What a bake would come to."""
+    if options.form not in (None, *FORMS):
+        raise BehaviorError(Origin(), f"{options.form!r} is no form. Give 'keys' or 'instances'.")
+    crowds, chosen = baking.chosen_crowds(setup, options.objects, options.form), None
+    if options.objects is not None:
+        rows, chosen = setup.reading.rows, np.zeros(len(setup.reading.instanced), bool)
+        chosen[[rows[x] for x in chosen_objects(scene, setup, options) if x in rows]] = True
+        for crowd in crowds:
+            chosen[crowd.rows] |= crowd.drawn
+    instanced = [] if options.form == "keys" else crowds
+    return sizes.size_of(setup, len(_frames(scene, options)), instanced, chosen)
+
+
+def _refuse_too_large(scene: Scene, setup: Setup, options: BakeOptions) -> None:
+    size = size_of(scene, setup, options)
+    if size.keys > sizes.MAX_KEYS:
+        mend = "Shorten it, or bake it as instances." if setup.reading.crowds else "Shorten it."
+        message = f"This bake needs {size.keys:,} keys, over the limit of {sizes.MAX_KEYS:,}."
+        raise BehaviorError(Origin(scene.name), f"{message} {mend}")
+    if size.instance_bytes > sizes.MAX_BYTES:
+        message = f"This bake needs {size}, over the limit of {sizes.MAX_BYTES / 1e9:g} GB."
+        raise BehaviorError(Origin(scene.name), f"{message} Shorten it, or lower the count.")
 
 
 def bake_as_read(scene: Scene, setup: Setup, options: BakeOptions) -> Generator[float, None, int]:
     frames = _frames(scene, options)
     chosen = chosen_objects(scene, setup, options)
-    _refuse_unbakeable(scene, setup, chosen, frames, options)
-    poses = yield from _simulate(scene, setup, frames)
-    take = setup.channels.take(setup.timeline, frames, setup.channels.starts(), poses)
-    makers = key_makers(setup, take, _tolerance(setup, options))
+    crowds = baking.chosen_crowds(setup, options.objects, options.form)
+    _refuse_unbakeable(scene, setup, chosen, crowds, options)
+    crowds = [] if options.open_ended else crowds  # a reel cannot be added to
+    leaving = {x for crowd in crowds if not crowd.is_instanced for x in converting.leaving(crowd)}
+    parts = (part for actor in leaving for part in (actor, *setup.reading.family.below(actor)))
+    gone = set(animation.with_shape_keys(parts))
+    chosen = [obj for obj in chosen if obj not in gone]
+    count = len(set(chosen) & set(setup.reading.objects)) + len(leaving)
     drafts: list[Draft] = []
+    recordings = baking.recordings_of(scene, setup, crowds, frames)
     try:
+        poses = yield from _simulate(scene, setup, frames, recordings)
+        if chosen:
+            take = setup.channels.take(setup.timeline, frames, setup.channels.starts(), poses)
+            makers = key_makers(setup, take, _tolerance(setup, options))
         for obj in chosen:
             recent = drafts[-4:]
             drafts.append(
@@ -65,20 +120,27 @@ def bake_as_read(scene: Scene, setup: Setup, options: BakeOptions) -> Generator[
             yield _SIMULATION_SHARE + (1 - _SIMULATION_SHARE) * len(drafts) / len(chosen)
     except BaseException:
         bpy.data.batch_remove([draft.action for draft in drafts])
+        for recording in recordings:
+            recording.abandon()
         raise
     _install(scene, setup, drafts, options)
-    return len(set(chosen) & set(setup.reading.objects))
+    baking.install(scene, setup, recordings, alone=options.objects is None)
+    session_of(scene).changed = True
+    return count + sum(int(crowd.drawn.sum()) for crowd in crowds)
 
 
 def _simulate(
-    scene: Scene, setup: Setup, frames: range
+    scene: Scene, setup: Setup, frames: range, recordings: list[Recording]
 ) -> Generator[float, None, dict[int, Poses]]:
     start, poses = setup.timeline.timing.earliest, {}
     try:
         for frame in setup.channels.frames_needed(frames):
             for reached in setup.timeline.steps_to(frame):
                 yield _SIMULATION_SHARE * (reached - start) / (frames.stop - start)
-            poses[frame] = setup.timeline.poses(frame)
+            poses[frame] = setup.channels.own(setup.timeline.poses(frame))
+            for recording in recordings if frame in frames else ():
+                recording.add(frame)
+                yield _SIMULATION_SHARE * (frame - start) / (frames.stop - start)
     except BehaviorError as error:
         session_of(scene).run_error = error
         raise
@@ -121,23 +183,19 @@ def _frames(scene: Scene, options: BakeOptions) -> range:
 
 
 def _refuse_unbakeable(
-    scene: Scene, setup: Setup, chosen: list[Object], frames: range, options: BakeOptions
+    scene: Scene, setup: Setup, chosen: list[Object], crowds: list[Crowd], options: BakeOptions
 ) -> None:
     if not options.tolerance >= 0:
         raise BehaviorError(
             Origin(), f"{options.tolerance} is no tolerance. Give 0 or more metres."
         )
-    if not chosen:
+    if not (chosen or crowds):
         mend = (
             "Select some actors."
-            if setup.reading.objects
+            if setup.reading.instanced.size
             else "Give an object a behavior, or raise a count."
         )
         raise BehaviorError(Origin(scene.name), f"There are no actors to bake. {mend}")
-    joints = sum(len(x.blocks) * len(x.bones) for x in setup.channels.limbs.sheets)
-    if (count := (6 * len(setup.reading.objects) + 4 * joints) * len(frames)) > MAX_KEYS:
-        message = f"This bake needs {count:,} keys, over the limit of {MAX_KEYS:,}. Shorten it."
-        raise BehaviorError(Origin(scene.name), message)
     for obj in chosen:
         if obj.animation_data and obj.animation_data.use_tweak_mode:
             raise BehaviorError(Origin(obj.name), "An NLA strip is being edited. Leave tweak mode.")
@@ -184,7 +242,6 @@ def _install(scene: Scene, setup: Setup, drafts: list[Draft], options: BakeOptio
     # No frame change here: Blender evaluates a newly assigned action on its next update.
     for obj in baked_objects(scene):
         animation.attach_bake(obj)
-    session_of(scene).changed = True
 
 
 def inputs_of(setup: Setup, objects: Iterable[Object]) -> Iterator[tuple[Object, str]]:
@@ -198,22 +255,28 @@ def inputs_of(setup: Setup, objects: Iterable[Object]) -> Iterator[tuple[Object,
 
 def is_stale(scene: Scene, setup: Setup) -> bool:
     """Whether any bake was made from other inputs than the scene has now."""
-    return any(settings(obj).bake.inputs != x for obj, x in inputs_of(setup, baked_objects(scene)))
+    made = inputs_of(setup, baked_objects(scene))
+    return any(settings(obj).bake.inputs != x for obj, x in made) or baking.is_stale(scene, setup)
+
+
+def has_any(scene: Scene) -> bool:
+    return any(map(animation.has_bake, scene.objects)) or bool(holders.baked_crowds(scene))
 
 
 def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:
     """Take off the bakes of some objects, or of all, and give them back the user's animation."""
-    baked = baked_objects(scene)
+    baked, crowds = baked_objects(scene), holders.baked_crowds(scene)
     if objects is not None:
         chosen, family = set(objects), Family(scene.objects)
         for actor in created.belonging_to(call_roll(scene), chosen):
             chosen |= {actor, *family.below(actor)}
         for actor in [x for x in chosen if model_of(x) or (has_settings(x) and settings(x).puppet)]:
             chosen |= set(animation.with_shape_keys([actor, *family.below(actor)]))
-        baked = [obj for obj in baked if obj in chosen]
+        baked, crowds = ([obj for obj in each if obj in chosen] for each in (baked, crowds))
     take_off(baked)
+    holders.take_off(crowds)
     created.dismiss_orphans(scene)
-    if not baked_objects(scene):
+    if not has_any(scene):
         settings(scene).show = "LIVE"
     refresh(scene)
 
@@ -225,6 +288,7 @@ def switch(scene: Scene) -> None:
             animation.attach_bake(obj)
         else:
             animation.detach_bake(obj)
+    baking.switch(scene, baked=settings(scene).show == "BAKED")
     refresh(scene)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 import bpy
 import numpy as np
@@ -115,7 +116,7 @@ def population_of(
         ahead * np.where(scale < 0, -1, 1),
         up,
         *dimensions(bounds, scale, up),
-        color=np.array([_own_color(obj) for obj in objects]),
+        color=np.array(list(map(cache(_own_color), objects))),
         stack=(),
         bounds=np.sort(bounds.reshape(-1, 2, 3) * scale[:, None], axis=1),
     )

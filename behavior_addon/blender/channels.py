@@ -62,7 +62,7 @@ class Take:
 
 
 class Channels:
-    """The properties that a program writes in a scene."""
+    """The properties that a program writes in a scene. Rows count only actors with objects."""
 
     def __init__(self, scene: Scene, reading: Reading, program: Program) -> None:
         self._reading, render = reading, scene.render
@@ -74,9 +74,11 @@ class Channels:
         self._lead = 1 - self.cut if render.use_motion_blur and not always_open else 0.0
         self.channels: list[Channel] = []
         self.limbs = Limbs(reading, program)
+        self.created = program.cast.created[reading.object_rows]
         if reading.mounts is None:
             return
-        modes, outputs = np.array(reading.mounts.modes), program.outputs
+        modes, rows = np.array(reading.mounts.modes), reading.object_rows
+        outputs = {name: actors[rows] for name, actors in program.outputs.items()}
         self._add("location", np.ones(len(modes), bool), "position")
         for mode in dict.fromkeys(reading.mounts.modes):
             self._add(data_paths.ROTATION_PATHS.get(mode, "rotation_euler"), modes == mode, mode)
@@ -85,9 +87,8 @@ class Channels:
         self._add("scale", outputs.get("scale", nobody), "scale")
         self._add("color", outputs.get("color", nobody), "color", with_parts=True)
         self._add("hide_viewport", hidden, "visible", with_parts=True)
-        self._add(
-            "hide_render", hidden | program.teleports & self.blinks, "visible", with_parts=True
-        )
+        blinking = program.teleports[rows] & self.blinks
+        self._add("hide_render", hidden | blinking, "visible", with_parts=True)
         for name in (name for name in outputs if name not in (*LOOKS, "lamp")):
             self._add(f'["{name}"]', outputs[name], name)
         for each in fittings_of(reading, program):
@@ -128,6 +129,26 @@ class Channels:
         """The frames whose poses go into a take."""
         return range(frames.start - self.blinks, frames.stop + self.blinks)
 
+    def own(self, poses: Poses) -> Poses:
+        """Only what a take needs, which is nothing of the instances."""
+        rows = self._reading.object_rows
+        if len(rows) == len(poses.present):
+            return poses
+        return Poses(
+            poses.position[rows],
+            poses.rotation[rows],
+            poses.velocity[rows],
+            poses.jumps[rows],
+            {name: x[rows] for name, x in poses.attributes.items()},
+            poses.present[rows],
+            script=None,
+            states=(),
+            relations=(),
+            signals=(),
+            places=(),
+            bearings=self.limbs.own(poses.bearings),
+        )
+
     def take(
         self,
         timeline: Timeline,
@@ -137,14 +158,17 @@ class Channels:
     ) -> Take:
         """The values on some frames. Rotations carry on smoothly from those in `before`.
 
-        A caller that has the poses passes them as `known`, since the timeline may have let them go.
+        A caller that has the poses passes their `own` as `known`, since the timeline may
+        have let them go.
         """
-        known = known or {frame: timeline.poses(frame) for frame in self.frames_needed(frames)}
+        known = known or {x: self.own(timeline.poses(x)) for x in self.frames_needed(frames)}
         poses = [known[frame] for frame in frames]
         indices = np.array([timeline.clamp(frame) for frame in frames]) - timeline.timing.start
         mounts = self._reading.mounts
-        assert mounts is not None
         present = np.array([each.present for each in poses])
+        if mounts is None:
+            nobody = np.zeros(0, np.intp)
+            return Take(frames, [], Cuts(nobody, nobody, *np.zeros((2, 0, 3))), present, [])
         position = _from_birth(_stacked([each.position for each in poses]), present)
         rotation = _from_birth(_stacked([each.rotation for each in poses]), present)
         rotation = mounts.to_rotation(rotation, indices)

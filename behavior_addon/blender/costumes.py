@@ -12,7 +12,7 @@ from .characters import puppets
 from .copies import Copier
 from .properties import has_settings, settings
 
-_HUES = 12  # meshes for a look whose actors differ in colour
+VARIANTS = meshes.GAITS  # of a look whose actors differ in colour or in their beat
 
 
 class Costume:
@@ -67,7 +67,7 @@ class Costume:
         return twins
 
     def _puppet(self, serial: int, collection: Collection) -> list[Object]:
-        look, hue = self._look, serial % _HUES if self._look.hues else 0
+        look, hue = self._look, serial % VARIANTS if self._look.hues else 0
         if hue in self._firsts:
             whole = self._copied(self._firsts[hue], serial, collection)
             whole[1].name = f"{look.puppet.title()} Body.{serial:03d}"

@@ -5,7 +5,7 @@ is deleted, unless it is part of a bake: then it stays until that bake goes.
 """
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,6 +30,7 @@ class Nursery:
     start: Mapping[str, Any]  # the values of some of their properties
     make: Callable[[int, Collection], list[Object]]  # an actor and its parts, given its serial
     parent: Collection  # where their collection goes
+    model: Object | None = None  # the user's object that they are copies of
 
 
 def key_of(layer: Any, class_name: str = "") -> str:
@@ -44,7 +45,9 @@ def is_created(obj: Object) -> bool:
     return any(has_settings(x) and settings(x).created for x in (obj, *ancestors(obj)))
 
 
-def cast(scene: Scene, nursery: Nursery, count: int, members: list[Object]) -> list[Object]:
+def cast(
+    scene: Scene, nursery: Nursery, serials: Sequence[int], members: list[Object]
+) -> list[Object]:
     """An object for each serial, given the `members` that there are. Any others are left over."""
     kept: dict[int, Object] = {}
     outdated, made_to = [], json.dumps({"likeness": nursery.likeness, "start": nursery.start})
@@ -52,7 +55,7 @@ def cast(scene: Scene, nursery: Nursery, count: int, members: list[Object]) -> l
         own = settings(actor)
         if own.serial in kept:
             _release(actor)
-        elif own.serial >= count:
+        elif own.serial not in serials:
             continue
         elif own.generated == made_to or json.loads(own.generated)["likeness"] == nursery.likeness:
             kept[own.serial] = actor
@@ -60,13 +63,13 @@ def cast(scene: Scene, nursery: Nursery, count: int, members: list[Object]) -> l
             outdated.append(actor)
     if outdated:
         baked_state.delete_actors(outdated, Family())
-    if missing := [serial for serial in range(count) if serial not in kept]:
+    if missing := [serial for serial in serials if serial not in kept]:
         collection = _collection(scene, nursery)
         kept |= {serial: _made(nursery, serial, collection) for serial in missing}
     for actor in (actor for actor in kept.values() if settings(actor).generated != made_to):
         home.set_start(actor, nursery.start)
         settings(actor).generated = made_to
-    return [kept[serial] for serial in range(count)]
+    return [kept[serial] for serial in serials]
 
 
 def _made(nursery: Nursery, serial: int, collection: Collection) -> Object:

@@ -16,6 +16,7 @@ from ..model.problems import BehaviorError, Origin, suggest
 from ..stage.sets import own_timing
 from . import animation, conversion, scene_texts, set_objects, sources, stacks, texts, versions
 from .characters import stand_ins
+from .instances.stored import AUTO
 from .properties import settings, source_of, stack_of
 from .reader import timing_of
 from .roster import call_roll
@@ -63,13 +64,15 @@ def add_scene_text(
     return layer
 
 
-def new_file(source: Source, options: Options, character: Path | None = None) -> Scene:
+def new_file(
+    source: Source, options: Options, character: Path | None = None, form: str = AUTO
+) -> Scene:
     """Start an empty file, and build a text's scene in it, ready to render."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene = bpy.context.scene
     scene.world = None
     layer = add_scene_text(scene, source, options, take_timing=True)
-    document, _ = sources.of(layer)
+    document, layer.form = sources.of(layer)[0], form
     if character is not None:
         stand_ins.cast_file(scene, layer, character)
     camera = scene_texts.stage_of(document, options.values(document), timing_of(scene)).camera

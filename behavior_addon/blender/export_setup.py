@@ -11,6 +11,7 @@ from ..model.problems import Origin, Problem
 from ..space.arrays import Floats
 from . import data_paths, keys, versions
 from .bodies import ancestors
+from .instances.holders import is_crowd
 
 _SPECK = 1e-4  # a scale that cannot be seen, but whose matrix can still be inverted
 
@@ -152,6 +153,7 @@ def _rendered(scene: Scene) -> list[Object]:
         if not (layer.exclude or layer.collection.hide_render):
             layers += layer.children
             shown.update(x for x in layer.collection.objects if _ever_renders(x, scene))
+    shown = {obj for obj in shown if not is_crowd(obj)}
     rigs = (getattr(x, "object", None) for y in shown for x in y.modifiers if x.type == "ARMATURE")
     shown.update(list(filter(None, rigs)))
     shown.update([above for obj in shown for above in ancestors(obj)])

@@ -12,11 +12,13 @@ from bpy.types import Scene
 from ..model.problems import BehaviorError, Origin, Problem
 from . import animation, bake, export_setup, fbx_order, file_formats
 from .baked_state import baked_objects, covers, take_off
+from .instances import baking, converting, holders, sizes
 from .properties import settings, shot_frames
 from .sampling import finish
 from .session import prepared, uses_behaviors
 
 SUFFIXES = (".glb", ".gltf", ".fbx", ".abc", ".usdc", ".usda")
+MOST_REALISED, _MOST_REALISED_KEYS = 5000, 30_000_000
 _FAILED = "Blender could not export ({reason}). Check the folder and its free space."
 
 
@@ -35,8 +37,34 @@ def export(scene: Scene, path: Path) -> list[Problem]:
     if scene != bpy.context.scene:
         message = "Blender exports only the scene that is showing. Switch to this one."
         raise BehaviorError(Origin(scene.name), message)
-    with _baked(scene) as warnings:
-        return warnings + write(scene, path)
+    with realised(scene, path) as notes, _baked(scene) as warnings:
+        return notes + warnings + write(scene, path)
+
+
+@contextmanager
+def realised(scene: Scene, path: Path) -> Iterator[list[Problem]]:
+    """Every instance is an object for a moment, since none of the formats can play a crowd."""
+    setup = prepared(scene) if holders.crowds_in(scene) else None
+    if setup is None or not (crowds := [x for x in setup.reading.crowds if x.is_instanced]):
+        yield []
+        return
+    here, count = Origin(scene.name), sum(int(x.drawn.sum()) for x in crowds)
+    cannot = f"A {path.suffix.lower()} file cannot hold moving instances"
+    size = sizes.size_of(setup, len(_frames(scene)), [])
+    if count > MOST_REALISED or size.keys > _MOST_REALISED_KEYS:
+        message = f"{cannot}, and these {count:,} are too heavy as objects: {size}."
+        raise BehaviorError(here, f"{message} Export fewer actors or frames, or use the .blend.")
+    if baking.is_stale(scene, setup):
+        message = f"{cannot}, and objects would not match their stale bake. Bake again or clear it."
+        raise BehaviorError(here, message)
+    with converting.as_objects(scene, crowds):
+        yield [Problem(here, f"{cannot}, so {count:,} were exported as objects.", "warning")]
+    scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+
+
+def _frames(scene: Scene) -> range:
+    shot = shot_frames(scene)
+    return range(max(scene.frame_start, shot[0]), min(scene.frame_end, shot[-1]) + 1) or shot
 
 
 def write(scene: Scene, path: Path) -> list[Problem]:
@@ -74,8 +102,7 @@ def _baked(scene: Scene) -> Iterator[list[Problem]]:
         yield []
         return
     setup, own, before = prepared(scene), settings(scene), set(baked_objects(scene))
-    shown, shot, warnings = own.show, shot_frames(scene), []
-    frames = range(max(scene.frame_start, shot[0]), min(scene.frame_end, shot[-1]) + 1) or shot
+    shown, frames, warnings = own.show, _frames(scene), []
     fault = ""
     if bake.is_stale(scene, setup):
         fault = "The bake is stale"

@@ -45,7 +45,7 @@ def with_axles(
 
 
 def fittings_of(reading: Reading, program: Program) -> Iterator[Fitting]:
-    outputs = program.outputs
+    outputs = {name: actors[reading.object_rows] for name, actors in program.outputs.items()}
     if DRIVEN[0] in outputs:
         yield from _wheels(reading, program, np.flatnonzero(outputs[DRIVEN[0]]))
     if "lamp" in outputs:
@@ -54,7 +54,10 @@ def fittings_of(reading: Reading, program: Program) -> Iterator[Fitting]:
 
 def _wheels(reading: Reading, program: Program, rows: Indices) -> Iterator[Fitting]:
     assert reading.mounts is not None
-    forward, up = (program.cast.column(name, np.zeros((0, 3))) for name in ("forward", "up"))
+    forward, up = (
+        program.cast.column(name, np.zeros((0, 3)))[reading.object_rows]
+        for name in ("forward", "up")
+    )
     scale = reading.mounts.world_scale[0]
     by_row = {
         row: wheels_of(reading.objects[row], reading.family, scale[row], forward[row], up[row])

@@ -14,6 +14,7 @@ from ..model.problems import BehaviorError
 from . import animation, bake, chunks, overrides, record
 from .characters import clip_edits
 from .dependencies import GEOMETRY_EDITS
+from .instances import holders
 from .nodes import edits, reading, settling
 from .nodes.specs import TREES
 from .properties import settings, shot_frames, stack_of
@@ -49,7 +50,8 @@ def _is_rendering() -> bool:
 
 def _has_live_actors(scene: Scene) -> bool:
     roll = call_roll(scene)
-    waiting = stack_of(scene) and not (roll.troupes or roll.created)
+    waiting = stack_of(scene) and not (roll.troupes or roll.created or roll.crowds)
+    waiting = waiting or not all(map(holders.plays_bake, roll.crowds.values()))
     return bool(waiting) or any(
         not animation.plays_bake(obj) for obj in (*roll.actors, *_posed(roll.marked))
     )
@@ -222,7 +224,8 @@ def _light_editors(scene: Scene) -> None:
     """Blender draws a node editor neither for a new frame nor for another active actor."""
     global _lit
     active = bpy.context.view_layer.objects.active
-    before, _lit = _lit, (scene.frame_current, active and active.session_uid)
+    picked = holders.is_crowd(active) and settings(active).crowd.picked
+    before, _lit = _lit, (scene.frame_current, active and active.session_uid, picked)
     if before != _lit:
         _redraw_editors()
 

@@ -9,14 +9,15 @@ from ..engine.timeline import Timeline
 from ..space.arrays import Array
 from . import animation, data_paths, home
 from .channels import CUT_WIDTH, Channels, Take
+from .instances.preview import Preview
 from .properties import settings
 
 
 class Live:
-    """Writes poses to the objects that do not play a bake."""
+    """Writes poses to the objects and crowds that do not play a bake."""
 
-    def __init__(self, channels: Channels, timeline: Timeline) -> None:
-        self._channels, self._timeline = channels, timeline
+    def __init__(self, channels: Channels, timeline: Timeline, preview: Preview) -> None:
+        self._channels, self._timeline, self.preview = channels, timeline, preview
         self._starts = channels.starts()
         self._paths = {
             x: paths for x, paths in channels.paths().items() if not animation.plays_bake(x)
@@ -39,7 +40,7 @@ class Live:
 
     @property
     def objects(self) -> list[Object]:
-        return list(self._paths)
+        return [*self._paths, *self.preview.holders]
 
     def reveal(self, frame: float) -> bool:
         """Unhide the animated objects that a frame shows. True if there were any.
@@ -73,11 +74,12 @@ class Live:
 
     def show(self, frame: float) -> None:
         """Between frames, give what the baked curves would, so that motion blur is the same."""
+        self.preview.show(frame)
         if not self._paths:
             return
         frame, take = self._take(frame)
         whole = math.floor(frame)
-        posed = take.present.any(axis=0) | ~self._timeline.program.cast.created
+        posed = take.present.any(axis=0) | ~self._channels.created
         for channel, values, targets in zip(
             self._channels.channels, take.values, self._targets, strict=True
         ):

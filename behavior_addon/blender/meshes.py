@@ -16,7 +16,7 @@ from ..stage.shapes import Shape
 from . import versions
 
 _COLORS = "Color"
-_GAITS = 12  # meshes for one look, each at its own phase and pace, so that no flock beats in time
+GAITS = 12  # meshes for one look, each at its own phase and pace, so that no flock beats in time
 _STROKE_KEYS = 8
 
 
@@ -87,7 +87,7 @@ class Wardrobe:
         self._made: dict[int, Mesh] = {}
 
     def mesh(self, serial: int) -> Mesh:
-        gait = serial % _GAITS
+        gait = serial % GAITS
         if gait not in self._made:
             self._made[gait] = self._make(gait)
         return self._made[gait]
@@ -119,7 +119,7 @@ class Wardrobe:
             key.slider_min = -1
             for step in range(_STROKE_KEYS + 1):
                 key.value = np.sin(2 * np.pi * (step / _STROKE_KEYS + quarter / 4))
-                key.keyframe_insert("value", frame=period * (step / _STROKE_KEYS + gait / _GAITS))
+                key.keyframe_insert("value", frame=period * (step / _STROKE_KEYS + gait / GAITS))
         data = mesh.shape_keys.animation_data
         for curve in versions.curves_of(data.action, versions.slot_of(data)):
             curve.modifiers.new("CYCLES")

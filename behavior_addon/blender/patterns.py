@@ -74,7 +74,7 @@ class Patterns:
             }
             likeness = yield from self._likeness(whole)
             make, root = _Maker(self._owner, whole), self._scene.collection
-            found.append((pattern, Nursery(key, pattern.name, likeness, start, make, root)))
+            found.append((pattern, Nursery(key, pattern.name, likeness, start, make, root, model)))
         return found
 
     def _model(

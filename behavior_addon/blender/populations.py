@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,7 +18,7 @@ from ..model.expressions import Truth
 from ..model.problems import BehaviorError, Origin, suggest
 from ..space import chance, rotation_modes, rotations
 from ..space import vectors as v
-from ..space.arrays import Floats
+from ..space.arrays import Floats, Indices
 from ..stage.production import facing, sampler_for
 from . import (
     animation,
@@ -34,6 +35,8 @@ from . import (
 )
 from .characters.members import model_of
 from .copies import POSE_PATHS, Copier
+from .instances import forms, holders, starts
+from .instances.starts import Starts
 from .properties import (
     has_settings,
     is_character,
@@ -81,7 +84,7 @@ def configure(scene: Scene, owner: Object, **choices: Any) -> None:
             for name, value in choices.items():
                 setattr(plan, name, value)
             changed = {name for name in choices if getattr(plan, name) != before[name]}
-            update(scene, owner, rescatter=bool(changed - {"count"}))
+            update(scene, owner, rescatter=bool(changed - {"count", "form"}))
         except BehaviorError:
             for name, value in before.items():
                 setattr(plan, name, value)
@@ -95,19 +98,22 @@ def update(scene: Scene, owner: Object, *, rescatter: bool = False, rebuild: boo
     """
     stacks.enlist(scene, [owner])
     plan, copies = settings(owner).population, copies_of(owner)
-    originals = _originals(owner)
-    first = 0 if plan.looks else 1  # without looks, the owner itself is actor 0
-    wanted = range(first, plan.count)
+    originals, instanced = originals_of(owner), forms.is_instanced(plan, plan.count, len(copies))
+    if plan.starts and plan.looks and [x.object for x in plan.models] != originals:
+        rescatter = True  # its instances are to look like others, which may differ in size
+    wanted = np.arange(0 if plan.looks else 1, plan.count)  # without looks, the owner is actor 0
     spare = roster.FIRST_SPARE_SERIAL
-    going = {n: x for n, x in copies.items() if rebuild or (n not in wanted and n < spare)}
+    going = {n: x for n, x in copies.items() if rebuild or plan.count <= n < spare}
+    going |= {0: copies[0]} if 0 in copies and not plan.looks else {}
     staying = {n: x for n, x in copies.items() if n not in going}
-    serials = [n for n in wanted if rescatter or n not in staying]
-    fixed = [x for n, x in staying.items() if n not in serials]
+    known = _known_starts(owner, staying, originals)
+    known = known[
+        ((known.serial < plan.count) | np.isin(known.serial, list(staying))) & (not rebuild)
+    ]
+    serials = wanted if rescatter else np.setdiff1d(wanted, known.serial)
+    fixed = known[~np.isin(known.serial, serials)]
     scatters_owner = not plan.looks and plan.count > 1 and _has_place(plan) and not _is_tied(owner)
-    if scatters_owner and (rescatter or not plan.unscattered):
-        serials.insert(0, 0)
-    elif not plan.looks:
-        fixed.append(owner)
+    moves_owner = scatters_owner and (rescatter or not plan.unscattered)
 
     # Whatever can fail comes before any change to the scene.
     scene.view_layers[0].update()
@@ -116,33 +122,41 @@ def update(scene: Scene, owner: Object, *, rescatter: bool = False, rebuild: boo
         bodies.measure(x, family, metres) if plan.looks else np.array(settings(x).bounds)
         for x in originals
     ]
-    unscattered = json.loads(plan.unscattered or "{}")
-    models = [_start_matrix(x, unscattered if x == owner else {}) for x in originals]
-    starts = _starts(scene, owner, serials, fixed)
+    taken = [*fixed.position[~np.isin(fixed.serial, list(staying))].tolist()]
+    standing = [staying[n] for n in set(fixed.serial.tolist()) & staying.keys()]
+    standing += [] if moves_owner or plan.looks else [owner]
+    taken += [_start_matrix(obj, {}).translation[:] for obj in standing]
+    serials = np.concatenate([np.zeros(int(moves_owner), int), serials])
+    scattered = _scattered(scene, owner, serials, np.reshape(taken, (-1, 3)))
+    placed = _placed(scene, owner, originals, bounds, serials, scattered, known)
+    table = starts.joined([placed[int(moves_owner) :], fixed])
 
     baked_state.delete_actors(list(going.values()), family)
     if plan.unscattered and not scatters_owner:
-        home.set_start(owner, unscattered)
+        home.set_start(owner, json.loads(plan.unscattered))
         plan.unscattered = ""
-    picks = chance.uniform(
-        chance.keys_for(chance.key_of(settings(owner).uid), np.array(serials, int)), 0
-    )
-    copier = Copier()
-    for at, serial in enumerate(serials):
-        look = int(picks[at] * len(originals))
-        actor = owner if serial < first else staying.get(serial)
-        if actor is None:
+    if moves_owner:
+        own = home.values(owner, data_paths.TRANSFORM_PATHS)
+        plan.unscattered = plan.unscattered or json.dumps(own)
+        placed.give(0, owner)
+    if instanced:
+        # The first stays an object, for whatever needs one of the population to go by.
+        kept = forms.thin_out(x for n, x in staying.items() if n)
+        staying = {n: x for n, x in staying.items() if not n or x in kept}
+    needed = np.isin(table.serial, [0, *staying]) | (not instanced)
+    moved, copier = set(serials.tolist()), Copier()
+    for row in np.flatnonzero(needed).tolist():
+        serial, look = int(table.serial[row]), int(table.model[row])
+        if (actor := staying.get(serial)) is None:
             whole = [originals[look], *family.below(originals[look])]
-            actor = copier.copy(whole, serial, _collection(scene, owner))[0]
-            settings(actor).owner = owner
-        if actor == owner:
-            plan.unscattered = plan.unscattered or json.dumps(
-                home.values(owner, data_paths.TRANSFORM_PATHS)
-            )
-        settings(actor).bounds = bounds[look]
-        scale = 1.0 if actor == owner else float(starts.scale[at])
-        _place(actor, owner, models[look], starts.position[at] / metres, starts.heading[at], scale)
-    if plan.collection is not None and serials:
+            settings(_copy(scene, owner, copier, whole, table, row)).bounds = bounds[look]
+        elif serial in moved:
+            table.give(row, actor)
+            settings(actor).bounds = bounds[look]
+    _keep_instances(
+        scene, owner, table[table.serial < spare] if instanced else None, originals, bounds
+    )
+    if plan.collection is not None and needed.any():
         # Copies of a selected object are born selected, and the next G would move them all.
         for layer in scene.view_layers:
             layer.update()
@@ -155,7 +169,71 @@ def update(scene: Scene, owner: Object, *, rescatter: bool = False, rebuild: boo
     owner.update_tag()
 
 
-def _originals(owner: Object) -> list[Object]:
+def promote(scene: Scene, owner: Object, serial: int) -> Object:
+    """Give one of a population's instances an object, which starts where it did."""
+    plan, table = settings(owner).population, starts.load(owner)
+    row = int(table.serial.searchsorted(serial))
+    model = plan.models[table.model[row]] if plan.looks else None
+    original = model.object if model else owner
+    actor = _copy(scene, owner, Copier(), [original, *bodies.Family().below(original)], table, row)
+    settings(actor).bounds, settings(actor).promoted = (model or settings(owner)).bounds, True
+    return actor
+
+
+def keep_first_actors(scene: Scene, roll: roster.Roster) -> None:
+    """Instances picked from a collection would be lost with the last object of their population."""
+    for holder in roll.crowds.values():
+        owner = settings(holder).creator
+        plan = owner and owner.users_scene and settings(owner).population
+        if plan and plan.starts and plan.looks and not copies_of(owner):
+            update(scene, owner)
+
+
+def _copy(
+    scene: Scene, owner: Object, copier: Copier, whole: list[Object], table: Starts, row: int
+) -> Object:
+    actor = copier.copy(whole, int(table.serial[row]), collection_of(scene, owner))[0]
+    settings(actor).owner = owner
+    table.give(row, actor)
+    home.set_start(actor, {"color": [*table.color[row].tolist(), actor.color[3]]})
+    return actor
+
+
+def _known_starts(owner: Object, copies: dict[int, Object], originals: list[Object]) -> Starts:
+    """Those of the copies that there are, whether objects or instances."""
+    whole = starts.joined(
+        [starts.of_objects(copies, np.zeros(len(copies), int)), starts.load(owner)]
+    )
+    return replace(whole, model=picks(owner, whole.serial, originals))
+
+
+def _keep_instances(
+    scene: Scene, owner: Object, table: Starts | None, originals: list[Object], bounds: list[Floats]
+) -> None:
+    own, plan = settings(owner), settings(owner).population
+    if table is None and plan.starts is None:
+        return
+    starts.store(owner, table)
+    plan.models.clear()
+    for original, box in zip(originals, bounds, strict=True) if table and plan.looks else ():
+        model = plan.models.add()
+        model.object, model.bounds = original, box
+    holder = roster.call_roll(scene).crowds.get(own.uid)
+    if holder is None and table is not None:
+        settings(
+            holders.new_holder(owner.name, own.uid, collection_of(scene, owner))
+        ).creator = owner
+    elif holder is not None and table is None and (plan.count < 2 or holders.is_spare(holder)):
+        holders.delete([holder])
+
+
+def picks(owner: Object, serials: Indices, originals: list[Object]) -> Indices:
+    """Which original each of some actors is a copy of."""
+    keys = chance.keys_for(chance.key_of(settings(owner).uid), np.asarray(serials, int))
+    return (chance.uniform(keys, 0) * len(originals)).astype(np.int32)
+
+
+def originals_of(owner: Object) -> list[Object]:
     looks = settings(owner).population.looks
     return [owner] if looks is None else _looks_in(looks, owner)
 
@@ -190,7 +268,7 @@ def _start_matrix(obj: Object, instead: dict[str, Any]) -> Matrix:
     )
 
 
-def _starts(scene: Scene, owner: Object, serials: list[int], fixed: list[Object]) -> scatter.Starts:
+def _scattered(scene: Scene, owner: Object, serials: Indices, taken: Floats) -> scatter.Starts:
     plan, metres = settings(owner).population, metres_per_unit(scene)
     spacing, origin = plan.spacing * metres, Origin(owner.name)
     if _has_place(plan):
@@ -203,16 +281,15 @@ def _starts(scene: Scene, owner: Object, serials: list[int], fixed: list[Object]
         size = stacks.size_of(scene, owner)
         sampler = scatter.around(centre, max(spacing, size), flat=_is_flat(owner))
         spacing = spacing or size  # a cluster always has room, so nobody starts inside another
-    taken = np.array([_start_matrix(obj, {}).translation for obj in fixed]).reshape(-1, 3) * metres
     key = chance.key_of(settings(owner).uid, plan.seed)
     draw = partial(
         scatter.scatter,
         sampler,
         key,
-        np.array(serials, int),
+        serials,
         variation=plan.variation,
         origin=origin,
-        taken=taken,
+        taken=taken * metres,
     )
     if not spacing and _has_place(plan) and plan.placement == "ALONG":
         with suppress(BehaviorError):  # in single file, they keep apart if there is room
@@ -258,32 +335,54 @@ def _sampler(scene: Scene, plan: Any, origin: Origin) -> scatter.Sampler:
     return scatter.on(PropShape(prop).corners(0), weights)
 
 
-def _place(
-    actor: Object, owner: Object, model: Matrix, position: Floats, heading: Floats, scale: float
-) -> None:
-    """Start an actor like its model, but turned to this heading, and standing on a surface."""
-    plan = settings(owner).population
-    _, turn, size = model.decompose()
-    rotation = np.array(turn)
-    forward, up = bodies.axes([actor], settings(model_of(actor) or owner).forward, rotation[None])
-    if _has_place(plan):
-        ahead = rotations.rotate(rotation[None], forward) * (1, 1, 0)
-        level = facing(v.unit(ahead, np.array([0.0, -1.0, 0.0])))
-        rotation = rotations.multiply(
-            rotations.multiply(facing(heading[None]), rotations.inverse(level)), rotation
-        )[0]
-        if plan.placement == "ON":
-            bounds = np.array(settings(actor).bounds)
-            position = position + v.UP * bodies.dimensions(bounds, np.array([size]) * scale, up)[2]
-    path = data_paths.rotation_path(actor)
-    near = np.array([home.values(actor, [path])[path]])
-    angles = rotation_modes.continuous(rotation[None, None], actor.rotation_mode, near)[0, 0]
-    home.set_start(
-        actor, {"location": position.tolist(), path: angles.tolist(), "scale": (size * scale)[:]}
-    )
+def _placed(
+    scene: Scene,
+    owner: Object,
+    originals: list[Object],
+    bounds: list[Floats],
+    serials: Indices,
+    scattered: scatter.Starts,
+    known: Starts,
+) -> Starts:
+    """Start each actor like its model, but turned to its heading, and standing on a surface."""
+    plan, looks, parts = settings(owner).population, picks(owner, serials, originals), []
+    for look in np.unique(looks).tolist():
+        model, rows = originals[look], looks == look
+        unscattered = json.loads(plan.unscattered or "{}") if model == owner else {}
+        _, turn, size = _start_matrix(model, unscattered).decompose()
+        rotation, count = np.array([turn]), int(rows.sum())
+        forward, up = bodies.axes([model], settings(model_of(model) or owner).forward, rotation)
+        position = scattered.position[rows] / metres_per_unit(scene)
+        scale = np.where((serials[rows] == 0) & (model == owner), 1, scattered.scale[rows])[:, None]
+        if _has_place(plan):
+            ahead = rotations.rotate(rotation, forward) * (1, 1, 0)
+            level = rotations.inverse(facing(v.unit(ahead, np.array([0.0, -1.0, 0.0]))))
+            heading = rotations.multiply(facing(scattered.heading[rows]), level)
+            rotation = rotations.multiply(heading, rotation)
+            if plan.placement == "ON":
+                box = np.tile(bounds[look].astype(np.float32).astype(float), (count, 1))
+                position = position + v.scaled(
+                    v.UP, bodies.dimensions(box, np.array(size) * scale, up)[2]
+                )
+        own = starts.of_objects({0: model}, [look])[np.zeros(count, int)]
+        before = starts.joined(
+            [known[known.mode == own.mode[0]], replace(own, serial=serials[rows])]
+        )
+        before, mode = before[np.isin(before.serial, serials[rows])], model.rotation_mode
+        turns, near = np.broadcast_to(rotation, (1, count, 4)), before.rotations(mode).astype(float)
+        parts.append(
+            replace(
+                before,
+                model=own.model,
+                position=position.astype(np.float32),
+                angles=starts.padded(rotation_modes.continuous(turns, mode, near)[0]),
+                scale=np.array(size, np.float32) * scale.astype(np.float32),
+            )
+        )
+    return starts.joined(parts)
 
 
-def _collection(scene: Scene, owner: Object) -> Collection:
+def collection_of(scene: Scene, owner: Object) -> Collection:
     plan = settings(owner).population
     if plan.collection is None:
         plan.collection = bpy.data.collections.new(f"{owner.name} Population")

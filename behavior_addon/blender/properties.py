@@ -20,6 +20,7 @@ from bpy.types import (
     Collection,
     Context,
     Key,
+    Mesh,
     NodeTree,
     Object,
     PropertyGroup,
@@ -29,6 +30,7 @@ from bpy.types import (
 
 from ..engine.shot import MAX_PRE_ROLL
 from .characters import stored
+from .instances import stored as instances
 from .nodes.specs import TREES
 
 DATA_VERSION = 1
@@ -181,6 +183,7 @@ class BehaviorLayer(PropertyGroup):
     )
     collection: PointerProperty(type=Collection, description="A scene text's set and actors")
     markers: StringProperty(description="The frames and names of its set's markers, as JSON")
+    form: instances.form_property()
 
 
 class BehaviorPopulation(PropertyGroup):
@@ -252,6 +255,9 @@ class BehaviorPopulation(PropertyGroup):
     )
     collection: PointerProperty(type=Collection, description="Where the copies are kept")
     unscattered: StringProperty(description="The original's pose before scattering, as JSON")
+    form: instances.form_property(_reacting("count"))
+    starts: PointerProperty(type=Mesh, description="Where the copies start, if they are instances")
+    models: CollectionProperty(type=instances.BehaviorModel)
 
 
 class BehaviorBake(PropertyGroup):
@@ -313,6 +319,9 @@ class BehaviorObject(PropertyGroup):
     character: PointerProperty(type=stored.BehaviorCharacter)
     model: PointerProperty(type=Object, description="The object that this one was copied from")
     puppet: StringProperty(description="The generated creature that a text made this actor")
+    promoted: BoolProperty(description="Whether it stays an object among instances")
+    crowd_key: StringProperty(description="The population whose instances this object draws")
+    crowd: PointerProperty(type=instances.BehaviorCrowd)
 
 
 class BehaviorScene(PropertyGroup):
@@ -360,6 +369,7 @@ class BehaviorScene(PropertyGroup):
 
 CLASSES = (
     *stored.CLASSES,
+    *instances.CLASSES,
     BehaviorLink,
     BehaviorParams,
     BehaviorThread,

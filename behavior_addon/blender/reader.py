@@ -14,7 +14,7 @@ from ..model.document import PROP, Populate, Set, Slot
 from ..model.problems import BehaviorError, Origin, Problem, suggest
 from ..space import chance
 from ..space.arrays import Array
-from ..stage.production import troupes
+from ..stage.production import Troupe, troupes
 from ..vocabulary.parameters import Kind
 from . import (
     animation,
@@ -24,6 +24,7 @@ from . import (
     data_paths,
     fittings,
     home,
+    populations,
     prop_attributes,
     roster,
     scene_texts,
@@ -37,6 +38,8 @@ from .faults import Faults
 from .guests import Guest, with_guests
 from .headcount import Headcount
 from .inputs import Inputs, Samples, link_names
+from .instances import gathering
+from .instances.crowd import Crowd
 from .mounts import Mounts, own_paths
 from .patterns import Patterns, pattern_slots
 from .properties import (
@@ -62,6 +65,17 @@ class _Entry:
     mounts: Mounts | None = None
     owner: Object | None = None  # whose choices under Body hold for it
     nursery: Nursery | None = None
+    crowd: Crowd | None = None
+
+    @property
+    def places(self) -> list[int]:
+        """Those of its objects, among all its actors."""
+        instanced = self.population.instanced
+        return (
+            [*range(len(self.objects))]
+            if instanced is None
+            else np.flatnonzero(~instanced).tolist()
+        )
 
 
 def timing_of(scene: Scene) -> Timing:
@@ -87,6 +101,7 @@ def tidy(scene: Scene) -> None:
     for obj in roll.marked:
         roster.refuse_newer_data(obj)
     roster.tell_duplicates_apart(roll)
+    populations.keep_first_actors(scene, roll)
     for block in roll.holders(scene):
         for layer in running_layers(block) if not block.library else ():
             stacks.sync(layer)
@@ -100,6 +115,7 @@ class _Reader:
         self._owners = [owner for owner in self._roll.populations if own_layers(owner)]
         actors = {actor for owner in self._owners for actor in self._roll.populations[owner]}
         made = (*self._roll.troupes.values(), *self._roll.created.values())
+        actors |= set(self._roll.crowds.values())
         self._inputs = Inputs(scene, actors | {x for each in made for x in each}, samples)
         self._pointed: dict[object, list[Object]] = {}  # by link
         self._named: dict[str, list[Object]] = {}
@@ -121,15 +137,15 @@ class _Reader:
             yield
 
         rows = self._rows()
-        populations = tuple(self._with_links(entry, rows) for entry in entries)
-        populations = with_guests(populations, (yield from self._guests(rows)))
+        linked = tuple(self._with_links(entry, rows) for entry in entries)
+        linked = with_guests(linked, (yield from self._guests(rows)))
         names = {name: self._inputs.things(objects, rows) for name, objects in self._named.items()}
         others = (
             *scene.objects.keys(),
             *(each.name for each in scene.collection.children_recursive),
         )
         markers = cues.placed(scene, self._roll)
-        shot = Shot(self._timing, populations, tuple(props.values()), names, others, markers)
+        shot = Shot(self._timing, linked, tuple(props.values()), names, others, markers)
         shot = yield from self._with_created((yield from headcount.sized(shot)))
 
         mounts = [entry.mounts for entry in entries if entry.mounts is not None]
@@ -146,25 +162,39 @@ class _Reader:
             list(dict.fromkeys((*self._inputs.warnings, *self._caster.warnings))),
             tuple(entry.nursery.likeness for entry in entries if entry.nursery),
             parts,
+            self._crowds(shot),
         )
+
+    def _crowds(self, shot: Shot) -> list[Crowd]:
+        found, first = gathering.idle_crowds(self._scene, self._roll, self._owners, self._caster), 0
+        for entry, population in zip(self._entries, shot.populations, strict=True):
+            if entry.crowd is not None and len(population.serials) > 1:
+                found.append(
+                    gathering.settled(entry.crowd, population, first, entry.objects, self._roll)
+                )
+            first += len(population.serials)
+        return found
 
     def _with_created(self, shot: Shot) -> Work[Shot]:
         """Give each created actor an object, and its name."""
         scene, born = self._scene, [entry for entry in self._entries if entry.nursery]
-        for entry, population in zip(self._entries, shot.populations, strict=True):
-            if entry.nursery is not None:
-                members = self._roll.created.get(entry.nursery.key, [])
-                entry.objects = created.cast(scene, entry.nursery, len(population.serials), members)
+        sized = list(shot.populations)
+        for at, entry in enumerate(self._entries):
+            if entry.nursery is not None and entry.crowd is not None:
+                count, members = (
+                    len(sized[at].serials),
+                    self._roll.created.get(entry.nursery.key, []),
+                )
+                serials, members = gathering.wanted_objects(entry.crowd, count, members, self._roll)
+                wanted = range(count) if serials is None else serials
+                entry.objects = created.cast(scene, entry.nursery, wanted, members)
+                sized[at] = gathering.with_objects(sized[at], serials, entry.objects)
         if self._roll.created:
             in_use = (actor for entry in born for actor in entry.objects)
             created.dismiss(scene, created.left_over(roster.call_roll(scene), in_use))
         for entry in (entry for entry in born if entry.objects):
             entry.mounts = yield from self._mount(entry.objects, all_alike=True)
-        populations = (
-            replace(x, names=tuple(actor.name for actor in entry.objects)) if x.created else x
-            for entry, x in zip(self._entries, shot.populations, strict=True)
-        )
-        return replace(shot, populations=tuple(populations))
+        return replace(shot, populations=tuple(sized))
 
     def _follow_links(self, block: Object | Scene) -> None:
         inputs, here = self._inputs, Origin(block.name)
@@ -269,10 +299,13 @@ class _Reader:
             lone=members == [owner],
             family=family,
         )
-        scale = mounts.world_scale[0]
-        population = self._caster.cast(population, members, scale)
-        population = fittings.with_axles(population, members, self._inputs.family, scale)
-        self._entries.append(_Entry(population, stored, members, mounts, owner))
+        population, likes, scale = gathering.with_instances(
+            self._scene, owner, population, members, mounts.world_scale[0]
+        )
+        population = self._caster.cast(population, likes, scale)
+        population = fittings.with_axles(population, likes, self._inputs.family, scale)
+        crowd = gathering.of_owner(self._scene, owner, population, scale, self._caster)
+        self._entries.append(_Entry(population, stored, members, mounts, owner, crowd=crowd))
         patterns, seen = (
             Patterns(self._scene, self._inputs, self._caster, members[0], family),
             set(),
@@ -285,7 +318,8 @@ class _Reader:
                 # Only more of the owner's own class keep to its plane or ground.
                 is_kin = pattern.stack[0].class_name == next(iter(ancestries(layer.document)))
                 elder = owner if is_kin else None
-                self._entries.append(_Entry(pattern, [source], owner=elder, nursery=nursery))
+                crowd = gathering.of_nursery(owner, pattern, nursery, self._caster)
+                self._entries.append(_Entry(pattern, [source], [], None, elder, nursery, crowd))
 
     def _read_scene_text(self, layer: Any, props: dict[Object, Prop], family: int) -> Work[None]:
         def props_named(origin: Origin, name: str) -> list[Prop]:
@@ -305,29 +339,47 @@ class _Reader:
         parts = {name: self._caster.part_of(model) for name, model in stand_ins.items()}
         made = troupes(settled, stage, props_named, {k: x.character for k, x in parts.items() if x})
         present = [troupe for troupe in made if not troupe.population.created]
-        casts = scene_texts.cast(self._scene, layer, present, self._roll)
-        for troupe, members in zip(present, casts, strict=True):
-            names, mounts = tuple(actor.name for actor in members), None
-            population = replace(troupe.population, names=names, family=family)
-            if members:
-                mounts = yield from self._mount(members)
-                position, rotation = mounts.own_pose()
-                # An actor that nobody has moved keeps its exact start, which Blender would round.
-                exact = np.array([[[scene_texts.is_unmoved(actor)] for actor in members]])
-                position = np.where(exact, population.position, position)
-                rotation = np.where(exact, population.rotation, rotation)
-                population = replace(population, position=position, rotation=rotation)
-            self._entries.append(_Entry(population, [layer], members, mounts))
+        known = scene_texts.members_of(layer, present, self._roll)
+        for troupe, members in zip(present, known, strict=True):
+            yield from self._read_troupe(layer, troupe, members, family)
         for troupe in (troupe for troupe in made if troupe.population.created):
             pattern = replace(troupe.population, family=family)
             nursery = scene_texts.nursery(self._scene, layer, troupe)
-            self._entries.append(_Entry(pattern, [layer], nursery=nursery))
+            crowd = scene_texts.crowd_of(self._scene, layer, troupe, self._caster)
+            self._entries.append(_Entry(pattern, [layer], nursery=nursery, crowd=crowd))
+
+    def _read_troupe(
+        self, layer: Any, troupe: Troupe, members: list[Object], family: int
+    ) -> Work[None]:
+        crowd = scene_texts.crowd_of(self._scene, layer, troupe, self._caster)
+        serials, members = gathering.wanted_objects(
+            crowd, crowd.count, members, self._roll, lambda x: not scene_texts.is_unmoved(x)
+        )
+        members = scene_texts.cast(self._scene, layer, troupe, members, serials)
+        population = gathering.with_objects(
+            replace(troupe.population, family=family), serials, members
+        )
+        entry = _Entry(population, [layer], members, crowd=crowd)
+        if members:
+            entry.mounts = yield from self._mount(members)
+            # An actor that nobody has moved keeps its exact start, which Blender would round.
+            moved = np.array([not scene_texts.is_unmoved(actor) for actor in members])
+            places, tracks = np.array(entry.places)[moved], []
+            starts = population.position, population.rotation
+            for start, own in zip(starts, entry.mounts.own_pose(), strict=True):
+                tracks.append(start.repeat(len(own), axis=0))
+                tracks[-1][:, places] = own[:, moved]
+            entry.population = replace(population, position=tracks[0], rotation=tracks[1])
+        self._entries.append(entry)
 
     def _rows(self) -> dict[Object, Things]:
         """What pointing at each actor means. An original or a created one stands for them all."""
         rows: dict[Object, Things] = {}
         for index, entry in enumerate(self._entries):
-            rows |= {obj: Things(actors=((index, at),)) for at, obj in enumerate(entry.objects)}
+            places = zip(entry.objects, entry.places, strict=True)
+            rows |= {obj: Things(actors=((index, at),)) for obj, at in places}
+            if entry.crowd is not None and entry.crowd.key in self._roll.crowds:
+                rows[self._roll.crowds[entry.crowd.key]] = Things(populations=(index,))
             if entry.nursery is not None:
                 members = self._roll.created.get(entry.nursery.key, [])
                 rows |= dict.fromkeys(members, Things(populations=(index,)))

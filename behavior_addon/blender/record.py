@@ -47,7 +47,9 @@ class Recorder:
             self._base, self._before = setup.base, setup.channels.starts()
             self._cues = setup.reading.shot.cues
             mortal = setup.timeline.program.effects.mortal
-            self._has_spare_keys = bool(mortal.any() or setup.channels.limbs.sheets)
+            self._has_spare_keys = bool(
+                mortal.any() or setup.channels.limbs.sheets or setup.reading.instanced.any()
+            )
             frames = range(shot_frames(scene).start, self._last + 1)
         else:
             self._take_later_cues(scene, setup)
@@ -90,7 +92,7 @@ class Recorder:
             session_of(scene).stale = None
 
     def stop(self, scene: Scene) -> None:
-        """Which keys can be left out is known only at the end."""
+        """Which keys can be left out is known only at the end, which is when crowds are baked."""
         if self._options.tolerance > 0 or self._has_spare_keys:
             finish(bake.bake(scene, self._so_far(scene)))
 

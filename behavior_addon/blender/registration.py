@@ -17,6 +17,7 @@ from .ui import (
     cache_bar,
     character_operators,
     character_panels,
+    crowd_operators,
     cue_operators,
     file_operators,
     menus,
@@ -37,6 +38,7 @@ _CLASSES: tuple[Any, ...] = (
     *node_operators.CLASSES,
     *node_menus.classes(),
     *bake_operators.CLASSES,
+    *crowd_operators.CLASSES,
     *cue_operators.CLASSES,
     *file_operators.CLASSES,
     *prop_operators.CLASSES,
@@ -89,6 +91,7 @@ def register() -> None:
     properties.REACTIONS.update(_REACTIONS)
     handlers.register()
     cache_bar.register()
+    crowd_operators.register()
     overlay.register()
     node_menus.register()
     file_operators.register()
@@ -119,6 +122,7 @@ def unregister() -> None:
     file_operators.unregister()
     node_menus.unregister()
     overlay.unregister()
+    crowd_operators.unregister()
     cache_bar.unregister()
     handlers.unregister()
     _drop_evaluated_trees()

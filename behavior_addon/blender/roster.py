@@ -19,6 +19,7 @@ class Roster:
     created: dict[str, list[Object]] = field(default_factory=dict)  # by `created.key_of`
     marked: list[Object] = field(default_factory=list)  # every object that has our settings
     props: dict[Object, list[Object]] = field(default_factory=dict)  # with texts for others
+    crowds: dict[str, Object] = field(default_factory=dict)  # what draws instances, by its key
 
     @property
     def actors(self) -> list[Object]:
@@ -41,9 +42,12 @@ def call_roll(scene: Scene) -> Roster:
     populations: defaultdict[Object, list[Object]] = defaultdict(list)
     troupes: defaultdict[str, list[Object]] = defaultdict(list)
     created: defaultdict[str, list[Object]] = defaultdict(list)
+    crowds: dict[str, Object] = {}
     for obj in sorted(marked, key=lambda each: (settings(each).serial, each.session_uid)):
         own = settings(obj)
-        if own.created:
+        if own.crowd_key:
+            crowds.setdefault(own.crowd_key, obj)
+        elif own.created:
             created[own.created].append(obj)
         elif own.troupe:
             troupes[own.troupe].append(obj)
@@ -57,7 +61,7 @@ def call_roll(scene: Scene) -> Roster:
         {owner: populations[owner] for owner in owners if for_others in kinds[owner]}
         for for_others in (False, True)
     )
-    return Roster(acting, dict(troupes), dict(created), marked, props)
+    return Roster(acting, dict(troupes), dict(created), marked, props, crowds)
 
 
 def refuse_newer_data(block: Object | Scene) -> None:
@@ -81,9 +85,12 @@ def tell_duplicates_apart(roster: Roster) -> None:
     for owner in roster.populations | roster.props:
         if settings(owner).uid in seen:
             give_identity(owner, taken)
-            settings(owner).population.property_unset("collection")
-            settings(owner).population.property_unset("count")
+            for name in ("collection", "count", "starts"):
+                settings(owner).population.property_unset(name)
         seen.add(settings(owner).uid)
+    for obj in roster.marked:
+        if settings(obj).crowd_key and obj not in roster.crowds.values():
+            obj.property_unset("behavior")  # an ordinary object from now on, which plays as it did
     for members in roster.populations.values():
         serials = [settings(member).serial for member in members]
         spare = max(FIRST_SPARE_SERIAL, *serials)

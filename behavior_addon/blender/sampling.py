@@ -54,6 +54,7 @@ class Scratch:
         self._scene = bpy.data.scenes.new("Behavior Sampling")
         self._scene.render.fps, self._scene.render.fps_base = real.render.fps, real.render.fps_base
         self._made: list[ID] = [self._scene]
+        self.collection = self._scene.collection
 
     def remove(self) -> None:
         bpy.data.batch_remove(self._made)
@@ -91,8 +92,8 @@ class Scratch:
         self._scene.view_layers[0].update()
         return self._scene.view_layers[0].depsgraph
 
-    def at(self, frame: int) -> Depsgraph:
-        self._scene.frame_set(frame)
+    def at(self, frame: int, subframe: float = 0.0) -> Depsgraph:
+        self._scene.frame_set(frame, subframe=subframe)
         return self._scene.view_layers[0].depsgraph
 
 

@@ -31,9 +31,12 @@ from . import (
 )
 from .characters import stand_ins
 from .characters.api import Character, add_character, character, set_up_character
+from .instances import promoting
+from .instances.stored import MOST_OBJECTS, OBJECTS
 from .properties import MAX_COPIES, metres_per_unit, settings, stack_of
 from .sampling import finish
 from .session import prepared, session_of
+from .ui.selection import select_only
 
 __all__ = [
     "Character",
@@ -43,19 +46,24 @@ __all__ = [
     "add_relation",
     "add_scene",
     "bake",
+    "bake_size",
     "character",
     "clear",
     "export",
     "fire_cue",
     "is_stale",
     "layers",
+    "pick",
     "populate",
     "problems",
+    "promote",
     "set_up_character",
     "simulate",
 ]
 
 _Setting: TypeAlias = "bool | float | str | tuple[float, float, float] | Object | Collection | None"
+
+_Form: TypeAlias = Literal["auto", "objects", "instances"]
 
 
 class Layer:
@@ -185,10 +193,13 @@ def add_scene(
     params: Mapping[str, Value] | None = None,
     mute: Sequence[str] = (),
     scene: Scene | None = None,
+    form: _Form = "objects",
 ) -> Layer:
-    """Add a scene preset or file, with its actors and set."""
+    """Add a scene preset or file, with its actors and set. `form` says what stands for them."""
     scene, options = scene or bpy.context.scene, options_of(None, None, None, params, mute)
+    stored_form = _stored(form)
     layer = Layer(documents.add_scene_text(scene, source, options, take_timing=False))
+    layer.settings.form = stored_form
     try:
         prepared(scene)
     except BehaviorError:
@@ -215,11 +226,14 @@ def populate(
     vertex_group: str | None = None,
     spacing: float | None = None,
     variation: float | None = None,
+    form: _Form | None = None,
 ) -> list[Object]:
-    """Make or resize a population, and return its actors. What is not given stays as it was.
+    """Make or resize a population, and return its objects. What is not given stays as it was.
 
-    `spacing` is in metres. A behavior added to any of the actors goes to all of them.
+    `spacing` is in metres. A behavior added to any of the actors goes to all of them. However
+    many they are, they become instances only if `form` says so.
     """
+    stored_form = None if form is None else _stored(form)
     _expect("source", source, Object | Collection, "an object or a collection")
     _expect("count", count, int, "a whole number")
     for place in (inside, on, along):
@@ -241,6 +255,10 @@ def populate(
         "spacing": spacing and spacing / metres_per_unit(scene),
         **(given[0] if given else {}),
     }
+    plan = settings(owner).population
+    if not (stored_form or plan.is_property_set("form") or plan.starts) and count > MOST_OBJECTS:
+        stored_form = OBJECTS
+    choices["form"] = stored_form
     try:
         populations.configure(scene, owner, **{k: x for k, x in choices.items() if x is not None})
     except BehaviorError:
@@ -249,6 +267,32 @@ def populate(
         raise
     copies = [copy for _, copy in sorted(populations.copies_of(owner).items())]
     return copies if settings(owner).population.looks else [owner, *copies]
+
+
+def _stored(form: object) -> str:
+    if form not in ("auto", "objects", "instances"):
+        raise BehaviorError(
+            Origin(), f"{form!r} is no form. Give 'auto', 'objects' or 'instances'."
+        )
+    return str(form).upper()
+
+
+def pick(actor: str, *, scene: Scene | None = None) -> Object:
+    """Have the sidebar and the editors follow the instance of this name. Gives its crowd."""
+    _expect("actor", actor, str, "an actor's name, such as 'Bird.012'")
+    scene = scene or bpy.context.scene
+    crowd, serial = promoting.find(prepared(scene), actor)
+    assert crowd.holder is not None
+    settings(crowd.holder).crowd.picked = serial
+    is_showing = scene == bpy.context.scene
+    select_only(bpy.context.view_layer if is_showing else scene.view_layers[0], crowd.holder)
+    return crowd.holder
+
+
+def promote(actor: str, *, scene: Scene | None = None) -> Object:
+    """Make the instance of this name an object, with keys if its crowd is baked."""
+    _expect("actor", actor, str, "an actor's name, such as 'Bird.012'")
+    return promoting.promote(scene or bpy.context.scene, actor)
 
 
 def fire_cue(name: str, frame: int | None = None, *, scene: Scene | None = None) -> TimelineMarker:
@@ -281,16 +325,31 @@ def bake(
     tolerance: float = 0.0,
     angle_tolerance: float = 1.0,
     replace_edited: bool = False,
+    form: Literal["keys", "instances"] | None = None,
 ) -> int:
-    """Bake to keys, and return how many actors were baked.
+    """Bake, and return how many actors were baked.
 
+    Objects get keys and instances stay instances, unless a `form` makes all populations one kind.
     With a `tolerance` in metres, keys are reduced within it and the `angle_tolerance` in degrees.
     """
     _expect("objects", objects, Iterable | None, "a list of objects")
     _expect("frames", frames, tuple | list | None, "the first and last, such as (1, 250)")
     chosen = None if objects is None else frozenset(objects)
-    options = baking.BakeOptions(chosen, frames, tolerance, angle_tolerance, replace_edited)
+    reduction = tolerance, angle_tolerance
+    options = baking.BakeOptions(chosen, frames, *reduction, replace_edited, form=form)
     return finish(baking.bake(scene or bpy.context.scene, options))
+
+
+def bake_size(
+    scene: Scene | None = None,
+    *,
+    frames: tuple[int, int] | None = None,
+    form: Literal["keys", "instances"] | None = None,
+) -> int:
+    """About how many bytes of memory that bake would take, before any reduction of its keys."""
+    _expect("frames", frames, tuple | list | None, "the first and last, such as (1, 250)")
+    scene = scene or bpy.context.scene
+    return baking.size_of(scene, prepared(scene), baking.BakeOptions(None, frames, form=form)).bytes
 
 
 def export(path: str | Path) -> list[Problem]:

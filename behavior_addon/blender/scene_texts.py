@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import bpy
@@ -16,14 +16,17 @@ from ..engine.shot import Population, Timing
 from ..model.document import Document, Set
 from ..space import rotation_modes
 from ..space.arrays import Array
-from ..stage.looks import is_painted
+from ..stage.looks import body_of, is_painted
 from ..stage.pieces import Stage
 from ..stage.production import Troupe
 from ..stage.sets import build_stage
 from . import baked_state, created, cues, home, set_objects, sources, stacks
 from .bodies import Family
+from .characters.casting import Caster
 from .costumes import Costume
 from .created import Nursery
+from .instances import holders, models
+from .instances.crowd import Crowd
 from .properties import is_character, metres_per_unit, settings
 from .roster import Roster, call_roll
 from .sources import Source
@@ -83,6 +86,9 @@ def remove(scene: Scene, layer: Any) -> None:
     """Take a text off a scene, with the actors, set and markers that it made."""
     actors = [x for x in call_roll(scene).actors if settings(x).troupe.startswith(_prefix(layer))]
     created.delete(scene, actors)
+    holders.delete(
+        x for x in holders.crowds_in(scene) if settings(x).troupe.startswith(_prefix(layer))
+    )
     cues.replace_sets(scene, layer, ())
     _remove_set(layer)
     if layer.collection is not None and not layer.collection.all_objects:
@@ -112,21 +118,37 @@ def _prefix(layer: Any) -> str:
     return f"{layer.order}/"
 
 
-def cast(scene: Scene, layer: Any, troupes: list[Troupe], roll: Roster) -> list[list[Object]]:
-    """An object for each actor of each population, adding and deleting objects to match."""
+def members_of(layer: Any, troupes: list[Troupe], roll: Roster) -> list[list[Object]]:
+    """The objects that each population has already. Any that it has no use for are deleted."""
     keys = [_prefix(layer) + troupe.population.name for troupe in troupes]
     counts = {key: len(each.population.serials) for key, each in zip(keys, troupes, strict=True)}
-    kept: dict[tuple[str, int], Object] = {}
+    kept: dict[str, dict[int, Object]] = {key: {} for key in keys}
     surplus = []
     for key, members in roll.troupes.items():
         for actor in members if key.startswith(_prefix(layer)) else ():
             if settings(actor).serial >= counts.get(key, 0):
                 surplus.append(actor)
-            elif kept.setdefault((key, settings(actor).serial), actor) != actor:
+            elif kept[key].setdefault(settings(actor).serial, actor) != actor:
                 settings(actor).troupe = ""  # the user's duplicate: an ordinary object from now on
     if surplus:
         baked_state.delete_actors(surplus, Family())
-    return [_actors(scene, layer, key, x, kept) for key, x in zip(keys, troupes, strict=True)]
+    return [list(each.values()) for each in kept.values()]
+
+
+def crowd_of(scene: Scene, layer: Any, troupe: Troupe, caster: Caster) -> Crowd:
+    population, look, settled = troupe.population, troupe.look, troupe.population.stack[0]
+    model, name = stand_ins(layer, settled.document).get(settled.class_name or ""), population.name
+    has_lamps = not (model or look.puppet) and any(part.glows for part in body_of(look).parts)
+    return Crowd(
+        _prefix(layer) + name,
+        population,
+        np.outer(_scales(scene, population), np.ones(3)),
+        partial(models.of_look, scene, look, model, caster, painted=_is_painted(troupe)),
+        layer,
+        partial(_home_collection, scene, layer),
+        troupe=_prefix(layer) + name,
+        may_be_instanced=not has_lamps,
+    )
 
 
 def stand_ins(layer: Any, document: Document) -> dict[str, Object]:
@@ -172,16 +194,18 @@ def _is_painted(troupe: Troupe) -> bool:
     return is_painted(layer.document, layer.class_name or "")
 
 
-def _actors(
-    scene: Scene, layer: Any, key: str, troupe: Troupe, kept: dict[tuple[str, int], Object]
+def cast(
+    scene: Scene, layer: Any, troupe: Troupe, members: list[Object], serials: list[int] | None
 ) -> list[Object]:
+    """An object for each of some serials, or for every actor, given the present `members`."""
     population, metres = troupe.population, metres_per_unit(scene)
+    key, kept = _prefix(layer) + population.name, {settings(x).serial: x for x in members}
     count, scales = len(population.serials), _scales(scene, population)
     angles = rotation_modes.continuous(population.rotation, "XYZ", np.zeros((count, 3)))[0]
     costume, collection = _costume(scene, layer, troupe), _home_collection(scene, layer)
     look, actors = repr((troupe.look, _is_painted(troupe))) + costume.rig, []
-    for serial, name in enumerate(population.names):
-        actor = kept.get((key, serial))
+    for serial in range(count) if serials is None else serials:
+        actor, name = kept.get(serial), population.names[serial]
         before = json.loads(settings(actor).generated or "{}") if actor else {}
         if actor and before.get("look") != look and not costume.put_on(actor, serial, collection):
             baked_state.delete_actors([actor], Family())

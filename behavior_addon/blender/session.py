@@ -24,6 +24,8 @@ from .characters import clip_edits
 from .faults import Faults
 from .headcount import Headcount
 from .inputs import Samples
+from .instances import holders
+from .instances.preview import Preview
 from .live import Live
 from .nodes import settling
 from .properties import has_settings, running_layers, settings, source_of, stack_of
@@ -51,7 +53,11 @@ class Setup:
 
     @property
     def warnings(self) -> list[Problem]:
-        return [*self.reading.warnings, *self.timeline.program.warnings]
+        return [
+            *self.reading.warnings,
+            *self.timeline.program.warnings,
+            *self.live.preview.warnings,
+        ]
 
 
 class Session:
@@ -169,7 +175,9 @@ class Session:
         for obj in set(animation.with_shape_keys(scene.objects)) - set(live.objects):
             if has_settings(obj) and not animation.plays_bake(obj):
                 home.restore(obj)
-        if stack_of(scene) or roll.created:  # the reading may have added or removed actors
+        if (
+            stack_of(scene) or roll.created or roll.crowds
+        ):  # the reading may have added or removed actors
             self._survey = survey(scene, roll)
 
     def _set_up(self, scene: Scene, reading: Reading) -> Setup:
@@ -177,7 +185,7 @@ class Session:
         base = replace(shot, cues=()).digest()
         # Names and texts are in a program's messages, though not in its shot's digest.
         labels = [(x.names, [id(layer.document) for layer in x.stack]) for x in shot.populations]
-        same, last = (base, shot.cues, labels, budget), self._last
+        same, last = (base, shot.cues, labels, budget, reading.instanced.tobytes()), self._last
         if last is None or last[0] != same or last[1].has_failed:
             timeline = Timeline(Program(shot), budget)
             if last is not None and last[1].budget == budget:
@@ -186,7 +194,8 @@ class Session:
         timeline = last[1]
         channels = Channels(scene, reading, timeline.program)
         base = f"{base} {channels.cut} {channels.blinks} {reading.likenesses}"
-        self.setup = Setup(reading, timeline, channels, Live(channels, timeline), base)
+        preview = Preview(scene, reading.crowds, timeline, channels.cut, blinks=channels.blinks)
+        self.setup = Setup(reading, timeline, channels, Live(channels, timeline, preview), base)
         return self.setup
 
     def read(self) -> Work[None]:
@@ -232,17 +241,19 @@ class Session:
     @property
     def _awaits(self) -> bool:
         """Whether a cue may be about to create the scene's very first actors."""
-        return self.is_rough and self.setup is not None and not self.setup.reading.objects
+        return self.is_rough and self.setup is not None and not self.setup.reading.instanced.size
 
     def _row_of(self, obj: Object | None, frame: int) -> tuple[Timeline, int] | None:
         """That of an actor, or of the one this is a part of, if the frame is known."""
         if self.setup is None or obj is None:
             return None
         rows, timeline = self.setup.reading.rows, self.setup.timeline
+        if holders.is_crowd(obj):
+            rows = self.setup.live.preview.picked_rows()
         actor = next((x for x in (obj, *ancestors(obj)) if x in rows), None)
         if actor is None or timeline.clamp(frame) not in timeline.cached_frames:
             return None
-        is_other_take = self.stale and animation.plays_bake(actor)
+        is_other_take = self.stale and (animation.plays_bake(actor) or holders.plays_bake(actor))
         return None if is_other_take else (timeline, rows[actor])
 
     def states_of(self, obj: Object | None, frame: int) -> str:

@@ -9,11 +9,12 @@ from .bodies import Family, character_of
 from .characters import figures
 from .characters.members import model_of
 from .dependencies import Signatures, shape_parts
+from .instances import holders
 from .properties import is_character, settings, shot_frames, stack_of
 from .roster import Roster
 from .stacks import plain, target_of
 
-_LAYER_FIELDS = ("enabled", "use_range", "frame_start", "frame_end", "blend")
+_LAYER_FIELDS = ("enabled", "use_range", "frame_start", "frame_end", "blend", "form")
 
 
 def survey(scene: Scene, roster: Roster) -> int:
@@ -37,6 +38,8 @@ def survey(scene: Scene, roster: Roster) -> int:
         own = settings(owner)
         found.append((own.uid, own.forward, own.movement, own.ground.label))
         targets.append(target_of(own.ground))
+    found += [_crowd(holder) for holder in roster.crowds.values()]
+    found += [settings(owner).population.form for owner in roster.populations]
     targets += [prop for members in roster.props.values() for prop in members]
     for actor in roster.actors:
         own = settings(actor)
@@ -67,6 +70,13 @@ def survey(scene: Scene, roster: Roster) -> int:
     return hash(repr(found))
 
 
+def _crowd(holder: Object) -> object:
+    own = settings(holder)
+    starts = own.creator and settings(own.creator).population.starts
+    playing = holders.has_bake(holder), holders.plays_bake(holder)
+    return holder.session_uid, playing, own.crowd.promoting, starts and starts.session_uid
+
+
 def _attributes(prop: Object, signatures: Signatures) -> list[object]:
     keyed = {path for path, _ in signatures.animation(prop)[1]}
     values = prop_attributes.paths_of(prop).values()
@@ -74,9 +84,12 @@ def _attributes(prop: Object, signatures: Signatures) -> list[object]:
 
 
 def _models(roster: Roster) -> list[Object]:
-    """Whatever created actors may be copies of."""
+    """Whatever created actors and instances may be copies of."""
     found: list[Any] = []
-    for owner in dict.fromkeys(settings(members[0]).creator for members in roster.created.values()):
+    made = (*(members[0] for members in roster.created.values()), *roster.crowds.values())
+    for owner in dict.fromkeys(settings(each).creator for each in made):
+        if owner is not None and (plan := settings(owner).population).starts:
+            found += [x.object for x in plan.models] or [owner]
         if owner in roster.populations:
             found.append(roster.populations[owner][0])
             found += [target_of(slot) for layer in stack_of(owner) for slot in layer.slots]

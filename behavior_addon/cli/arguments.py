@@ -75,9 +75,14 @@ def _parser() -> argparse.ArgumentParser:
     simulate.add_argument("--tracks", type=Path, metavar="F.csv", help="every actor on every frame")
     simulate.add_argument("--events", type=Path, metavar="F.csv", help="events, in firing order")
     command("check", "report faults, and write nothing")
-    bake = command("bake", "bake to keyframes in a .blend")
+    bake = command("bake", "bake to keyframes or instances in a .blend")
     bake.add_argument("--out", type=Path, required=True, metavar="F.blend")
-    bake.add_argument("--as", dest="form", choices=["keys"], default="keys", help="the bake's form")
+    bake.add_argument(
+        "--as",
+        dest="form",
+        choices=["keys", "instances"],
+        help="default: keys, but a .blend's instances stay instances",
+    )
     bake.add_argument(
         "--tolerance", type=float, default=0, metavar="M", help="reduce keys within this"
     )

@@ -2,6 +2,7 @@
 
 import os
 from argparse import Namespace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 from ..blender import bake as baking
 from ..blender import documents, exporting, registration, rendering
 from ..blender.baked_state import baked_objects, covers, edited_objects
+from ..blender.instances import holders, sizes
+from ..blender.instances.stored import AUTO, INSTANCES, MOST_OBJECTS
 from ..blender.properties import settings
 from ..blender.session import prepared, session_of, uses_behaviors
 from ..engine.timeline import Timeline
@@ -27,7 +30,8 @@ def _scene(arguments: Namespace) -> Any:
         raise BehaviorError(Origin("--character"), message)
     if is_blend(arguments.source):
         return _without_faults(documents.open_file(Path(arguments.source), options))
-    return documents.new_file(arguments.source, options, character)
+    form = INSTANCES if getattr(arguments, "form", None) == "instances" else AUTO
+    return documents.new_file(arguments.source, options, character, form)
 
 
 def _without_faults(scene: Any) -> Any:
@@ -51,9 +55,19 @@ def read_blend(arguments: Namespace) -> tuple[Timeline, list[Problem]]:
 def _bake(scene: Any, arguments: Namespace, console: Console, **choices: Any) -> dict[str, object]:
     setup = prepared(scene)
     frames = options_from(arguments).shown(setup.timeline.timing)
-    for share in baking.bake(scene, baking.BakeOptions(frames=(frames[0], frames[-1]), **choices)):
+    options = baking.BakeOptions(frames=(frames[0], frames[-1]), **choices)
+    size = baking.size_of(scene, setup, options)
+    if arguments.command == "bake":
+        console.note(f"This bake takes {size}.")
+        light = baking.size_of(scene, setup, replace(options, form="instances"))
+        if sizes.is_too_heavy(size, light):
+            console.note(f"That is heavy. With --as instances it would take {light}.")
+    elif size.instances and not is_blend(arguments.source):
+        console.note(f"Above {MOST_OBJECTS:,} actors a population is instances. This takes {size}.")
+    for share in baking.bake(scene, options):
         console.progress("Baking", share)
-    return {"actors": len(setup.reading.objects), "frames": [frames[0], frames[-1]]}
+    actors = {"actors": len(setup.reading.instanced), "instances": size.instances}
+    return actors | {"frames": [frames[0], frames[-1]]}
 
 
 def _render(scene: Any, out: Path, console: Console, *, draft: bool) -> None:
@@ -90,6 +104,7 @@ def bake(arguments: Namespace, console: Console) -> Result:
         console,
         tolerance=arguments.tolerance,
         replace_edited=arguments.replace_edited,
+        form=arguments.form or (None if is_blend(arguments.source) else "keys"),
     )
     documents.save_copy(out)
     summary = f"Baked {details['actors']} actors.\nWrote {out}"
@@ -143,8 +158,9 @@ def export(arguments: Namespace, console: Console) -> Result:
             Origin("--frames"), "Blender exports no frame below 0. Start at 0 or later."
         )
     scene = _scene(arguments)
-    warnings = _bake_if_needed(scene, arguments, console) if uses_behaviors(scene) else []
-    warnings += exporting.write(scene, out)
+    with exporting.realised(scene, out) as warnings:
+        warnings += _bake_if_needed(scene, arguments, console) if uses_behaviors(scene) else []
+        warnings += exporting.write(scene, out)
     return Result(
         f"Wrote {out}", {"out": str(out), "frames": [scene.frame_start, scene.frame_end]}, warnings
     )
@@ -160,7 +176,8 @@ def _bake_if_needed(scene: Any, arguments: Namespace, console: Console) -> list[
         warnings.append(Problem(Origin(arguments.source), message, "warning"))
     frames = range(scene.frame_start, scene.frame_end + 1)
     kept = edited | {obj for obj in baked if not stale and covers(obj, frames)}
-    if needed := frozenset(setup.reading.objects) - kept:
+    crowds = (x for x in setup.live.preview.frames if stale or not holders.covers(x, frames))
+    if needed := frozenset((*setup.reading.objects, *crowds)) - kept:
         _bake(scene, arguments, console, objects=needed, with_created=False)
     settings(scene).show = "BAKED"
     return warnings

@@ -13,7 +13,7 @@ import numpy as np
 from ..model.document import Document
 from ..model.problems import BehaviorError, Origin
 from ..rigs.character import Casting
-from ..space.arrays import Array, Floats, Indices, Vectors
+from ..space.arrays import Array, Floats, Indices, Mask, Vectors
 
 MAX_ACTORS = 1_000_000
 MAX_FRAMES = 1_000_000
@@ -142,6 +142,7 @@ class Population:
     family: int = 0
     created: bool = False
     casting: Casting | None = field(default=None, metadata={_ADDED: True})
+    instanced: Mask | None = field(default=None, repr=False)  # who shows no feet or gaze
 
 
 @dataclass(frozen=True, eq=False)

@@ -141,6 +141,10 @@ class Timeline:
         own, other = self.program.shot, old.program.shot
         if replace(own, cues=()).digest() != replace(other, cues=()).digest():
             return
+        if not np.array_equal(
+            self.program.cast.ensemble.instanced, old.program.cast.ensemble.instanced
+        ):
+            return
         pairs = zip_longest(sorted(own.cues, key=_frame), sorted(other.cues, key=_frame))
         changed = [cue[0] for pair in pairs if pair[0] != pair[1] for cue in pair if cue]
         last = max(min(changed, default=self.timing.end), self.timing.start)

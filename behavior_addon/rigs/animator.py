@@ -58,7 +58,18 @@ def _size(value: Any) -> int:
 
 
 class Animator:
-    def __init__(self, character: Character, scale: Vectors, keys: Array, fps: float) -> None:
+    """With `clips_only` it places no feet and turns no heads."""
+
+    def __init__(
+        self,
+        character: Character,
+        scale: Vectors,
+        keys: Array,
+        fps: float,
+        *,
+        clips_only: bool = False,
+    ) -> None:
+        self._clips_only = clips_only
         self.character, self._keys, self._dt = character, keys, 1 / fps
         self._own = scale[:, :, None] * character.space.T
         self._back = character.space / np.where(scale == 0, 1, scale)[:, None, :]
@@ -82,6 +93,8 @@ class Animator:
         if orders.plays is not None:
             before = (old and old.layers) or layers.first_layers(len(self._keys))
             played = layers.advanced(before, orders.plays, dt)
+        if self._clips_only:
+            return Bearing(frame, steady, stride, played, None, None)
         placed = None
         if character.locks:
             flying = stride.stepping[:, -2:].sum(axis=1) * bool(character.playing(FLY))

@@ -1,6 +1,7 @@
 """Give the actors of a reading their characters."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -33,13 +34,16 @@ class Caster:
         self._parts: dict[Object | str, Part] = {}
         self.warnings: list[Problem] = []
 
+    def puppet_part(self, kind: str) -> Part:
+        if kind not in self._parts:
+            character = character_of(kind)
+            joints = tuple(Joint(ROOT, name, "QUATERNION") for name in character.skeleton.names)
+            self._parts[kind] = Part(character, joints, ())
+        return self._parts[kind]
+
     def part_of(self, actor: Object) -> Part | None:
         if has_settings(actor) and (kind := settings(actor).puppet):
-            if kind not in self._parts:
-                character = character_of(kind)
-                joints = tuple(Joint(ROOT, name, "QUATERNION") for name in character.skeleton.names)
-                self._parts[kind] = Part(character, joints, ())
-            return self._parts[kind]
+            return self.puppet_part(kind)
         if (model := model_of(actor)) is None:
             return None
         if model not in self._parts:
@@ -49,7 +53,7 @@ class Caster:
         return self._parts[model]
 
     def cast(self, population: Population, actors: Sequence[Object], scale: Vectors) -> Population:
-        parts = [self.part_of(actor) for actor in actors]
+        parts = list(map(cache(self.part_of), actors))  # instances share their model
         if not (characters := list(dict.fromkeys(x.character for x in parts if x))):
             return population
         which = np.array([characters.index(x.character) if x else -1 for x in parts])

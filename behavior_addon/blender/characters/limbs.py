@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from bpy.types import Key
 from ...engine.compiler import Program
 from ...engine.timeline import Poses
 from ...rigs import posing
+from ...rigs.animator import Bearing
 from ...space.arrays import Floats, Indices
 from .. import data_paths
 from ..properties import DATA_VERSION, settings
@@ -56,13 +58,20 @@ Values = dict[str, Floats]  # by property: (frames, blocks, joints or dials, com
 
 class Limbs:
     def __init__(self, reading: Reading, program: Program) -> None:
-        self._groups, self.sheets = program.cast.ensemble.groups, list[Sheet]()
+        groups, self.sheets = program.cast.ensemble.groups, list[Sheet]()
+        self._with_objects = [not group.instanced for group in groups]
+        self._groups = list(compress(groups, self._with_objects))
         for at, group in enumerate(self._groups):
             alike: dict[int, list[int]] = {}
-            for place, row in enumerate(group.rows.tolist()):
+            rows = reading.object_rows.searchsorted(group.rows)
+            for place, row in enumerate(rows.tolist()):
                 alike.setdefault(id(reading.parts[row]), []).append(place)
             for places in alike.values():
-                self.sheets += _sheets(reading, at, np.array(places), group.rows[places])
+                self.sheets += _sheets(reading, at, np.array(places), rows[places])
+
+    def own(self, bearings: Sequence[Bearing]) -> tuple[Bearing, ...]:
+        """Without those of instances."""
+        return tuple(compress(bearings, self._with_objects))
 
     def take(self, poses: Sequence[Poses]) -> list[Values]:
         """For each sheet."""

@@ -3,10 +3,12 @@
 import math
 import time
 from collections.abc import Generator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from bpy.types import Context, Event
 
 from ...model.problems import BehaviorError
@@ -15,6 +17,7 @@ from ..bake import BakeOptions
 from ..baked_state import baked_objects, edited_objects
 from ..bodies import Family, ancestors
 from ..handlers import redraw
+from ..instances import sizes
 from ..properties import metres_per_unit, shot_frames
 from ..sampling import finish
 from ..session import session_of
@@ -83,7 +86,7 @@ class _Keying(Action):
 
 
 class BEHAVIOR_OT_bake(_Keying):
-    """Write the motion as plain keyframes, which play without this add-on"""
+    """Write the motion as plain keyframes or instances, which play without this add-on"""
 
     bl_idname, bl_label = "behavior.bake", "Bake"
     bl_options = {"UNDO"}
@@ -91,6 +94,20 @@ class BEHAVIOR_OT_bake(_Keying):
         name="Start", description="The first frame to key", options={"SKIP_SAVE"}
     )
     frame_end: IntProperty(name="End", description="The last frame to key", options={"SKIP_SAVE"})
+    form: EnumProperty(
+        name="As",
+        description="What the populations become",
+        items=[
+            ("SHOWN", "As They Are", "Keys for objects, and instances for instances"),
+            ("KEYS", "Keys", "An object with keys for each actor, with planted feet and gaze"),
+            (
+                "INSTANCES",
+                "Instances",
+                "One object for each population. Far lighter, but poses step",
+            ),
+        ],
+        options={"SKIP_SAVE"},
+    )
     interactive = False
     _work: Generator[float, None, int]
     _timer: Any
@@ -105,21 +122,37 @@ class BEHAVIOR_OT_bake(_Keying):
     def invoke(self, context: Context, _: Event) -> set[Any]:
         self.frame_start, self.frame_end = self._frames(context)
         self.edited, self.interactive = len(edited_objects(baked_objects(context.scene))), True
-        return context.window_manager.invoke_props_dialog(self, confirm_text="Bake")
+        return context.window_manager.invoke_props_dialog(self, width=340, confirm_text="Bake")
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
         column = self.layout.column(align=True)
         column.prop(self, "frame_start", text="Frame Start")
         column.prop(self, "frame_end")
+        self.layout.prop(self, "form")
         _Keying.draw(self, context)
+        if (setup := session_of(context.scene).setup) is None:
+            return
+        options = self._options(context)
+        with suppress(BehaviorError):  # which pressing Bake reports
+            size = bake.size_of(context.scene, setup, options)
+            light = bake.size_of(context.scene, setup, replace(options, form="instances"))
+            column = self.layout.box().column(align=True)
+            column.label(text=str(size), icon="DISK_DRIVE")
+            if sizes.is_too_heavy(size, light):
+                column.label(text="That is heavy. Instances would be:", icon="ERROR")
+                column.label(text=str(light), icon="BLANK1")
+
+    def _options(self, context: Context) -> BakeOptions:
+        form = None if self.form == "SHOWN" else self.form.lower()
+        return replace(self.bake_options(context, self._frames(context)), form=form)
 
     def run(self, context: Context) -> None:
         finish(self._work)
 
     def execute(self, context: Context) -> set[Any]:
         record.stop(context.scene)
-        self._work = bake.bake(context.scene, self.bake_options(context, self._frames(context)))
+        self._work = bake.bake(context.scene, self._options(context))
         if not self.interactive:
             return Action.execute(self, context)
         if context.screen.is_animation_playing:

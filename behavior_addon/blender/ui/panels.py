@@ -9,13 +9,14 @@ from bpy.types import Context, Object, Panel, UILayout
 from ...model.document import Script
 from ...model.machines import Machine
 from ...model.problems import BehaviorError, Problem
-from .. import animation, created, record, sources
+from .. import bake, created, record, sources
 from ..bodies import ancestors
+from ..instances.holders import is_crowd
 from ..nodes.specs import TREES
 from ..properties import has_settings, is_character, running_layers, settings, shot_frames, stack_of
 from ..roster import call_roll
 from ..session import session_of, uses_behaviors
-from . import fields
+from . import crowd_operators, fields
 from .selection import active_layer, active_owner, behavior_holder
 
 _MOST_PROBLEMS = 4
@@ -37,6 +38,8 @@ def _is_actor(owner: Object | None) -> bool:
 
 
 def _relation(obj: Object, owner: Object) -> str:
+    if is_crowd(obj):
+        return "Instances of"
     if created.is_created(obj):
         return "Created by"
     return "Part of" if owner in ancestors(obj) else "Copy of"
@@ -52,7 +55,7 @@ def _problems(context: Context, layout: UILayout, problems: list[Problem]) -> No
 def _bake_state(context: Context, layout: UILayout) -> None:
     """At the top of the tab, because a bake is why an edit below may seem to do nothing."""
     scene = context.scene
-    if not any(animation.has_bake(obj) for obj in scene.objects):
+    if not bake.has_any(scene):
         return
     row = layout.row()
     row.row(align=True).prop(settings(scene), "show", expand=True)
@@ -100,6 +103,7 @@ class BEHAVIOR_PT_object(Tab):
             fields.paragraph(context, layout, "Stopped. Scrub to resume.", "PAUSE")
         _problems(context, layout, problems)
         _bake_state(context, layout)
+        crowd_operators.picked_actor(context, layout)
         if owner is not None:
             _current_states(context, layout, owner)
         if owner is None:
@@ -144,6 +148,7 @@ class BEHAVIOR_PT_population(_OfAnActor):
         layout, plan = self.layout, settings(active_owner(context)).population
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(plan, "count")
+        layout.prop(plan, "form")
         if fault := _scatter_fault(context):
             fields.problem(context, layout, fault)
 
@@ -238,6 +243,10 @@ class BEHAVIOR_PT_scene(Tab):
         column.operator("behavior.open", text="Open File...", icon="FILEBROWSER")
         if stack_of(context.scene):
             fields.stack(context, layout, context.scene)
+            if (layer := active_layer(context.scene)) is not None:
+                row = layout.row()
+                row.use_property_split, row.use_property_decorate = True, False
+                row.prop(layer, "form")
             _stand_ins(layout, active_layer(context.scene))
             layout.operator("behavior.rebuild_set", icon="FILE_REFRESH")
 

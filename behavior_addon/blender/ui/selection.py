@@ -3,7 +3,7 @@
 from typing import Any
 
 from bpy.props import BoolProperty
-from bpy.types import Context, Object, Operator, Scene
+from bpy.types import Context, Object, Operator, Scene, ViewLayer
 
 from ...model.problems import BehaviorError, Origin
 from .. import bodies, roster
@@ -19,9 +19,18 @@ def active_owner(context: Context) -> Object | None:
         return None
     for each in (obj, *bodies.ancestors(obj)):
         own = has_settings(each) and settings(each)
-        if own and (own.uid or own.owner or own.troupe or own.created):
+        if own and (own.uid or own.owner or own.troupe or own.created or own.crowd_key):
             return roster.owner_of(each)
     return bodies.character_of(obj)
+
+
+def select_only(layer: ViewLayer, obj: Object) -> None:
+    layer.update()
+    for other in list(layer.objects.selected):
+        other.select_set(False, view_layer=layer)
+    if obj.name in layer.objects:
+        obj.select_set(True, view_layer=layer)
+        layer.objects.active = obj
 
 
 def relation_parties(context: Context) -> tuple[Object | None, list[Object]]:

@@ -17,7 +17,8 @@ class Bearings:
     def __init__(self, cast: Cast) -> None:
         self._cast, fps = cast, cast.shot.timing.fps
         self._animators = [
-            Animator(x.character, x.scale, x.keys, fps) for x in cast.ensemble.groups
+            Animator(x.character, x.scale, x.keys, fps, clips_only=x.instanced)
+            for x in cast.ensemble.groups
         ]
 
     def advanced(

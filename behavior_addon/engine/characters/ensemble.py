@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,13 @@ _HURRIED = 1.3  # how much faster than its clip a character that can only walk g
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """All the actors of one character."""
+    """All the actors of one character that are instances, or all that are not."""
 
     character: Character
     rows: Indices
     scale: Vectors
     keys: Array
+    instanced: bool
 
     @cached_property
     def metres(self) -> Floats:
@@ -43,18 +45,21 @@ class Group:
 
 class Ensemble:
     def __init__(self, shot: Shot, first_rows: Indices, keys: Array, sizes: Floats) -> None:
-        found: dict[str, tuple[Character, list[Indices], list[Vectors]]] = {}
+        found: dict[tuple[str, bool], tuple[Character, list[Indices], list[Vectors]]] = {}
         for population, first in zip(shot.populations, first_rows.tolist(), strict=False):
-            casting = population.casting
-            for at, character in enumerate(casting.characters) if casting else ():
-                assert casting is not None
-                if len(own := np.flatnonzero(casting.which == at)):
-                    _, rows, scales = found.setdefault(character.digest, (character, [], []))
+            casting, instanced = population.casting, population.instanced
+            if casting is None:
+                continue
+            for (at, character), light in product(enumerate(casting.characters), (False, True)):
+                alike = (False if instanced is None else instanced) == light
+                if len(own := np.flatnonzero((casting.which == at) & alike)):
+                    key = character.digest, light
+                    _, rows, scales = found.setdefault(key, (character, [], []))
                     rows.append(own + first)
                     scales.append(casting.scale[own])
         self.groups = [
-            Group(character, whole := np.concatenate(rows), np.concatenate(scales), keys[whole])
-            for character, rows, scales in found.values()
+            Group(character, x := np.concatenate(rows), np.concatenate(scales), keys[x], light)
+            for (_, light), (character, rows, scales) in found.items()
         ]
         self.group_of = np.full(len(keys), -1)
         for at, group in enumerate(self.groups):
@@ -66,6 +71,11 @@ class Ensemble:
     def walkers(self) -> Mask:
         walks = [each.character.walks for each in self.groups]
         return np.array([*walks, False]).take(self.group_of)
+
+    @cached_property
+    def instanced(self) -> Mask:
+        """The characters whose bearings have no feet or gaze."""
+        return np.array([*(each.instanced for each in self.groups), False]).take(self.group_of)
 
     @cached_property
     def legs(self) -> Indices:

@@ -1,0 +1,1 @@
+"""Crowds: populations that one object draws as instances, with no object for each actor."""
