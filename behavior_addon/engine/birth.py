@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..model.problems import BehaviorError
 from ..space import rotations
 from ..space import vectors as v
 from ..space.arrays import Array, Mask, Vectors
@@ -49,11 +50,20 @@ def first_world(program: Program) -> World:
     columns[".rest"] = rotations.multiply(rotations.inverse(body.attitude(level, up)), rotation)
     columns = _set_out(cast, columns, forward, level, up)
     if program.effects.sets(ENTRANCE):
+        _check_entrances(program, columns[ENTRANCE])
         columns[".present"] = columns[".present"] & (columns[ENTRANCE] < 0)
         columns |= {CREDIT: np.zeros(cast.count), ENTRIES: np.zeros(cast.count, np.intp)}
     if program.looks_back:
         columns |= {".before": columns["position"], ".turned before": body.rotation_of(columns)}
     return replace(world, columns=columns)
+
+
+def _check_entrances(program: Program, entrances: Array) -> None:
+    bare = [x for x in np.unique(entrances).tolist() if x >= 0 and not program.cast.groups[x].props]
+    for line in reversed(program.definitions) if bare else ():
+        if line.attribute == ENTRANCE and np.isin(entrances[line.actors], bare).any():
+            message = "An entrance cannot be actors. Give meshes or empties that have no behavior."
+            raise BehaviorError(line.origin, message)
 
 
 def starting_tables(program: Program) -> tuple[Table, ...]:

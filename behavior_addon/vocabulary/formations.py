@@ -6,7 +6,7 @@ from ..space import vectors as v
 from ..space.arrays import Array, Floats, Indices
 from ..space.formations import SHAPES
 from . import parameters as p
-from .aspects import FORCE, FORMATION
+from .aspects import FACING, FORCE, FORMATION
 from .context import Actors, Group, Joint, Maybe
 from .parameters import Kind, Parameter
 from .registry import action, sensor
@@ -62,9 +62,11 @@ def stay_together(
     """Keep beside the others of a party, at the pace of its slowest, wherever they are steered."""
     station = me.station(FORMATION)
     pace, course = np.maximum(station.pace, v.TINY), station.heading
-    pull = _CLOSING * offset_to(me, station.position)
+    offset, halted = offset_to(me, station.position), 1 - v.length(station.velocity) / pace
+    # At a goal that all of them press towards, they hold their places more firmly.
+    pull = v.scaled(offset, _CLOSING * (1 + 2 * np.clip(3 * halted - 2, 0, 1)))
     # One who is ahead waits, and does not turn back unless the others are far off.
-    far = np.clip(v.length(pull) / (_CLOSING * spacing) - 2, 0, 1)
+    far = np.clip(v.length(offset) / spacing - 2, 0, 1)
     along = np.clip(v.dot(pull, course), -(0.8 + far) * pace, pace)
     aside = v.limited(v.across(pull, course), (_ASIDE + far) * pace)
     spare = np.maximum(me["max_speed"] / pace - 1, 0) * station.pace.astype(bool)
@@ -74,7 +76,9 @@ def stay_together(
     request = _request(
         me, -1, size, party, SHAPES.index(shape[0]), abreast, spots.id, walls.id, spacing
     )
-    return Joint(Maybe(force, station.number >= 0), {FORMATION: Maybe(request)})
+    has = station.number >= 0
+    stands = has & (halted > 0.93) & (me.speed < 0.1 * pace) & (v.length(offset) < spacing / 2)
+    return Joint(Maybe(force, has), {FACING: Maybe(course, stands)}).also(FORMATION, request)
 
 
 def _request(me: Actors, *values: Array | int) -> Floats:

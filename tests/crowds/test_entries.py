@@ -8,7 +8,7 @@ import pytest
 import behavior_addon as behavior
 from behavior_addon.api.sources import Options, shot_of
 from behavior_addon.engine.shot import Timing, digest_of
-from runs import closest, document, fired, norm, positions, run, timeline
+from runs import closest, document, fault, fired, norm, positions, run, timeline
 
 
 def stream(count=12, first="entry_rate = 2 Hz", door=2, moves="walk_into(Exit)", timing=""):
@@ -88,6 +88,12 @@ def test_nobody_comes_in_on_top_of_anybody():
     inside = motion.positions(48)[motion.present(48)]
     assert 8 < len(inside) < 30
     assert closest(inside) > 0.49
+
+
+def test_actors_as_an_entrance_are_refused_with_the_mend():
+    problem = fault(stream().replace("enters_at = Door", "enters_at = kin"))
+    assert "Give meshes or empties" in problem.message
+    assert problem.origin.line == 6
 
 
 def test_a_limit_ends_the_stream():

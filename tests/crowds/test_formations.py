@@ -122,6 +122,37 @@ def test_a_couple_lets_an_oncoming_walker_by_and_closes_again():
     assert closest(places) > 0.38
 
 
+def test_a_couple_stands_still_at_its_goal_and_turns_back_without_wheeling():
+    text = """
+        populate 2 Walker inside Yard, spacing 0.6
+        behavior Stroll:
+            give_way()
+            stay_together()
+            walk_to((4, 0, 0) if time < 10 else (-9, 0, 0))
+        """
+    places = walked(text, 14, pieces=["Yard = plane(size=2)"])
+    assert np.ptp(places[216:240], axis=0).max() < 0.01
+    assert_abreast(places[-12:])
+    assert np.ptp(np.sign(places[200:, 0, 1] - places[200:, 1, 1])) == 0
+
+
+def test_a_grid_narrows_for_a_door_and_forms_again():
+    wall = np.concatenate([fence((3, -9), (3, -0.6)), fence((3, 0.6), (3, 9))])
+    text = """
+        populate 4 Walker inside Yard, spacing 0.6
+        behavior March:
+            give_way()
+            keep_out(Wall)
+            keep_formation(Flag, "grid", 1.6 m, Wall)
+        """
+    flag = ["Flag = box(size=0.1)", "key(Flag, 0, (0, 0, 0))", "key(Flag, 11, (9, 0, 0))"]
+    places = walked(
+        text, 13, pieces=["Yard = plane(at=(-2, 0, 0), size=3)", *flag], Wall=prop(wall)
+    )
+    assert apart(places[-1, :, :2], [(x, y) for x in (7.4, 5.8) for y in (-0.8, 0.8)]) < 0.15
+    assert crossings(places, wall) == 0
+
+
 def test_parties_form_from_the_nearest_and_last():
     motion = run(
         f"""{WALKER}    head = -1
