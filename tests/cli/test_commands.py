@@ -251,3 +251,13 @@ def test_export_leaves_its_source_alone(small, tmp_path):
     done = behavior("export", source, "--out", out, "--seed", 4)
     assert (done.stdout, done.stderr) == (f"Wrote {out}\n", "")
     assert (source.read_bytes(), out.stat().st_size > 0) == (before, True)
+
+
+def test_a_pre_roll_moves_actors_before_the_first_frame(small, tmp_path):
+    def track(*options):
+        assert main(["simulate", str(small), "--tracks", str(tmp_path / "t.csv"), *options]) == 0
+        with (tmp_path / "t.csv").open() as file:
+            return [(int(row["frame"]), row["x"]) for row in csv.DictReader(file)]
+
+    early = [(frame - 12, x) for frame, x in track() if frame > 12]
+    assert track("--pre-roll", "0.5")[: len(early)] == early
