@@ -16,6 +16,7 @@ import behavior_addon as behavior
 from bench_blender import bake, flock, length
 from bench_characters import Memory, characters
 from bench_crowds import avoidance, growth
+from bench_instances import instances, playback
 from bench_machines import machine
 from bench_measures import Comparison, Tally
 from bench_nodes import nodes
@@ -27,7 +28,9 @@ def main() -> int:
     # Characters come first, since theirs is the measure of the whole process's memory.
     every = (
         characters,
+        instances,
         flock,
+        playback,
         avoidance,
         growth,
         bake,

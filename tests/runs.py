@@ -68,3 +68,8 @@ def fault(text, seconds=1):
     except behavior.BehaviorError as error:
         return error.problem
     raise AssertionError("It ran.")
+
+
+def few(preset):
+    """The parameters that keep a scene preset of thousands quick."""
+    return {"count": 30} if preset in ("murmuration", "plaza") else {}

@@ -14,7 +14,7 @@ from ..model.problems import BehaviorError, suggest
 from ..model.statements import Assign, Branch, Do, Let, Statement
 from ..space.arrays import Array
 from ..vocabulary.parameters import Kind, Parameter
-from . import town_words  # noqa: F401 (importing it declares its words)
+from . import squares, town_words  # noqa: F401 (importing them declares their words)
 from .pieces import Piece, Stage
 from .words import SET_WORDS, SetError
 

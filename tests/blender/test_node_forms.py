@@ -30,6 +30,7 @@ from behavior_addon.vocabulary.registry import WORDS
 from blender import scenes as s
 from blender import trees as t
 from language import documents
+from runs import few
 
 pytestmark = pytest.mark.usefixtures("scene")
 each_preset = pytest.mark.parametrize("preset", presets(), ids=lambda x: f"{x.kind}/{x.name}")
@@ -37,7 +38,7 @@ each_preset = pytest.mark.parametrize("preset", presets(), ids=lambda x: f"{x.ki
 
 def _add_as_text(preset):
     if preset.kind == "scenes":
-        return api.add_scene(f"scenes/{preset.name}")
+        return api.add_scene(f"scenes/{preset.name}", params=few(preset.name))
     layer = api.add(actor := s.cube(), preset.path)
     api.populate(actor, 4)
     goal, road = s.cube("Goal", (3, 1, 0)), s.line("Road", [(-60, 0, 0), (60, 0, 0)])

@@ -6,6 +6,7 @@ import behavior_addon
 from behavior_addon import scene as api
 from behavior_addon.language.files import presets
 from blender import scenes as s
+from runs import few
 
 pytestmark = pytest.mark.usefixtures("scene")
 
@@ -156,10 +157,13 @@ def test_new_open_and_edit_work_on_texts(tmp_path):
 
 @pytest.mark.parametrize("preset", [each.name for each in presets("scenes")])
 def test_a_scene_preset_simulates_bit_for_bit_as_it_does_without_blender(preset):
-    outside = behavior_addon.simulate(f"scenes/{preset}")
+    outside = behavior_addon.simulate(f"scenes/{preset}", params=few(preset))
     # A lamp that is keyed only after a shot's end is a still one, for which sums round otherwise.
     bpy.context.scene.frame_end = outside.frames[-1] if preset == "vehicles" else 24
-    bpy.ops.behavior.add_scene(preset=preset)
+    if few(preset):
+        api.add_scene(preset, params=few(preset), form="instances")
+    else:
+        bpy.ops.behavior.add_scene(preset=preset)
     inside = api.simulate()
     rows = [outside.actors.index(name) for name in inside.actors]  # a longer shot creates more
     for frame in (1, 24):

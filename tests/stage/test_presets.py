@@ -8,7 +8,7 @@ from behavior_addon.language.files import presets
 from behavior_addon.model.expressions import Number
 from behavior_addon.model.statements import Do, lines_of
 from behavior_addon.space.surfaces import Mesh
-from runs import closest, norm, positions, run, velocities
+from runs import closest, few, norm, positions, run, velocities
 
 
 @pytest.mark.parametrize("preset", presets(), ids=lambda each: f"{each.kind}/{each.name}")
@@ -17,7 +17,7 @@ def test_a_preset_moves_as_it_comes_and_survives_printing(preset):
     assert document.about
     assert behavior.parse(behavior.to_text(document)) == document
     last = 47 if preset.name == "walk" else 23  # it idles first
-    motion = behavior.simulate(document, frames=(0, last))
+    motion = behavior.simulate(document, frames=(0, last), params=few(preset.name))
     assert not motion.warnings
     moved = norm(motion.positions(last) - motion.positions(0)) > 0.1
     is_fixture = preset.name == "traffic_light" or preset.kind == "relations"  # no source yet

@@ -13,11 +13,13 @@ import bpy
 sys.path.insert(0, str(Path(__file__).parent))
 
 import character_scenarios
+import crowd_scenarios
 import editor_scenarios
 import scenarios
 import user
 
 _SCENARIOS = vars(scenarios) | vars(editor_scenarios) | vars(character_scenarios)
+_SCENARIOS |= vars(crowd_scenarios)
 _names = queue.Queue()
 
 
