@@ -122,9 +122,10 @@ def _draw() -> None:
     if not (holders.is_crowd(holder) and space.overlay.show_overlays):  # type: ignore[attr-defined]
         return
     if (corners := picking.picked_box(holder, context.scene.frame_current_final)) is not None:
+        width: Any = 2 * context.preferences.system.ui_scale
         shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
         shader.uniform_float("viewportSize", (context.region.width, context.region.height))
-        shader.uniform_float("lineWidth", (2 * context.preferences.system.ui_scale,))
+        shader.uniform_float("lineWidth", width)
         shader.uniform_float("color", _COLOR)
         batch_for_shader(shader, "LINES", {"pos": corners[_EDGES].reshape(-1, 3).tolist()}).draw(
             shader
