@@ -7,7 +7,7 @@ is in `behavior_addon.scene`.
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from .api import machines, relations, statements, words
+from .api import machines, notes, relations, statements, words
 from .api.builder import Builder, assign, call, let, name, when
 from .api.history import FiredEvent
 from .api.simulation import Simulation, simulate
@@ -35,6 +35,7 @@ __all__ = [
     "load",
     "machines",
     "name",
+    "notes",
     "parse",
     "quantity",
     "register",

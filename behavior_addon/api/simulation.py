@@ -1,15 +1,18 @@
 """Run a shot, and read its motion."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..engine.compiler import Program
+from ..engine.notes.marks import missed_marks
 from ..engine.timeline import Timeline
 from ..engine.values import blank
 from ..model.problems import BehaviorError, Origin, Problem, suggest
 from ..space.arrays import Array
 from .history import FiredEvent, events_on, states_of, statuses_of
+from .notes import Instruction, locked, rows_named
 from .sources import Options, Source, shot_of
 from .terms import Value, expression_of
 
@@ -37,7 +40,14 @@ class Simulation:
 
     @property
     def warnings(self) -> tuple[Problem, ...]:
-        return tuple(self._timeline.program.warnings)
+        """Missed marks are among them once their frames have been simulated."""
+        missed = missed_marks(self._timeline, known_only=True)
+        return (*self._timeline.program.warnings, *(each.problem for each in missed))
+
+    def lock(self, actors: Sequence[str]) -> Instruction:
+        """A note that keeps these actors to their motion here, in another run of the shot."""
+        rows = rows_named(self._timeline.program.cast, actors, Origin("lock"))
+        return locked(self._timeline.recording(np.unique(np.array(rows, np.intp))))
 
     def events(self, frame: int | None = None) -> list[FiredEvent]:
         """The events of one frame or of all, in firing order."""
@@ -122,8 +132,9 @@ def simulate(
     params: Mapping[str, Value] | None = None,
     mute: Sequence[str] = (),
     pre_roll: float | None = None,
+    notes: Sequence[Instruction] = (),
 ) -> Simulation:
     """Run a preset, a `.behavior` file or a document, without Blender. Raises `BehaviorError`."""
-    options = options_of(frames, fps, seed, params, mute, pre_roll)
+    options = replace(options_of(frames, fps, seed, params, mute, pre_roll), notes=tuple(notes))
     timeline = Timeline(Program(shot_of(source, options)))
     return Simulation(timeline, options.shown(timeline.timing))

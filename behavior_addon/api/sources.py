@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from ..engine.params import controls
@@ -15,6 +16,7 @@ from ..model.problems import BehaviorError, Origin, suggest
 from ..space.arrays import Array
 from ..stage.production import scene_shot
 from ..stage.sets import own_timing
+from .notes import Instruction, with_notes
 
 Source = str | Path | Document
 
@@ -29,6 +31,7 @@ class Options:
     params: Mapping[str, Expression] = field(default_factory=dict)
     muted: tuple[str, ...] = ()  # threads and scripts
     pre_roll: float | None = None
+    notes: tuple[Instruction, ...] = ()
 
     def values(self, document: Document) -> dict[str, Array]:
         return {control.name: control.default for control in controls(document, self.params)}
@@ -81,7 +84,9 @@ def shot_of(source: Source, options: Options) -> Shot:
     document = load(source)
     values = options.values(document)
     refuse_unknown_threads(options.muted, [document], document.origin)
-    return scene_shot(document, values, options.timing(own_timing(document, values)), options.muted)
+    timing = options.timing(own_timing(document, values))
+    direct = partial(with_notes, options.notes) if options.notes else None
+    return scene_shot(document, values, timing, options.muted, direct)
 
 
 def refuse_unknown_threads(names: Iterable[str], documents: list[Document], origin: Origin) -> None:

@@ -14,6 +14,7 @@ from ..api.history import states_of
 from ..engine.activity import Activity, activity_of
 from ..engine.compiler import Program
 from ..engine.creation import OutOfRoomError
+from ..engine.notes.marks import missed_marks
 from ..engine.relations.status import STATUSES
 from ..engine.timeline import Timeline
 from ..model.problems import BehaviorError, Origin, Problem
@@ -56,6 +57,7 @@ class Setup:
         return [
             *self.reading.warnings,
             *self.timeline.program.warnings,
+            *(each.problem for each in missed_marks(self.timeline, known_only=True)),
             *self.live.preview.warnings,
         ]
 
@@ -185,7 +187,17 @@ class Session:
         base = replace(shot, cues=()).digest()
         # Names and texts are in a program's messages, though not in its shot's digest.
         labels = [(x.names, [id(layer.document) for layer in x.stack]) for x in shot.populations]
-        same, last = (base, shot.cues, labels, budget, reading.instanced.tobytes()), self._last
+        same, last = (
+            (
+                base,
+                shot.cues,
+                labels,
+                [x.name for x in shot.notes or ()],
+                budget,
+                reading.instanced.tobytes(),
+            ),
+            self._last,
+        )
         if last is None or last[0] != same or last[1].has_failed:
             timeline = Timeline(Program(shot), budget)
             if last is not None and last[1].budget == budget:

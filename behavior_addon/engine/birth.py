@@ -150,7 +150,7 @@ def define(program: Program, world: World, definitions: list[Definition]) -> dic
     """The world's columns after running these definitions."""
     moment = Moment(View(program.cast, world), at_birth=True)
     for each in definitions:
-        inputs = {} if each.part is None else program.parts[each.part].inputs(moment.view.index)
+        inputs = {} if each.part is None else program.parts[each.part].settings(moment.view)
         task = Task(inputs, np.ones(1), moment.count)
         each.step(Selection(moment, task, np.flatnonzero(each.actors)))
     return moment.columns

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -140,4 +141,5 @@ def _propose(call: BoundCall, me: Selection) -> None:
 def _constrain(call: BoundCall, me: Selection) -> None:
     for _, batch, given in call.batches(me):
         rule = partial(call.word.function, batch, **given)
-        me.moment.rules.append(Rule(call.word.name, batch.ids, rule))
+        walls: Any = given.get("obstacles")
+        me.moment.rules.append(Rule(call.word.name, batch.ids, rule, walls=walls))

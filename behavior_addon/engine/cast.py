@@ -3,6 +3,7 @@
 Thing ids number the actors first and the props after them. Group id -1 is the empty group.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from ..space import chance
 from ..space.arrays import Array, Floats, Indices, Mask
 from ..space.surfaces import Mesh
 from .characters.ensemble import Ensemble
+from .notes.note import Identity
 from .props import PropShape
 from .shot import MAX_ACTORS, Shot, Things, side_by_side
 from .stations.catalogue import Catalogue
@@ -74,11 +76,36 @@ class Cast:
 
     @cached_property
     def ensemble(self) -> Ensemble:
-        return Ensemble(self.shot, self.first_rows, self.keys, self.column("size", np.zeros(0)))
+        return Ensemble(
+            self.shot, self.first_rows, self.limb_keys, self.column("size", np.zeros(0))
+        )
 
     @cached_property
     def catalogue(self) -> Catalogue:
         return Catalogue(self.props)
+
+    @cached_property
+    def limb_keys(self) -> Array:
+        """What gaits are drawn by. A locked actor keeps those that it had, whatever the seed."""
+        keys = self.keys.copy()
+        for recording in (x.recording for x in self.shot.notes or () if x.recording):
+            rows = self.rows_with(recording.actors)
+            keys[rows[rows >= 0]] = recording.keys[rows >= 0]
+        return keys
+
+    def identities(self, rows: Sequence[int]) -> tuple[Identity, ...]:
+        serials, populations = self.column("serials", np.zeros(0, np.intp)), self.shot.populations
+        return tuple((populations[self.population[x]].key, int(serials[x])) for x in rows)
+
+    def rows_with(self, identities: Sequence[Identity]) -> Indices:
+        """Each one's row, or -1."""
+        wanted = {key for key, _ in identities}
+        rows: dict[Identity, int] = {}
+        for population, first in zip(self.shot.populations, self.first_rows.tolist(), strict=False):
+            if population.key in wanted:
+                serials = enumerate(population.serials.tolist(), first)
+                rows |= {(population.key, serial): row for row, serial in serials}
+        return np.array([rows.get(each, -1) for each in identities], np.intp)
 
     @cached_property
     def thing_keys(self) -> Array:

@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 
 from ..space.arrays import Indices
-from .birth import first_world
 from .compiler import Program
 from .creation import BORN, MAX_CREATED, OutOfRoomError
 from .shot import Population, Shot
-from .tick import blend_with_own_animation, tick
+from .tick import opening, tick
 
 _FIRST_ROOM = 512
 _BY_ACTOR = ("forward", "up", "size", "radius", "foot", "color", "bounds")
@@ -51,7 +50,7 @@ def counted(shot: Shot) -> Shot:
 
 def _births(program: Program) -> Generator[None, None, Indices]:
     timing = program.shot.timing
-    world = blend_with_own_animation(program, first_world(program))
+    world = opening(program)
     while world.tick < timing.ticks_at(timing.end):
         world = tick(program, world).world
         yield

@@ -38,6 +38,8 @@ from .fields import unlaid
 from .links import Handle, Links
 from .machines import status
 from .names import Scope, group_value
+from .notes.binding import bind
+from .notes.direction import Direction
 from .own_animation import OwnAnimation
 from .parts import Part, parts_of
 from .relations import responses
@@ -67,6 +69,7 @@ class Routine:
     part: int
     rows: Indices
     run: Step
+    name: str = ""
 
 
 class Program:
@@ -106,13 +109,15 @@ class Program:
             scopes[index] = self._with_statuses(index, scope)
             self._behaviors(index, scopes[index])
         self.strands = [compile_strand(self._scope_of(x, scopes), x) for x in self.roll.threads]
-        self._wire()
         self._note_effects()
+        self.notes = bind(self)
+        self._wire()
         for kind in self.events.kinds:
             kind.classify()
         self.definitions = in_order(self._defaults() + definitions)
         keyed = [part.keyed for part in self.parts]
         self.keyed_definitions = following_keys(self.definitions, keyed, set(self.effects.assigned))
+        self.direction = Direction(self)
         cues = {name for part in self.parts for name in part.document.cues(marked_only=True)}
         cues |= {name for _, name in shot.cues}
         self.warnings += references.warnings(self.events, cues, cast.count)
@@ -260,7 +265,7 @@ class Program:
             members = part.members(behavior.class_name)
             here = replace(scope, sites=Counter()).within(behavior.name)
             run = compile_block(here, behavior.body)
-            self.routines.append(Routine(index, np.flatnonzero(members), run))
+            self.routines.append(Routine(index, np.flatnonzero(members), run, behavior.name))
 
     def _with_statuses(self, index: int, scope: Scope) -> Scope:
         """Compile signals, machines and relations. Gives the scope in which others read them."""

@@ -23,6 +23,7 @@ class Effects:
         self.defined: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(cast.count, bool))
         self.assigned: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(cast.count, bool))
         self.blends = False
+        self.words: set[str] = set()  # that any line runs
         self.aspects: set[Aspect | None] = set()  # that any line proposes for
         self.teleports = cast.created.copy()  # appearing is a cut too
         self.mortal = cast.created.copy()  # absent on some frames
@@ -36,6 +37,7 @@ class Effects:
     def note(self, lines: Iterable[st.Element], actors: Mask, partners: Mask) -> None:
         for line in lines:
             if isinstance(line, st.Do):
+                self.words.add(line.call.name)
                 self.aspects.add(WORDS[line.call.name].aspect)
                 self.teleports |= actors & (line.call.name in TELEPORTING)
                 self.limited |= actors & (WORDS[line.call.name].aspect in (FORCE, LIMITS, ROOM))

@@ -9,7 +9,8 @@ import numpy as np
 from ..model.problems import Origin
 from ..space.arrays import Array, Floats, Indices, Mask, Vectors
 from ..vocabulary.aspects import Aspect
-from ..vocabulary.context import Maybe, Motion
+from ..vocabulary.context import Group, Maybe, Motion
+from .notes.directions import NO_DIRECTIONS
 from .resolver import Proposal
 from .roads import Streets
 from .tasks import Firing
@@ -24,6 +25,7 @@ class Rule:
     rows: Indices
     apply: Callable[[Motion], Motion]
     blocked: Mask | None = None
+    walls: Group | None = None  # what it keeps actors out of
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,8 @@ class Moment:
         self.overheard: list[Firing] = []  # those that some machine listens for
         self.raised: deque[Raised | Firing] = deque()  # a firing only waits to be logged
         self.streets: Streets | None = None  # surveyed when a word first asks
+        self.directions = NO_DIRECTIONS
+        self.directed: Mask = np.zeros(1, bool)  # steered by a note
         self.paused: dict[str, Mask] = {}  # the actors for which each primitive is blocked
         self.dt: Floats | float = view.cast.shot.timing.dt  # on each actor's own clock
 

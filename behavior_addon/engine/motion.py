@@ -15,6 +15,7 @@ from . import body, crowd, resolver, vehicle
 from .compiler import Program
 from .footing import on_ground
 from .moment import Moment
+from .notes.note import FORCED
 from .tasks import written
 from .world import is_planar
 
@@ -66,7 +67,7 @@ def decide(program: Program, moment: Moment, running: Mask) -> Decision:
     limits = body.Limits(
         *body.overridden(v.stack(*map(columns.__getitem__, LIMIT_NAMES)), set_limits).T
     )
-    limited = program.effects.limited | ~running
+    limited = program.effects.limited | ~running | moment.directed
     velocity, course = v.flattened(columns["velocity"], planar), heading
     force = _force(program, moment, limits)
     gathering = _gathering(moment, limits, force, (set_velocity, set_position, facing))
@@ -143,6 +144,7 @@ def _gathering(
     placed, facing = (
         np.zeros(count, bool) if x is None or x.present is None else x.present for x in claims[1:]
     )
+    placed = placed | columns.get(FORCED, False)
     return crowd.give_way(moment, wish, limits, placed, facing)
 
 

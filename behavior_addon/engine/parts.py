@@ -10,8 +10,13 @@ from ..space.arrays import Array, Floats, Mask, take
 from ..vocabulary.parameters import Kind
 from .cast import Cast
 from .classes import ancestries
+from .notes.note import OVERRIDE
 from .params import controls
 from .shot import Layer, Things, sample, side_by_side
+from .world import View
+
+# Columns, each before a parameter's name: the value that a note gives it, and to whom.
+GIVEN, HAS_GIVEN = ".given ", ".has given "
 
 
 class Part:
@@ -46,11 +51,14 @@ class Part:
             self.kinds[slot.name] = Kind.GROUP
             self._tables[slot.name] = table([np.array([group]) for group in groups])
         self.keyed = {name for name, each in self._tables.items() if len(each) > 1}
+        self._noted = {x.word for x in cast.shot.notes or () if x.kind == OVERRIDE} & set(known)
         # A parameter that is the same for all, throughout, is folded into what uses it.
         self.constants = {
             name: known[name].fixed(each[0, 0])
             for name, each in self._tables.items()
-            if each.shape[:2] == (1, 1) and self.kinds[name] is not Kind.GROUP
+            if each.shape[:2] == (1, 1)
+            and self.kinds[name] is not Kind.GROUP
+            and name not in self._noted
         }
         self._inputs = {name: self._column(each, 0) for name, each in self._tables.items()}
 
@@ -99,6 +107,18 @@ class Part:
 
     def inputs(self, index: float) -> dict[str, Array]:
         return self._inputs | {name: self._column(self._tables[name], index) for name in self.keyed}
+
+    def settings(self, view: View, *, of_world: bool = False) -> dict[str, Array]:
+        """The inputs on a tick, with what notes override. The world heeds a note for everyone."""
+        inputs = self.world_inputs(view.index) if of_world else self.inputs(view.index)
+        for name in (x for x in self._noted if GIVEN + x in view.world.columns):
+            value, has = (view.world.columns[x + name] for x in (GIVEN, HAS_GIVEN))
+            value = value.astype(inputs[name].dtype)
+            if not of_world:
+                inputs[name] = np.where(has, value.T, inputs[name].T).T
+            elif has.all():
+                inputs[name] = value[:1]
+        return inputs
 
     def strength(self, index: float) -> Floats:
         """How strongly it runs for each actor."""

@@ -14,6 +14,7 @@ from ..model.document import Document
 from ..model.problems import BehaviorError, Origin
 from ..rigs.character import Casting
 from ..space.arrays import Array, Floats, Indices, Mask, Vectors
+from .notes.note import Note
 
 MAX_ACTORS = 1_000_000
 MAX_FRAMES = 1_000_000
@@ -153,6 +154,7 @@ class Shot:
     names: Mapping[str, Things] = field(default_factory=dict)  # what documents may mention
     other_names: tuple[str, ...] = field(default=(), repr=False)  # to suggest for a misspelling
     cues: tuple[tuple[int, str], ...] = ()  # frame and name, in firing order
+    notes: tuple[Note, ...] | None = field(default=None, metadata={_ADDED: True})
 
     def digest(self) -> str:
         """Equal for shots that give the same motion. Labels and comments are left out."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,11 +12,13 @@ from ..space import vectors as v
 from ..space.arrays import Array, Floats, Mask
 from ..vocabulary.aspects import DEPOSIT, SOUND, Aspect
 from . import body, fields, motion, resolver, sounds
-from .birth import define, with_newborn
+from .birth import define, first_world, with_newborn
 from .characters import parts
 from .compiler import Program
 from .entries import with_entrants
 from .moment import Moment
+from .notes import overrides
+from .notes.errands import run_errands
 from .resolver import Proposal
 from .selection import Selection
 from .stations.keeping import with_stations
@@ -45,7 +48,8 @@ def tick(program: Program, world: World) -> Record:
     """Advance by one tick. The world given is left as it was."""
     # Every value is checked where it is made, and the message names its line.
     with np.errstate(all="ignore"):
-        moment, weights = _freeze(program, world), _layer_weights(program, world)
+        moment = _freeze(program, world)
+        weights = moment.directions.stilled(_layer_weights(program, world))
         _sense(program, moment, weights)
         threads = Company(program, moment, weights)
         threads.open(_cues(program, world))
@@ -60,22 +64,35 @@ def tick(program: Program, world: World) -> Record:
         else:
             _pass_time(moment, threads)
         threads.close()
-        return Record(_commit(program, moment, proposals), proposals, tuple(moment.firings))
+        world = program.direction.locked(_commit(program, moment, proposals))
+        return Record(world, proposals, tuple(moment.firings))
 
 
 def claims(program: Program, index: float) -> Floats | None:
     """How far each actor is taken from its own animation, from 0 to 1. None if always fully."""
-    if all(part.always_full for part in program.parts):
+    handed_over = program.direction.handed_over
+    if handed_over is None and all(part.always_full for part in program.parts):
         return None
     result: Floats = np.minimum(np.sum([part.claim(index) for part in program.parts], axis=0), 1)
     result[program.cast.created] = 1  # they have no animation of their own
-    return result
+    return result if handed_over is None else result * ~handed_over
+
+
+def opening(program: Program) -> World:
+    """The world before the first tick."""
+    return program.direction.locked(blend_with_own_animation(program, first_world(program)))
 
 
 def _freeze(program: Program, world: World) -> Moment:
+    direction = program.direction
+    directions = direction.on(world)
+    world = overrides.restored(world) if direction.overrides else world
     if program.keyed_definitions:
         world = replace(world, columns=define(program, world, program.keyed_definitions))
+    if direction.overrides:
+        world = overrides.overridden(world, directions, direction.feeds, partial(define, program))
     moment = Moment(View(program.cast, world))
+    moment.directions = directions
     if program.effects.sets("time_scale"):
         moment.keep_own_time()
     return moment
@@ -95,7 +112,7 @@ def _layer_weights(program: Program, world: World) -> list[Floats]:
 def _sense(program: Program, moment: Moment, weights: list[Floats]) -> None:
     for part, network in program.networks.items():
         if len(rows := np.flatnonzero(moment.columns[".present"] & (weights[part] > 0))):
-            task = Task(program.parts[part].inputs(moment.view.index), weights[part], moment.count)
+            task = Task(program.parts[part].settings(moment.view), weights[part], moment.count)
             network.run(Selection(moment, task, rows))
 
 
@@ -110,13 +127,14 @@ def _collect(
     program: Program, moment: Moment, threads: Company, weights: list[Floats]
 ) -> Mapping[Aspect, list[Proposal]]:
     for routine in program.routines:
-        weight = weights[routine.part]
+        weight = moment.directions.weight(routine.name, weights[routine.part])
         runs = threads.ticked & (weight > 0)
         if len(rows := routine.rows if runs.all() else routine.rows[runs[routine.rows]]):
-            task = Task(program.parts[routine.part].inputs(moment.view.index), weight, moment.count)
+            task = Task(program.parts[routine.part].settings(moment.view), weight, moment.count)
             routine.run(Selection(moment, task, rows))
     threads.run_bodies()
     threads.void_the_blocked()
+    run_errands(moment, program.direction.plays)
     if program.cast.ensemble.groups:
         parts.settle(moment)
     return moment.proposals

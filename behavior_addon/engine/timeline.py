@@ -2,7 +2,7 @@
 
 import math
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from operator import is_not, itemgetter
@@ -17,14 +17,16 @@ from ..space import vectors as v
 from ..space.arrays import Array, Indices, Mask, Quaternions, Vectors
 from ..vocabulary.context import Maybe
 from . import body
-from .birth import first_world
 from .characters.bearings import Bearings
 from .compiler import Program
 from .machines.status import BITS
+from .notes.locks import recorded
+from .notes.note import HIDE, Note, Recording
 from .relations.status import shown
+from .shot import digest_of
 from .tasks import IDLE, Firing, Places
-from .tick import blend_with_own_animation, claims, tick
-from .world import World
+from .tick import claims, opening, tick
+from .world import World, is_planar
 
 DEFAULT_BUDGET = 512 * 2**20
 _FIRST_INTERVAL = 16
@@ -83,7 +85,8 @@ class Timeline:
         self.ticks_run = 0
         self._outputs = list(program.outputs)
         self._own_color = program.cast.column("color", v.zeros(0))
-        world = blend_with_own_animation(program, first_world(program))
+        world = self._first = opening(program)
+        self.planar = is_planar(world.columns)
         self._turned: tuple[list[Array], Quaternions] | None = None  # kept while nobody turns
         self._bearings = Bearings(program.cast)
         self._cursor = self._with_bearings(_Cursor(self.timing.earliest, world, world), None)
@@ -137,9 +140,9 @@ class Timeline:
             yield self._cursor.frame
 
     def carry_over(self, old: "Timeline") -> None:
-        """Take over another timeline's early frames, if its shot differs only in later cues."""
+        """Take over another timeline's early frames, if only later cues or notes differ."""
         own, other = self.program.shot, old.program.shot
-        if replace(own, cues=()).digest() != replace(other, cues=()).digest():
+        if len({replace(x, cues=(), notes=None).digest() for x in (own, other)}) > 1:
             return
         if not np.array_equal(
             self.program.cast.ensemble.instanced, old.program.cast.ensemble.instanced
@@ -147,12 +150,33 @@ class Timeline:
             return
         pairs = zip_longest(sorted(own.cues, key=_frame), sorted(other.cues, key=_frame))
         changed = [cue[0] for pair in pairs if pair[0] != pair[1] for cue in pair if cue]
-        last = max(min(changed, default=self.timing.end), self.timing.start)
-        self._cache = OrderedDict((at, x) for at, x in old._cache.items() if at <= last)
+        last: float = max(min(changed, default=self.timing.end), self.timing.start)
+        last = min(last, _first_difference(own.notes or (), other.notes or ()) - 1)
+        kept = ((at, x) for at, x in old._cache.items() if at <= last)
+        self._cache = OrderedDict((at, self._with_own_outputs(x)) for at, x in kept)
         self._checkpoints |= {at: x for at, x in old._checkpoints.items() if at <= last}
         self._interval = old._interval
         if old._cursor.frame <= last:
             self._cursor = old._cursor
+
+    def _with_own_outputs(self, poses: Poses) -> Poses:
+        """A note may set an attribute that nothing did before it."""
+        if list(poses.attributes) == self._outputs:
+            return poses
+        first = {**self._first.columns, "visible": poses.present}
+        return replace(
+            poses, attributes={x: poses.attributes.get(x, first[x]) for x in self._outputs}
+        )
+
+    def recording(self, rows: Indices) -> Recording:
+        """Some actors' motion through the whole shot, for a lock. It runs every tick again."""
+
+        def worlds() -> Iterator[World]:
+            yield (world := self._first)
+            while world.tick < self.timing.ticks_at(self.timing.end):
+                yield (world := tick(self.program, world).world)
+
+        return recorded(self.program.cast, worlds(), rows)
 
     def _advance(self) -> None:
         frame, before, after = self._cursor.frame + 1, self._cursor.before, self._cursor.after
@@ -240,6 +264,8 @@ class Timeline:
                 attributes["visible"] = attributes["visible"] | (claim == 0)
         if "visible" in attributes:
             attributes["visible"] = attributes["visible"] & columns[".present"]
+            for _, hidden in self.program.direction.on(world, HIDE).active:
+                attributes["visible"] = attributes["visible"] & ~hidden
         script = None
         for strand in reversed(self.program.strands):
             if isinstance(strand.handle.item, Script):
@@ -258,3 +284,12 @@ class Timeline:
         return Poses(
             *motion, attributes, columns[".present"], script, states, relations, signals, places
         )
+
+
+def _first_difference(own: Sequence[Note], other: Sequence[Note]) -> float:
+    """The first frame on which different notes have begun, or the same in another order."""
+    lists = [[(x.start, digest_of(x)) for x in notes] for notes in (own, other)]
+    for start in sorted({start for each in lists for start, _ in each}):
+        if len({tuple(x for x in each if x[0] <= start) for each in lists}) > 1:
+            return start
+    return math.inf

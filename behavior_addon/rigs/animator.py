@@ -103,7 +103,7 @@ class Animator:
             upright = np.clip(5 * frame.axes[:, 2, 2] / frame.scale - 2, 0, 1)  # not fallen over
             grip = (1 - flying) * upright
             placed = feet.advanced(character, last, wanted, frame, orders.ground, grip, afresh, dt)
-        gaze = self._gaze(old.gaze if old else None, frame, orders)
+        gaze = self._gaze(old, frame, orders)
         return Bearing(frame, steady, stride, played, placed, gaze)
 
     def _frame(self, orders: Orders) -> Frame:
@@ -123,7 +123,7 @@ class Animator:
         climb = velocity[:, 2] / np.maximum(np.linalg.norm(velocity, axis=1), 1e-9)
         return Motion((frame.inverse @ velocity[..., None])[..., 0], spin, climb, orders.aloft)
 
-    def _gaze(self, old: Floats | None, frame: Frame, orders: Orders) -> Floats | None:
+    def _gaze(self, last: Bearing | None, frame: Frame, orders: Orders) -> Floats | None:
         character, looks = self.character, orders.looks
         if looks is None or character.head < 0:
             return None
@@ -133,8 +133,9 @@ class Animator:
         yaw = np.clip(np.arctan2(y, x), -limit, limit)
         pitch = np.clip(np.arctan2(z, np.hypot(x, y)), -_NOD * limit, _NOD * limit)
         wanted = np.column_stack([yaw, pitch, amount])
-        if old is None:
+        if last is None:
             return np.stack([wanted] * 2)
+        old = np.zeros((2, *wanted.shape)) if last.gaze is None else last.gaze
         share = -np.expm1(-self._dt / _GLANCE)
         once = old[0] + (wanted - old[0]) * share
         return np.stack([once, old[1] + (once - old[1]) * share])

@@ -40,7 +40,9 @@ def _posed(character: Character, bearings: Sequence[Bearing]) -> tuple[Floats, F
             place, weight = (clips[rows, at], shares[rows, at]), weights[rows, at]
             pose[rows] = _added(pose[rows], character.sample("poses", *place), weight)
             dials[rows] += character.sample("dials", *place) * weight[:, None]
-    if played := [each.layers for each in bearings if each.layers]:
+    count = len(bearings[0].stride.phase)
+    if any(each.layers for each in bearings):  # a note may bring the first clip or look midway
+        played = [each.layers or layers.first_layers(count) for each in bearings]
         plays = np.concatenate([each.plays for each in played])
         _lay_over(character, pose, dials, plays, np.concatenate([x.weights for x in played]))
     pose[..., ROTATION] = rotations.normalized(pose[..., ROTATION])
@@ -52,7 +54,8 @@ def _posed(character: Character, bearings: Sequence[Bearing]) -> tuple[Floats, F
         )
         planted = np.concatenate([each.steps.planted for each in feet])
         reach.plant(character, pose, reach.Holds(ankles, turns, twist, planted, rise, grip))
-    if gazes := [each.gaze[1] for each in bearings if each.gaze is not None]:
+    if any(each.gaze is not None for each in bearings):
+        gazes = [np.zeros((count, 3)) if x.gaze is None else x.gaze[1] for x in bearings]
         reach.look(character, pose, np.concatenate(gazes))
     return pose, dials
 

@@ -86,10 +86,17 @@ def troupes(
     return list(made.values())
 
 
+Directing = Callable[[Shot, Callable[[Origin, str], list[Prop]], list[tuple[int, str]]], Shot]
+
+
 def scene_shot(
-    document: Document, values: Mapping[str, Array], timing: Timing, muted: tuple[str, ...] = ()
+    document: Document,
+    values: Mapping[str, Array],
+    timing: Timing,
+    muted: tuple[str, ...] = (),
+    direct: Directing | None = None,
 ) -> Shot:
-    """The shot of a document whose only scene is its own set."""
+    """The shot of a document whose only scene is its own set. `direct` adds its notes."""
     stage = build_stage(document, values, timing)
 
     def props_named(origin: Origin, name: str) -> list[Prop]:
@@ -109,7 +116,12 @@ def scene_shot(
         tuple(stage.named),
         tuple(cue for cue in sorted(stage.cues) if cue[1] in document.cues()),
     )
-    return counted(shot)
+    if direct is None:
+        return counted(shot)
+    # Notes name actors that the census has to find first, and may change how many there are.
+    return counted(
+        replace(shot, notes=direct(counted(shot), props_named, sorted(stage.cues)).notes)
+    )
 
 
 def sampler_for(placement: str, props: list[Prop], origin: Origin) -> scatter.Sampler:

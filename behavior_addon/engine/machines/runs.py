@@ -26,7 +26,8 @@ class MachineRun:
         self.machine, self.moment, handle = machine, moment, machine.handle
         self.table, self.layout = moment.tables[handle.index], machine.chart.layout
         self.is_world, index = handle.owner == WORLD, moment.view.index
-        inputs = part.world_inputs(index) if self.is_world else part.inputs(index)
+        inputs = part.settings(moment.view, of_world=self.is_world)
+        weight = moment.directions.weight(machine.item.name, weight)
         self.task = Task(inputs, weight, len(self.table.counter), self.table.variables)
         self.task.period = machine.period
         self.decides = moment.view.world.tick % machine.period == 0

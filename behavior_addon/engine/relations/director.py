@@ -117,7 +117,7 @@ class Director:
             weight = self._weights[each.part]
             actors = each.members & (weight > 0) & moment.columns[".present"]
             if each.guard is not None and actors.any():
-                inputs = self._program.parts[each.part].inputs(moment.view.index)
+                inputs = self._program.parts[each.part].settings(moment.view)
                 me = Selection(moment, Task(inputs, weight, moment.count), np.flatnonzero(actors))
                 actors[me.ids] = holds(each.guard.run(me))
             for aspect in each.aspects if actors.any() else ():

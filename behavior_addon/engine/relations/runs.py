@@ -44,7 +44,8 @@ class RelationRun:
     ) -> None:
         self.relation, self.moment, self.count = relation, moment, moment.count
         self.table, self._part = moment.tables[relation.handle.index], part
-        inputs = part.inputs(moment.view.index)
+        inputs = part.settings(moment.view)
+        weight = moment.directions.weight(relation.item.name, weight)
         self.task = responses.GroupTask(inputs, weight, self.count, self.table.variables)
         self.acting: Mask = status.shown(self.table) == ACTIVE  # the last tick's, until it decides
         self.meetings = NOBODY
@@ -251,7 +252,7 @@ class RelationRun:
             )
             relation.blocks[model.FINALLY](Selection(self.moment, task, me.ids))
         if model.FINALLY_FOR_WORLD in relation.blocks:
-            inputs = self._part.world_inputs(self.moment.view.index)
+            inputs = self._part.settings(self.moment.view, of_world=True)
             task = responses.GroupTask(inputs, np.ones(1), 1, meetings=meetings, responders=me)
             relation.blocks[model.FINALLY_FOR_WORLD](WorldSelection.of(self.moment, task))
         if relation.ages and (done := me.only(~flags(self.table, BUSY)[me.ids])).count:

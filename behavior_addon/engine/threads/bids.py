@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...model.statements import WORLD
 from ...space import chance
 from ...space.arrays import Floats, Indices, Mask, Vectors
+from ..moment import Moment
 from ..tasks import ORDER
 from . import pairs
 from .code import Stand
-from .events import EventKind, Reach, Reference, Via
+from .events import Bid, EventKind, Reach, Reference, Via
 from .references import groups_of
 from .runs import Run
 
@@ -40,32 +42,42 @@ class Request:
     batch: Batch
 
 
-def blocked(kind: EventKind, batch: Batch, runs: Sequence[Run]) -> Mask:
-    result = np.zeros(len(batch.first), bool)
+def blocked(kind: EventKind, batch: Batch, runs: Sequence[Run], moment: Moment) -> Mask:
+    result, notes = np.zeros(len(batch.first), bool), moment.directions
     for bid in kind.blockers:
-        run, via = runs[bid.thread], bid.reference.via
-        if (slots := run.standing.get(bid.sync)) is None:
+        if (found := blocked_by(bid, batch, runs[bid.thread])) is None:
             continue
-        if via is Via.WHOLE:
-            return np.ones(len(batch.first), bool)
-        cast = run.moment.view.cast
-        if via is Via.PAIR:
-            assert batch.second is not None
-            own = pairs.code_of(cast, *_ends(run, slots))
-            result |= np.isin(pairs.code_of(cast, batch.first, batch.second), own)
-            continue
-        meant = np.zeros(cast.count + len(cast.props), bool)
-        if via is Via.GROUP:
-            for _, members in groups_of(run.select(slots), bid.reference):
-                meant[members] = True
-        else:
-            meant[
-                _owners(run, bid.reference, slots).first if via is not Via.MY_PAIRS else slots
-            ] = True
-        result |= meant[batch.first]
-        if batch.second is not None:
-            result |= meant[batch.second]
+        if notes.active and kind.owner != WORLD:
+            exempt = notes.weight(runs[bid.thread].strand.handle.item.name, np.ones(1)) == 0
+            found = found & ~exempt.take(batch.first, mode="clip")
+        result |= found
+    ends = (
+        [None] if kind.owner == WORLD else [x for x in (batch.first, batch.second) if x is not None]
+    )
+    for end in ends if notes.active else ():
+        if (forbidden := notes.forbids(kind.name, end)) is not None:
+            result |= forbidden
     return result
+
+
+def blocked_by(bid: Bid, batch: Batch, run: Run) -> Mask | None:
+    via, cast = bid.reference.via, run.moment.view.cast
+    if (slots := run.standing.get(bid.sync)) is None:
+        return None
+    if via is Via.WHOLE:
+        return np.ones(len(batch.first), bool)
+    if via is Via.PAIR:
+        assert batch.second is not None
+        own = pairs.code_of(cast, *_ends(run, slots))
+        return np.isin(pairs.code_of(cast, batch.first, batch.second), own)
+    meant = np.zeros(cast.count + len(cast.props), bool)
+    if via is Via.GROUP:
+        for _, members in groups_of(run.select(slots), bid.reference):
+            meant[members] = True
+    else:
+        meant[_owners(run, bid.reference, slots).first if via is not Via.MY_PAIRS else slots] = True
+    result: Mask = meant[batch.first]
+    return result if batch.second is None else result | meant[batch.second]
 
 
 def heard(run: Run, reference: Reference, slots: Indices, batch: Batch) -> Indices:
@@ -106,7 +118,7 @@ def requests(
         if not options:
             continue
         batches = [_owners(run, reference, slots) for _, reference in options]
-        shut = [blocked(kinds[batch.event], batch, runs) for batch in batches]
+        shut = [blocked(kinds[batch.event], batch, runs, run.moment) for batch in batches]
         # A prop has no events.
         shut = [
             x | (batch.first >= max(run.moment.count, 1))

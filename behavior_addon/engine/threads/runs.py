@@ -40,8 +40,8 @@ class Run:
     def __init__(self, strand: Strand, moment: Moment, part: Part, weight: Floats) -> None:
         self.strand, self.moment, self.owner = strand, moment, strand.handle.owner
         index = moment.view.index
-        self._inputs = part.world_inputs(index) if self.owner == WORLD else part.inputs(index)
-        self._weight = weight
+        self._inputs = part.settings(moment.view, of_world=self.owner == WORLD)
+        weight = self._weight = moment.directions.weight(strand.handle.item.name, weight)
         # A thread is suspended wherever its layer is off.
         self._runs_for: Mask = strand.handle.runs_for & (
             part.is_on(index) if self.owner == WORLD else (weight > 0) & moment.columns[".present"]

@@ -13,6 +13,7 @@ from ...vocabulary.context import Maybe
 from ...vocabulary.parameters import Kind
 from ..moment import Moment, Raised
 from ..names import stored
+from ..notes.note import FORBID
 from ..selection import Selection, WorldSelection
 from ..tasks import NORMAL, Firing, Task
 from . import bids, pairs
@@ -60,7 +61,9 @@ class Scheduler:
     def blocked(self, owner: str, name: str, first: Indices, second: Indices | None = None) -> Mask:
         if (number := self._events.numbers.get((owner, name))) is None:
             return np.zeros(len(first), bool)
-        return bids.blocked(self._kinds[number], Batch(number, first, second), self.runs)
+        return bids.blocked(
+            self._kinds[number], Batch(number, first, second), self.runs, self._moment
+        )
 
     def offer_to_world(self, name: str) -> bool:
         return bool(self.offer(WORLD, name, _THE_WORLD)[0])
@@ -83,7 +86,8 @@ class Scheduler:
 
     def can_block(self, owner: str, name: str) -> bool:
         number = self._events.numbers.get((owner, name))
-        return number is not None and bool(self._kinds[number].blockers)
+        is_noted = self._moment.directions.naming(FORBID, name) is not None
+        return number is not None and (is_noted or bool(self._kinds[number].blockers))
 
     def announce(self, owner: str, name: str, slots: Indices, origin: Origin) -> None:
         """Raise an entered state's event. If nobody names it, it is only logged."""
@@ -151,7 +155,11 @@ class Scheduler:
         if offer is None or (kind := self._kinds[offer.batch.event]).reach is not reach:
             return _THE_WORLD[:0]
         rows = np.flatnonzero(offer.pending)
-        return rows[~bids.blocked(kind, offer.batch.only(rows), self.runs)] if len(rows) else rows
+        return (
+            rows[~bids.blocked(kind, offer.batch.only(rows), self.runs, self._moment)]
+            if len(rows)
+            else rows
+        )
 
     def _local(self, offer: _Offer | None) -> list[Batch]:
         chosen = np.full(self._moment.count, -1)

@@ -1,0 +1,1 @@
+"""A director's notes: rules that are laid over a shot, with no behavior edited."""

@@ -1,0 +1,87 @@
+"""Keep actors to motion that was recorded, while they and the rest go on reacting."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...rigs import layers
+from ...space.arrays import Array, Indices
+from ..cast import Cast
+from ..characters.parts import LOOKS, PLAYS, no_plays
+from ..tasks import written
+from ..world import World
+from .directions import BoundNote
+from .note import FORCED, LOCK, Recording
+
+_KEPT = (
+    *("position", "velocity", "heading", "orientation", "scale", "color", "visible"),
+    *(".position", ".velocity", ".up", ".rest", ".swing", ".jumps", ".present"),
+    *("steering_angle", "odometer", PLAYS, LOOKS),
+)
+
+
+def recorded(cast: Cast, worlds: Iterable[World], rows: Indices) -> Recording:
+    ticks, first = [], None
+    for world in worlds:
+        first = world.tick if first is None else first
+        columns = with_limbs(cast, dict(world.columns)) if cast.ensemble.groups else world.columns
+        ticks.append({x: columns[x][rows] for x in _KEPT if x in columns})
+    tracks = {x: np.array([each[x] for each in ticks]) for x in ticks[0]}
+    for name, blank in _blanks(1).items():
+        if name in tracks and (tracks[name] == blank).all():
+            tracks[name] = tracks[name][:1]
+    groups = cast.ensemble.groups
+    clips = (groups[x].character.clips if x >= 0 else () for x in cast.ensemble.group_of[rows])
+    names = tuple(tuple(clip.name for clip in each) for each in clips)
+    actors = cast.identities(rows.tolist())
+    return Recording(actors, first or 0, cast.shot.timing.dt, tracks, cast.limb_keys[rows], names)
+
+
+def _blanks(count: int) -> dict[str, Array]:
+    return {PLAYS: no_plays(count), LOOKS: np.zeros((count, 5))}
+
+
+def with_limbs(cast: Cast, columns: dict[str, Array]) -> dict[str, Array]:
+    return columns if PLAYS in columns and LOOKS in columns else _blanks(cast.count) | columns
+
+
+class Lock:
+    def __init__(self, cast: Cast, recording: Recording) -> None:
+        rows = cast.rows_with(recording.actors)
+        at = np.flatnonzero(rows >= 0)
+        at = at[rows[at].argsort()]
+        self._rows, self._first = rows[at], recording.first_tick
+        self._tracks = {name: track[:, at] for name, track in recording.columns.items()}
+        if PLAYS in self._tracks:
+            self._renumber(cast, [recording.clips[x] for x in at])
+
+    def _renumber(self, cast: Cast, names: Sequence[Sequence[str]]) -> None:
+        """A character has only the clips that its behaviors name, so their numbers may change."""
+        clips, ensemble = self._tracks[PLAYS][..., layers.CLIP], cast.ensemble
+        for at, (group, old) in enumerate(zip(ensemble.group_of[self._rows], names, strict=True)):
+            now = [x.name for x in ensemble.groups[group].character.clips] if group >= 0 else []
+            numbers = np.array([now.index(x) if x in now else -1 for x in old] + [-1])
+            clips[:, at] = numbers[clips[:, at].astype(int)]
+
+    def applied(self, world: World) -> World:
+        """Before and after its recording, an actor is free."""
+        columns, rows, at = dict(world.columns), self._rows, world.tick - self._first
+        count, track = len(columns["position"]), self._tracks["position"]
+        if not 0 <= at < len(track):
+            columns[FORCED] = written(columns.get(FORCED, np.zeros(count, bool)), rows, rows < 0)
+            return replace(world, columns=columns)
+        forced = columns.get(FORCED, np.zeros(count, bool))
+        strays = (columns["position"][rows] != track[at]).any(axis=1)
+        columns[FORCED] = written(forced, rows, forced[rows] | strays)
+        for name, track in self._tracks.items():
+            if name not in columns and len(track) > 1:
+                columns[name] = _blanks(count)[name]
+            if name in columns:
+                columns[name] = written(columns[name], rows, track[min(at, len(track) - 1)])
+        return replace(world, columns=columns)
+
+
+def locks_of(cast: Cast, notes: Sequence[BoundNote]) -> list[Lock]:
+    kept = (x.note.recording for x in notes if x.note.kind == LOCK)
+    return [Lock(cast, each) for each in kept if each is not None]

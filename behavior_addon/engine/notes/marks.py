@@ -1,0 +1,48 @@
+"""Whether actors were on their marks when they were due."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...model.problems import Problem
+from ...space import vectors as v
+from ..timeline import Timeline
+from .errands import mark_of
+from .note import GO_TO, Note
+
+
+@dataclass(frozen=True)
+class MissedMark:
+    note: Note
+    row: int
+    actor: str
+    frame: int
+    distance: float
+
+    @property
+    def problem(self) -> Problem:
+        message = (
+            f"'{self.actor}' is still {self.distance:.2g} m from its mark on frame {self.frame}. "
+            "Start the note sooner, move the mark, or override its speed."
+        )
+        return Problem(self.note.origin, message, "warning")
+
+
+def missed_marks(timeline: Timeline, *, known_only: bool = False) -> Iterator[MissedMark]:
+    """The nearest of a note's actors counts. With `known_only`, nothing is simulated for it."""
+    cast, timing = timeline.program.cast, timeline.timing
+    for bound in (x for x in timeline.program.notes if x.note.kind == GO_TO):
+        due = bound.note.due if bound.note.due is not None else bound.note.end
+        if not timing.start <= due <= timing.end or (
+            known_only and int(due) not in timeline.cached_frames
+        ):
+            continue
+        poses = timeline.poses(int(due))
+        offsets = mark_of(bound, due - timing.start) - poses.position
+        gaps = np.where(
+            bound.actors & poses.present, v.length(v.flattened(offsets, timeline.planar)), np.inf
+        )
+        row = int(gaps.argmin())
+        if np.isfinite(gaps[row]) and gaps[row] > cast.column("radius", np.zeros(0))[row] / 2:
+            yield MissedMark(bound.note, row, cast.names[row], int(due), float(gaps[row]))

@@ -1,0 +1,76 @@
+"""A note, as plain data. It holds all that it needs, and changes nothing else in a shot."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...model.problems import Origin
+from ...space.arrays import Array, Floats
+
+if TYPE_CHECKING:
+    from ..shot import Prop
+
+FORBID, HOLD, GO_TO, PLAY, LOOK_AT, OVERRIDE, EXEMPT, KEEP_OUT, LOCK, HIDE, HAND_OVER = KINDS = (
+    *("forbid", "hold", "go to", "play", "look at", "override", "exempt", "keep out"),
+    *("lock", "hide", "hand over"),
+)
+
+# A column, set once a locked actor would have gone another way. Until then the rest deal with it
+# as before, so that a lock alone changes nothing.
+FORCED = ".forced"
+
+Identity = tuple[int, int]  # a population's key, and a serial
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Some actors' motion, tick by tick."""
+
+    actors: tuple[Identity, ...]
+    first_tick: int
+    dt: float
+    columns: Mapping[str, Array]  # (ticks, actors, ...)
+    keys: Array  # the actors' random keys, from which their gaits follow
+    clips: tuple[tuple[str, ...], ...]  # each actor's, by the numbers that the columns use
+
+    def only(self, actors: Collection[Identity]) -> "Recording":
+        at = [place for place, each in enumerate(self.actors) if each in actors]
+        return replace(
+            self,
+            actors=tuple(self.actors[x] for x in at),
+            columns={name: track[:, at] for name, track in self.columns.items()},
+            keys=self.keys[at],
+            clips=tuple(self.clips[x] for x in at),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Note:
+    """It is for the actors that meet all of `actors`, `class_name` and `region` that are given.
+
+    It acts from the frame `start` until `end`, so `start` itself shows no change. Of two notes that
+    disagree, the later one wins. A lock is for its recording's actors, and like a hand-over has no
+    range or region.
+    """
+
+    name: str = field(repr=False)
+    kind: str
+    actors: tuple[Identity, ...] | None = None
+    class_name: str = ""  # or a population's name
+    region: "tuple[Prop, ...] | None" = None
+    start: float = -np.inf
+    end: float = np.inf
+    word: str = ""  # what is forbidden, played, overridden or lifted
+    value: Floats | None = None  # of an override: (1,) or (3,)
+    places: "tuple[Prop, ...]" = ()  # a mark, a volume, or what to look at
+    whom: Identity | None = None  # an actor to look at
+    due: float | None = None  # the frame on which to be at the mark; None is as soon as it can
+    part: str = "body"  # that plays the clip
+    loop: bool = False
+    recording: Recording | None = None
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(f"Note '{self.name}'")

@@ -1,0 +1,39 @@
+"""A recording as text, to keep in a file. It is numpy's own format, with no pickles, in base 64."""
+
+import base64
+import io
+import json
+import zipfile
+import zlib
+
+import numpy as np
+
+from ...model.problems import BehaviorError, Origin
+from .note import Recording
+
+_FORMAT = 1
+_COLUMN = "column "
+
+
+def packed(recording: Recording) -> str:
+    about = [_FORMAT, recording.actors, recording.first_tick, recording.dt, recording.clips]
+    arrays = {_COLUMN + name: track for name, track in recording.columns.items()}
+    arrays |= {"about": np.frombuffer(json.dumps(about).encode(), np.uint8), "keys": recording.keys}
+    np.savez_compressed(data := io.BytesIO(), **arrays)  # type: ignore[arg-type]
+    return base64.b64encode(data.getvalue()).decode()
+
+
+def unpacked(text: str, origin: Origin) -> Recording:
+    try:
+        with np.load(io.BytesIO(base64.b64decode(text)), allow_pickle=False) as arrays:
+            version, actors, first_tick, dt, clips = json.loads(arrays["about"].tobytes())
+            names = (name for name in arrays.files if name.startswith(_COLUMN))
+            columns = {name.removeprefix(_COLUMN): arrays[name] for name in names}
+            keys = arrays["keys"]
+    except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise BehaviorError(origin, "Its recorded motion is damaged. Remove it.") from error
+    if version > _FORMAT:
+        raise BehaviorError(origin, "It was recorded by a newer version. Update the add-on.")
+    return Recording(
+        tuple(map(tuple, actors)), first_tick, dt, columns, keys, tuple(map(tuple, clips))
+    )
