@@ -22,6 +22,8 @@ from .reader import timing_of
 from .roster import call_roll
 from .session import prepared
 
+_MOST_FRAMED = 3_000_000  # positions; of a larger shot, a camera frames the beginning
+
 
 def set_timing(scene: Scene, timing: Timing, shown: range | None = None) -> None:
     """Simulate the timing's frames, and have Blender play and render those `shown`."""
@@ -79,7 +81,8 @@ def new_file(
     setup = prepared(scene)
     scene.frame_set(scene.frame_start)
     if scene.camera is None:
-        poses = map(setup.timeline.poses, setup.timeline.timing.frames)
+        frames = max(_MOST_FRAMED // max(len(setup.reading.instanced), 1), 1)
+        poses = map(setup.timeline.poses, setup.timeline.timing.frames[:frames])
         points = [each.position[each.present] for each in poses]
         points += [prop.matrices[:, :3, 3] for prop in setup.reading.shot.props]
         seen = np.concatenate(points) if sum(map(len, points)) else np.zeros((1, 3))

@@ -276,6 +276,71 @@ def test_a_material_that_reads_the_objects_colour_reads_each_instances(scene, tm
     assert cube.data.materials[0].name == "Behavior Plain"
 
 
+def test_the_parts_of_an_instance_keep_their_own_colours(scene, tmp_path):
+    cube = _lone_instance("brake()")
+    part = s.cube("Part", (2, 0, 0), 0.5)
+    part.parent, cube.color, part.color = cube, (1, 0, 0, 1), (0, 0, 1, 1)
+    for each in (cube, part):
+        each.data.materials.append(meshes.material("Plain"))
+    bpy.context.view_layer.objects.active = cube
+    bpy.ops.behavior.regenerate()
+    api.populate(cube, 2, form="objects")[1].location = (0, 0, 0)
+    api.bake(form="instances")
+    red, blue = _picture(scene, tmp_path, 1)[8, [32, 48]]
+    assert red[0] > 3 * red[2]
+    assert blue[2] > 3 * blue[0]
+
+
+def test_with_a_shutter_that_never_closes_a_teleport_is_hidden(scene):
+    _lone_instance("move((24, 0, 0))", "if position.x > 3.5:", "    teleport(position - (9, 0, 0))")
+    jump = int(np.argmin(np.diff([c.places(frame)[1][0] for frame in range(1, 9)]))) + 1
+    scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 1
+    api.bake()
+    assert [frame for frame in range(1, 9) if not c.drawn(frame)] == [jump, jump + 1]
+
+
+def test_a_reopened_bake_is_fresh_and_makes_no_more_poses(tmp_path):
+    character = api.add_character("mannequin").object
+    api.add(character, "wander")
+    api.populate(character, 3, form="instances")
+    api.bake()
+    wanted, before = c.drawn(17), c.census()
+    scene = s.reopen(tmp_path / "crowd.blend")
+    assert not api.is_stale()
+    scene.behavior.show = "LIVE"
+    c.assert_same(c.drawn(17), wanted)
+    assert c.census() == before
+
+
+def test_duplicates_of_a_crowd_and_its_original_leave_it_alone(scene):
+    bird = _flock()
+    api.bake()
+    crowd, wanted = c.the_crowd(), c.drawn(9)
+    s.select(bird, crowd)
+    bpy.ops.object.duplicate()
+    assert len(api.simulate().actors) == 7
+    assert c.the_crowd() == crowd
+    c.assert_same(c.drawn(9), wanted)
+    api.clear()
+    c.assert_same(c.drawn(9, scene.objects["Bird Crowd.001"]), wanted)
+
+
+def test_a_crowd_goes_with_its_deleted_original(scene):
+    bpy.data.objects.remove(_flock())
+    assert not api.simulate().actors
+    assert not scene.objects.keys()
+
+
+def test_what_an_objects_behavior_creates_can_be_instances(scene):
+    api.add(gun := s.cube("Gun"), s.notes(SPARKS.replace("    populate 1 Gun\n", "")))
+    wanted = c.motion()
+    api.bake(form="instances")
+    assert sorted(scene.objects.keys()) == ["Gun", "Gun Spark Crowd"]
+    np.testing.assert_equal(c.motion(), wanted)
+    assert gun.behavior.population.form == "INSTANCES"
+    np.testing.assert_allclose(c.places(6)[0], wanted[1][5][0][1], atol=1e-5)
+
+
 @pytest.mark.parametrize("points", [18, 30, 48])
 def test_a_bake_split_into_chunks_plays_the_same(monkeypatch, scene, points):
     scene.behavior.use_range, scene.behavior.frame_start, scene.behavior.frame_end = True, -6, 17

@@ -77,6 +77,7 @@ def _load(holder: Object, frames: Frames) -> None:
     if is_alike and reel.actors and len(reel.actors.data.vertices) == count:
         points.write(reel.actors.data, constants)
         return
+    holder.color = (*frames.crowd.population.color.mean(axis=0), 1)  # all that Workbench shows
     library.collection.use_fake_user = True  # or emptying the reel might delete it
     holders.empty(reel)
     hidden = {POSE: np.full(count, HIDDEN), ROTATION: np.tile(rotations.IDENTITY, (count, 1))}

@@ -23,7 +23,7 @@ class Stills:
     def __init__(self, library: Collection, *, tinted: bool) -> None:
         self._library, self._tinted = library, tinted
         self._meshes: dict[tuple[int, bytes], Any] = {}
-        self._materials: dict[Material, Material] = {}
+        self._materials: dict[object, Material] = {}
 
     def add(self, name: str, whole: list[Object], graph: Depsgraph) -> Floats:
         """One object, or a collection if there are several. Gives its lowest and highest corner."""
@@ -56,7 +56,7 @@ class Stills:
             if not getattr(part, f"visible_{ray}"):
                 setattr(still, f"visible_{ray}", False)
         for slot, own in zip(still.material_slots, part.material_slots, strict=False):
-            if slot.material != (wanted := self._material(own.material)):
+            if slot.material != (wanted := self._material(own.material, shown.color[:])):
                 slot.link, slot.material = "OBJECT", wanted
         return still
 
@@ -73,20 +73,26 @@ class Stills:
             self._meshes[key] = bpy.data.meshes.new_from_object(shown, depsgraph=graph)
         return self._meshes[key]
 
-    def _material(self, material: Material | None) -> Material | None:
-        if material is None or not self._tinted or not _color_links(material):
+    def _material(self, material: Material | None, color: tuple[float, ...]) -> Material | None:
+        """Blender gives every instance its holder's colour, so one that reads that is copied."""
+        if material is None or not _color_links(material):
             return material
-        if material not in self._materials:
+        key = material, () if self._tinted else color
+        if key not in self._materials:
             made: Any = material.copy()
             made.name, made[MODIFIER] = f"{material.name} Instanced", True
             for link in _color_links(made):
-                source = made.node_tree.nodes.new("ShaderNodeAttribute")
-                source.attribute_type, source.attribute_name = "INSTANCER", COLOR
+                if self._tinted:
+                    source = made.node_tree.nodes.new("ShaderNodeAttribute")
+                    source.attribute_type, source.attribute_name = "INSTANCER", COLOR
+                else:
+                    source = made.node_tree.nodes.new("ShaderNodeRGB")
+                    source.outputs[0].default_value = color
                 source.location = link.from_node.location
                 source.location.y += 200
-                made.node_tree.links.new(source.outputs["Color"], link.to_socket)
-            self._materials[material] = made
-        return self._materials[material]
+                made.node_tree.links.new(source.outputs[0], link.to_socket)
+            self._materials[key] = made
+        return self._materials[key]
 
 
 def _is_seen(part: Object) -> bool:
