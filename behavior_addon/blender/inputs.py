@@ -62,7 +62,7 @@ class Inputs:
     def __init__(self, scene: Scene, actors: set[Object], samples: Samples) -> None:
         self._scene, self._actors, self._samples = scene, actors, samples
         self._present = set(scene.objects)
-        self.family, self.signatures = Family(self._present), Signatures(scene)
+        self.family, self.signatures = Family(scene.objects), Signatures(scene)
         self.warnings: list[Problem] = []
         self._props: dict[Object, int] = {}
         self._frames = shot_frames(scene)
