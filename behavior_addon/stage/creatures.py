@@ -74,6 +74,15 @@ def bird(color: Floats | None) -> Creature:
     return Creature(shape, _wing_beat(shape.vertices, 0.26), 3.5)
 
 
+def starling(color: Floats | None) -> Creature:
+    """A bird of one colour and few faces, for flocks of thousands that are seen from afar."""
+    body = _body(4, (-0.3, 0, 0, 0), (-0.08, 0, 0.085, 0.085), (0.2, 0, 0, 0))
+    wing = _wing(0.03, (0.03, 0.02, -0.17, 0.13), (0.5, 0.05, 0.08, 0.08))
+    tail = _fin((0.005, 0.05, 0.01), (0.005, 0.28, 0.01), (0.1, 0.3, 0.02), 0.016 * UP)
+    shape = painted(join(body, paired(join(wing, tail))), _GREY if color is None else color)
+    return Creature(_finished(shape, color), _wing_beat(shape.vertices, 0.26), 5)
+
+
 def hawk(color: Floats | None) -> Creature:
     """A bird of prey with broad, fingered wings, a hooked beak and a barred fan of a tail."""
     main = _GREY if color is None else color
@@ -236,7 +245,7 @@ def dart(color: Floats | None) -> Creature:
 
 
 CREATURES: dict[str, Callable[[Floats | None], Creature]] = {
-    build.__name__: build for build in (bird, hawk, fish, shark, dart)
+    build.__name__: build for build in (bird, starling, hawk, fish, shark, dart)
 }
 
 

@@ -113,7 +113,7 @@ def test_a_creature_is_painted_only_when_given_a_color(name: str) -> None:
     assert CREATURES[name](None).shape.colors is None
 
 
-@pytest.mark.parametrize("name", ["bird", "hawk"])
+@pytest.mark.parametrize("name", ["bird", "starling", "hawk"])
 def test_wings_beat_together(name: str) -> None:
     creature = CREATURES[name](COLOR)
     sine, cosine = creature.strokes
@@ -132,7 +132,7 @@ def test_a_body_wave_travels_towards_the_tail(name: str) -> None:
 
 
 def test_shapes_keep_to_their_triangle_budgets() -> None:
-    for name, most in {"bird": 160, "fish": 160, "hawk": 600, "shark": 600}.items():
+    for name, most in {"bird": 160, "starling": 40, "fish": 160, "hawk": 600, "shark": 600}.items():
         assert len(CREATURES[name](COLOR).shape.triangles) < most
     for seed in (0, 1):
         assert len(landscape.tree(COLOR, seed).triangles) < 120

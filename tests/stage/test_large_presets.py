@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import behavior_addon as behavior
+from behavior_addon.api.sources import Options, shot_of
+from behavior_addon.model.expressions import Number
 from runs import closest, norm, positions, velocities
 
 
@@ -12,9 +14,9 @@ def test_starlings_keep_together_in_thin_sheets_that_change_shape():
     assert np.quantile(norm(offsets), 0.99) < 40
     assert track[..., 2].min() > 5
     for birds in offsets:
-        patches = (birds[norm(birds - one).argsort()[:60]] for one in birds[:40])
-        sides = np.array([np.linalg.svd(x - x.mean(axis=0))[1] for x in patches])
-        assert np.median(sides[:, 2] / sides[:, 0]) < 0.6
+        patches = (birds[norm(birds - one).argsort()[:200]] for one in birds[:40])
+        sides = np.array([np.linalg.svd(x - x.mean(axis=0), compute_uv=False) for x in patches])
+        assert np.median(sides[:, 2] / sides[:, 0]) < 0.6  # a solid flock has about 0.8
     normals = np.array([np.linalg.svd(birds, full_matrices=False)[2][2] for birds in offsets])
     assert np.abs(normals @ normals.T).min() < 0.8
 
@@ -31,7 +33,8 @@ def test_the_plazas_people_walk_stand_and_wave_without_touching():
 @pytest.mark.parametrize(("name", "axes"), [("plaza", 2), ("murmuration", 3)])
 def test_a_large_set_grows_with_its_count(name, axes):
     def room_each(count):
-        start = behavior.simulate(name, params={"count": count}).positions(1)[:count]
+        shot = shot_of(name, Options(params={"count": Number(count)}))
+        start = shot.populations[0].position[0]
         return np.prod(start[:, :axes].std(axis=0)) / count
 
     assert room_each(2000) == pytest.approx(room_each(300), rel=0.1)
