@@ -1,6 +1,7 @@
 """Turn what slots and names point at into the shot's props and actors."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -66,6 +67,15 @@ class Inputs:
         self.warnings: list[Problem] = []
         self._props: dict[Object, int] = {}
         self._frames = shot_frames(scene)
+
+    def apart(self) -> "Inputs":
+        """For the same reading, with props and warnings of its own."""
+        other = copy(self)
+        other._props, other.warnings = {}, []
+        return other
+
+    def is_actor(self, obj: Object) -> bool:
+        return obj in self._actors
 
     def target_of(self, link: Any, origin: Origin, what: str) -> Object | Collection | None:
         """What a link points at. A lost target gives a warning."""

@@ -41,6 +41,7 @@ from .inputs import Inputs, Samples, link_names
 from .instances import gathering
 from .instances.crowd import Crowd
 from .mounts import Mounts, own_paths
+from .notes.reader import NoteReader, clips_named, follow_renames
 from .patterns import Patterns, pattern_slots
 from .properties import (
     metres_per_unit,
@@ -102,6 +103,7 @@ def tidy(scene: Scene) -> None:
         roster.refuse_newer_data(obj)
     roster.tell_duplicates_apart(roll)
     populations.keep_first_actors(scene, roll)
+    follow_renames(scene, roll)
     for block in roll.holders(scene):
         for layer in running_layers(block) if not block.library else ():
             stacks.sync(layer)
@@ -128,7 +130,7 @@ class _Reader:
         layers = (x for block in self._roll.holders(scene) for x in running_layers(block))
         documents = [sources.read(x)[0] for x in set(map(source_of, layers))]
         wanted = prop_attributes.wanted_by(documents)
-        self._caster = Caster(scene, self._inputs.family, documents)
+        self._caster = Caster(scene, self._inputs.family, documents, clips_named(scene))
         props = yield from self._inputs.props(wanted)
         for layer in running_layers(scene):
             yield from self._read_scene_text(layer, props, family=len(entries))
@@ -145,7 +147,10 @@ class _Reader:
             *(each.name for each in scene.collection.children_recursive),
         )
         markers = cues.placed(scene, self._roll)
-        shot = Shot(self._timing, linked, tuple(props.values()), names, others, markers)
+        directing = NoteReader(self._inputs.apart(), linked, rows)
+        notes = yield from directing.read(scene)
+        self._inputs.warnings += directing.warnings
+        shot = Shot(self._timing, linked, tuple(props.values()), names, others, markers, notes)
         shot = yield from self._with_created((yield from headcount.sized(shot)))
 
         mounts = [entry.mounts for entry in entries if entry.mounts is not None]

@@ -11,6 +11,8 @@ from bpy.types import Object
 from ..model.problems import BehaviorError
 from . import bake, handlers, populations, properties, record
 from .nodes import edits, node_types, overlay, sockets, tree_types
+from .notes import choices as note_choices
+from .notes import stored as notes
 from .session import session_of
 from .ui import (
     bake_operators,
@@ -33,6 +35,7 @@ _MANAGER: Any = bpy.types.WindowManager
 _NODE_CLASSES: tuple[Any, ...] = (*sockets.classes(), *node_types.classes(), *tree_types.CLASSES)
 _CLASSES: tuple[Any, ...] = (
     *properties.CLASSES,
+    *notes.CLASSES,
     *stack_operators.CLASSES,
     *source_operators.CLASSES,
     *node_operators.CLASSES,
@@ -79,6 +82,11 @@ _REACTIONS: dict[str, Callable[..., None]] = {
     "looks": partial(_repopulate, rescatter=True, rebuild=True),
     "show": _switch,
 }
+_NOTE_HOOKS: dict[str, Callable[[Any], Any]] = {
+    "classes": note_choices.classes,
+    "words": note_choices.words,
+    "word": note_choices.start_from_present,
+}
 
 
 def register() -> None:
@@ -88,6 +96,8 @@ def register() -> None:
         for each in (*_CLASSES, *_NODE_CLASSES):
             bpy.utils.register_class(each)
     properties.attach()
+    notes.attach()
+    notes.HOOKS.update(_NOTE_HOOKS)
     properties.REACTIONS.update(_REACTIONS)
     handlers.register()
     cache_bar.register()
@@ -129,6 +139,7 @@ def unregister() -> None:
     with edits.quietly():
         for each in reversed(_NODE_CLASSES):
             bpy.utils.unregister_class(each)
+    notes.detach()
     properties.detach()
     for each in reversed(_CLASSES):
         bpy.utils.unregister_class(each)

@@ -10,6 +10,7 @@ from .characters import figures
 from .characters.members import model_of
 from .dependencies import Signatures, shape_parts
 from .instances import holders
+from .notes import reader as notes
 from .properties import is_character, settings, shot_frames, stack_of
 from .roster import Roster
 from .stacks import plain, target_of
@@ -20,7 +21,7 @@ _LAYER_FIELDS = ("enabled", "use_range", "frame_start", "frame_end", "blend", "f
 def survey(scene: Scene, roster: Roster) -> int:
     """A number that differs after an edit, and stays the same from frame to frame.
 
-    Markers are left out, since a change to them needs no new reading.
+    Markers that no note names are left out, since a change to them needs no new reading.
     """
     signatures, own, render = Signatures(scene), settings(scene), scene.render
     found: list[object] = [
@@ -31,6 +32,7 @@ def survey(scene: Scene, roster: Roster) -> int:
         [(obj.name, obj.parent and obj.parent.session_uid) for obj in scene.objects],
     ]
     targets: list[Object | Collection | None] = []
+    found += notes.signature(scene, targets)
     for block in roster.holders(scene):
         keys, keyed = signatures.animation(block)
         found += [keys, *(_layer(layer, keyed, targets) for layer in stack_of(block))]

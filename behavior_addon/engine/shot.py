@@ -7,6 +7,7 @@ import hashlib
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from ..model.document import Document
 from ..model.problems import BehaviorError, Origin
 from ..rigs.character import Casting
 from ..space.arrays import Array, Floats, Indices, Mask, Vectors
-from .notes.note import Note
+from .notes.note import Note, Recording
 
 MAX_ACTORS = 1_000_000
 MAX_FRAMES = 1_000_000
@@ -161,12 +162,20 @@ class Shot:
         return digest_of(self)
 
 
+# Recordings are large, and never change.
+_DIGESTS: WeakKeyDictionary[Recording, str] = WeakKeyDictionary()
+
+
 def digest_of(whole: object) -> str:
     digest = hashlib.blake2b(digest_size=16)
 
     def feed(value: object) -> None:
         if isinstance(value, Document):
             digest.update(value.digest)
+        elif isinstance(value, Recording):
+            if value not in _DIGESTS:
+                _DIGESTS[value] = digest_of(tuple(getattr(value, x.name) for x in fields(value)))
+            digest.update(_DIGESTS[value].encode())
         elif isinstance(value, np.ndarray):
             # Rounded, since Blender's last digits differ between versions and platforms.
             digest.update(f"{value.shape}".encode())

@@ -24,13 +24,15 @@ from .shortcomings import shortcomings
 
 
 class Caster:
-    """For one reading. Only the clips that these documents may name are read."""
+    """For one reading. Only the clips that these documents or `clips` may name are read."""
 
-    def __init__(self, scene: Scene, family: Family, documents: Iterable[Document]) -> None:
+    def __init__(
+        self, scene: Scene, family: Family, documents: Iterable[Document], clips: Iterable[str] = ()
+    ) -> None:
         self._scene, self._family = scene, family
         self._texts = {
             x.value for each in documents for _, x in each.expressions() if isinstance(x, Text)
-        }
+        }.union(clips)
         self._parts: dict[Object | str, Part] = {}
         self.warnings: list[Problem] = []
 

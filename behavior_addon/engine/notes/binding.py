@@ -46,6 +46,10 @@ def _actors(program: "Program", note: Note) -> Mask:
     result = np.ones(cast.count, bool)
     if (chosen := note.recording.actors if note.recording else note.actors) is not None:
         result = np.isin(np.arange(cast.count), cast.rows_with(chosen))
+    if note.population is not None:
+        result &= np.array([x.key == note.population for x in cast.shot.populations], bool)[
+            cast.population
+        ]
     if note.class_name:
         named = np.array([x.name == note.class_name for x in cast.shot.populations], bool)
         members = [part.members(note.class_name) for part in program.parts]
@@ -107,7 +111,9 @@ def _faults(program: "Program", note: Note, actors: Mask, whom: int) -> Iterator
         is_known = any(x.character.matching(note.word) for x in groups if actors[x.rows].any())
     else:
         is_known = note.kind not in (n.EXEMPT, n.OVERRIDE) or note.word in known
-    if not is_known:
+    if note.kind in (n.FORBID, n.PLAY, n.EXEMPT, n.OVERRIDE) and not note.word:
+        yield "It names nothing yet. Pick a name from its list."
+    elif not is_known:
         mend = suggest(note.word, known, f"There is: {', '.join(known[:12]) or 'none'}.")
         yield f"The shot has no '{note.word}' for it. {mend}"
     elif note.kind == n.OVERRIDE:

@@ -24,7 +24,7 @@ class BoundNote:
     def is_for_all(self) -> bool:
         """Then it is for the world too."""
         note = self.note
-        return note.actors is None and not note.class_name and note.region is None
+        return not note.class_name and (note.actors, note.region, note.population) == (None,) * 3
 
     def under_it(self, frame: float, index: float, positions: Floats) -> Mask | None:
         if not self.note.start <= frame + 1e-9 < self.note.end:

@@ -48,7 +48,7 @@ class Recording:
 
 @dataclass(frozen=True, eq=False)
 class Note:
-    """It is for the actors that meet all of `actors`, `class_name` and `region` that are given.
+    """It is for the actors that meet all that is given of `actors`, class and `region`.
 
     It acts from the frame `start` until `end`, so `start` itself shows no change. Of two notes that
     disagree, the later one wins. A lock is for its recording's actors, and like a hand-over has no
@@ -70,6 +70,7 @@ class Note:
     part: str = "body"  # that plays the clip
     loop: bool = False
     recording: Recording | None = None
+    population: int | None = None  # its key, which unlike its name outlives a renaming
 
     @property
     def origin(self) -> Origin:

@@ -1,0 +1,1 @@
+"""A director's notes, as a scene stores them."""

@@ -1,0 +1,37 @@
+"""Add notes to a scene's list, move them in it, and take them out."""
+
+from itertools import count
+from typing import Any
+
+from bpy.types import Scene
+
+from . import recordings
+from .stored import book_of, identifier, notes_of
+
+
+def new_note(scene: Scene, kind: str, name: str = "") -> Any:
+    """At the end, where it wins over the rest. It becomes the active one."""
+    book, taken, name = book_of(scene), {x.name for x in notes_of(scene)}, name or kind.title()
+    note = book.notes.add()
+    note.name = next(x for at in count(1) if (x := f"{name} {at}" if at > 1 else name) not in taken)
+    note.kind = identifier(kind)
+    note.number = book.made = book.made + 1
+    book.active = len(book.notes) - 1
+    return note
+
+
+def move(note: Any, to: int) -> None:
+    scene = note.id_data
+    book = book_of(scene)
+    book.active = min(max(to, 0), len(book.notes) - 1)
+    book.notes.move(notes_of(scene).index(note), book.active)
+
+
+def remove(note: Any) -> None:
+    """Its mark or volume stays, and so do the keys of a hand-over, as spare actions."""
+    scene = note.id_data
+    book = book_of(scene)
+    note.mute = True
+    recordings.discard(note)
+    book.notes.remove(notes_of(scene).index(note))
+    book.active = max(min(book.active, len(book.notes) - 1), 0)
