@@ -11,6 +11,7 @@ from ..blender import bake as baking
 from ..blender import documents, exporting, registration, rendering
 from ..blender.baked_state import baked_objects, covers, edited_objects
 from ..blender.instances import holders, sizes
+from ..blender.instances.baking import chosen_crowds
 from ..blender.instances.stored import AUTO, INSTANCES, MOST_OBJECTS
 from ..blender.properties import settings
 from ..blender.session import prepared, session_of, uses_behaviors
@@ -176,7 +177,8 @@ def _bake_if_needed(scene: Any, arguments: Namespace, console: Console) -> list[
         warnings.append(Problem(Origin(arguments.source), message, "warning"))
     frames = range(scene.frame_start, scene.frame_end + 1)
     kept = edited | {obj for obj in baked if not stale and covers(obj, frames)}
-    crowds = (x for x in setup.live.preview.frames if stale or not holders.covers(x, frames))
+    moving = (x.holder for x in chosen_crowds(setup, None, None) if x.holder)
+    crowds = (x for x in moving if stale or not holders.covers(x, frames))
     if needed := frozenset((*setup.reading.objects, *crowds)) - kept:
         _bake(scene, arguments, console, objects=needed, with_created=False)
     settings(scene).show = "BAKED"

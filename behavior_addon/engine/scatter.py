@@ -9,6 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from ..space.paths import Path
 from ..space.regions import Region, drawn_inside
 
 _ATTEMPTS = 200
+_BATCH, _BATCHED_ATTEMPTS = 256, 12
 
 # Given each actor's random keys and serial: a point, a heading (or zero), and if the point is good.
 Sampler = Callable[[Array, Indices], tuple[Vectors, Vectors, Mask]]
@@ -113,12 +115,28 @@ def scatter(
             position[rows], heading[rows], good = drawn
             rows = rows[~good]
 
+    @lru_cache(maxsize=_BATCHED_ATTEMPTS)
+    def batch(first: int, attempt: int) -> tuple[Vectors, Vectors, Mask]:
+        rows = slice(first, first + _BATCH)
+        return sampler(chance.combine(keys[rows], np.full(len(keys[rows]), attempt)), serials[rows])
+
+    def draw_again(row: int) -> None:
+        """As `draw` would, but a draw for many costs little more than a draw for one."""
+        while attempts[row] < _BATCHED_ATTEMPTS:
+            attempts[row] += 1
+            at = row % _BATCH
+            points, headings, good = batch(row - at, int(attempts[row]))
+            if good[at]:
+                position[row], heading[row] = points[at], headings[at]
+                return
+        draw(np.array([row]))
+
     draw(np.arange(len(keys)))
     if spacing > 0:
         grid = _Grid(spacing, [] if taken is None else taken.tolist())
         for row in range(len(keys)):
             while not grid.add(position[row].tolist()):
-                draw(np.array([row]))
+                draw_again(row)
     angle = 2 * np.pi * chance.uniform(keys, -1)
     heading = v.unit(heading, v.stack(np.cos(angle), np.sin(angle), np.zeros(len(keys))))
     return Starts(position, heading, 1 + variation * (2 * chance.uniform(keys, -2) - 1))
@@ -134,15 +152,20 @@ class _Grid:
             self._cells[self._cell(point, 0)].append(point)
 
     def _cell(self, point: list[float], shift: float) -> tuple[int, ...]:
-        return tuple(math.floor((x + shift) / (2 * self._spacing)) for x in point)
+        (x, y, z), side = point, 2 * self._spacing
+        return (
+            math.floor((x + shift) / side),
+            math.floor((y + shift) / side),
+            math.floor((z + shift) / side),
+        )
 
     def add(self, point: list[float]) -> bool:
         """Keep a point if there is room for it."""
-        corners = zip(
-            self._cell(point, -self._spacing), self._cell(point, self._spacing), strict=True
-        )
+        spacing, cells = self._spacing, self._cells
+        corners = zip(self._cell(point, -spacing), self._cell(point, spacing), strict=True)
         for cell in itertools.product(*corners):
-            if any(math.dist(point, other) < self._spacing for other in self._cells.get(cell, ())):
-                return False
+            for other in cells.get(cell, ()):
+                if math.dist(point, other) < spacing:
+                    return False
         self._cells[self._cell(point, 0)].append(point)
         return True

@@ -47,7 +47,8 @@ def of_look(
     """For a scene text's class, which the user's `model` may play."""
     if model is not None:
         return of_objects([model], np.zeros(len(serials), np.intp), caster)
-    count = VARIANTS if look.hues or (not look.puppet and body_of(look).strokes) else 1
+    varies = look.hues or (not look.puppet and body_of(look).strokes)
+    count = min(VARIANTS, len(serials)) if varies else 1
 
     def make(variant: int, collection: Collection) -> list[Object]:
         whole = Costume(scene, look, None, painted=painted).make("Model", variant, collection)
