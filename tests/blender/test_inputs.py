@@ -4,6 +4,7 @@ import pytest
 
 from behavior_addon import BehaviorError
 from behavior_addon import scene as api
+from behavior_addon.blender.inputs import Inputs, Samples
 from blender import scenes as s
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -156,3 +157,10 @@ def test_b6_renaming_deleting_and_undoing_a_target_give_the_same_result(by):
     assert_warns()
     bpy.ops.ed.undo()
     assert (motion(), api.problems()) == (expected, [])
+
+
+def test_the_parts_of_an_object_come_in_the_same_order_in_every_reading(scene):
+    root, parts = s.thing("Root"), [s.thing(f"Part {n}") for n in range(20)]
+    for part in parts:
+        part.parent = root
+    assert Inputs(scene, set(), Samples()).family.below(root) == parts
