@@ -7,6 +7,7 @@ import numpy as np
 
 from ..engine.compiler import Program
 from ..engine.notes.marks import missed_marks
+from ..engine.report import Report, report
 from ..engine.timeline import Timeline
 from ..engine.values import blank
 from ..model.problems import BehaviorError, Origin, Problem, suggest
@@ -43,6 +44,10 @@ class Simulation:
         """Missed marks are among them once their frames have been simulated."""
         missed = missed_marks(self._timeline, known_only=True)
         return (*self._timeline.program.warnings, *(each.problem for each in missed))
+
+    def report(self) -> Report:
+        """The shot's overlaps, stuck actors, missed marks and sliding feet."""
+        return report(self._timeline, self._frames)
 
     def lock(self, actors: Sequence[str]) -> Instruction:
         """A note that keeps these actors to their motion here, in another run of the shot."""

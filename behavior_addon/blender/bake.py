@@ -277,7 +277,7 @@ def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:
     holders.take_off(crowds)
     created.dismiss_orphans(scene)
     if not has_any(scene):
-        settings(scene).show = "LIVE"
+        settings(scene).show, settings(scene).report = "LIVE", ""
     refresh(scene)
 
 

@@ -32,6 +32,7 @@ from ..engine.shot import MAX_PRE_ROLL
 from .characters import stored
 from .instances import stored as instances
 from .nodes.specs import TREES
+from .takes import stored as kept
 
 DATA_VERSION = 1
 MAX_COPIES = 100_000
@@ -365,11 +366,17 @@ class BehaviorScene(PropertyGroup):
     )
     layers: CollectionProperty(type=BehaviorLayer)
     active_layer: IntProperty(name="Active Scene Behavior", **_FIXED)
+    takes: CollectionProperty(type=kept.BehaviorTake)
+    active_take: IntProperty(name="Active Take", **_FIXED)
+    report: StringProperty(description="The shot report's summary")
+    flaws: CollectionProperty(type=kept.BehaviorFlaw)
+    active_flaw: IntProperty(name="Active Row", **_FIXED)
 
 
 CLASSES = (
     *stored.CLASSES,
     *instances.CLASSES,
+    *kept.CLASSES,
     BehaviorLink,
     BehaviorParams,
     BehaviorThread,

@@ -29,6 +29,7 @@ from .ui import (
     prop_operators,
     source_operators,
     stack_operators,
+    take_panels,
 )
 
 _MANAGER: Any = bpy.types.WindowManager
@@ -50,6 +51,7 @@ _CLASSES: tuple[Any, ...] = (
     *panels.UPPER_CLASSES,
     *character_panels.CLASSES,
     *panels.LOWER_CLASSES,
+    *take_panels.CLASSES,
 )
 
 

@@ -36,6 +36,7 @@ from .instances.stored import MOST_OBJECTS, OBJECTS
 from .properties import MAX_COPIES, metres_per_unit, settings, stack_of
 from .sampling import finish
 from .session import prepared, session_of
+from .takes.api import keep_take, lock_from_take, remove_take, report, switch_take, takes
 from .ui.selection import select_only
 
 __all__ = [
@@ -52,13 +53,19 @@ __all__ = [
     "export",
     "fire_cue",
     "is_stale",
+    "keep_take",
     "layers",
+    "lock_from_take",
     "pick",
     "populate",
     "problems",
     "promote",
+    "remove_take",
+    "report",
     "set_up_character",
     "simulate",
+    "switch_take",
+    "takes",
 ]
 
 _Setting: TypeAlias = "bool | float | str | tuple[float, float, float] | Object | Collection | None"

@@ -2,7 +2,7 @@
 
 import os
 from argparse import Namespace
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,17 @@ from ..blender.instances import holders, sizes
 from ..blender.instances.baking import chosen_crowds
 from ..blender.instances.stored import AUTO, INSTANCES, MOST_OBJECTS
 from ..blender.properties import settings
+from ..blender.reader import timing_of
+from ..blender.sampling import finish
 from ..blender.session import prepared, session_of, uses_behaviors
+from ..blender.takes import reports
 from ..engine.timeline import Timeline
 from ..model.problems import BehaviorError, Origin, Problem
 from .arguments import options_from
 from .commands import is_blend, refuse_overwriting
 from .console import Console, Result, egl_chatter_dropped
+
+_MOST_LISTED = 8  # rows of the shot report
 
 
 def _scene(arguments: Namespace) -> Any:
@@ -107,8 +112,11 @@ def bake(arguments: Namespace, console: Console) -> Result:
         replace_edited=arguments.replace_edited,
         form=arguments.form or (None if is_blend(arguments.source) else "keys"),
     )
+    report = finish(reports.write(scene, options_from(arguments).shown(timing_of(scene))))
+    details["report"] = [asdict(each) for each in report.flaws]
     documents.save_copy(out)
-    summary = f"Baked {details['actors']} actors.\nWrote {out}"
+    listed = "".join(f"  {each}\n" for each in report.flaws[:_MOST_LISTED])
+    summary = f"Baked {details['actors']} actors.\n{report}.\n{listed}Wrote {out}"
     return Result(summary, details | {"blend": str(out)}, prepared(scene).warnings)
 
 

@@ -180,6 +180,7 @@ def _given_columns(program: Program) -> dict[str, Array]:
         columns[LOOKS] = np.zeros((cast.count, 5))
     columns[".present"] = ~cast.created
     columns[".born"] = np.full(cast.count, cast.shot.timing.first_tick - 1)
+    columns[".striving"] = np.zeros(cast.count, bool)
     columns[".jumps"] = np.zeros(cast.count, np.intp)
     columns[".everyone"] = np.full(cast.count, cast.everyone)
 

@@ -19,6 +19,7 @@ from .notes.note import FORCED
 from .tasks import written
 from .world import is_planar
 
+_STRIVING = 0.3  # of its most force
 _NEXT = ("next.position", "next.velocity", "next.jumped")
 
 
@@ -70,6 +71,7 @@ def decide(program: Program, moment: Moment, running: Mask) -> Decision:
     limited = program.effects.limited | ~running | moment.directed
     velocity, course = v.flattened(columns["velocity"], planar), heading
     force = _force(program, moment, limits)
+    columns[".striving"] = v.dot(force, force) > (_STRIVING * limits.max_acceleration) ** 2
     gathering = _gathering(moment, limits, force, (set_velocity, set_position, facing))
     if (limited if gathering is None else limited & ~gathering[0].yields[:count]).any():
         steered, course = _steered(moment, force, limits, running, facing)

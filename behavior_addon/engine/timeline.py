@@ -26,7 +26,7 @@ from .relations.status import shown
 from .shot import digest_of
 from .tasks import IDLE, Firing, Places
 from .tick import claims, opening, tick
-from .world import World, is_planar
+from .world import World
 
 DEFAULT_BUDGET = 512 * 2**20
 _FIRST_INTERVAL = 16
@@ -48,12 +48,14 @@ class Poses:
     relations: tuple[Array, ...]  # the status of each
     signals: tuple[Mapping[str, Maybe], ...]  # for each network, as of the tick before
     places: tuple[Places, ...]  # for each thread and script
+    striving: Mask  # whose steering is far from content
     firings: tuple[Firing, ...] = ()  # of the ticks that started during the frame before
     bearings: tuple[Bearing, ...] = ()  # for each group of the ensemble
 
     @property
     def size_in_bytes(self) -> int:
         arrays = [self.position, self.rotation, self.velocity, self.jumps, self.present]
+        arrays.append(self.striving)
         arrays += [
             *self.states,
             *self.relations,
@@ -86,7 +88,7 @@ class Timeline:
         self._outputs = list(program.outputs)
         self._own_color = program.cast.column("color", v.zeros(0))
         world = self._first = opening(program)
-        self.planar = is_planar(world.columns)
+        self.opening = world.columns
         self._turned: tuple[list[Array], Quaternions] | None = None  # kept while nobody turns
         self._bearings = Bearings(program.cast)
         self._cursor = self._with_bearings(_Cursor(self.timing.earliest, world, world), None)
@@ -163,7 +165,7 @@ class Timeline:
         """A note may set an attribute that nothing did before it."""
         if list(poses.attributes) == self._outputs:
             return poses
-        first = {**self._first.columns, "visible": poses.present}
+        first = {**self.opening, "visible": poses.present}
         return replace(
             poses, attributes={x: poses.attributes.get(x, first[x]) for x in self._outputs}
         )
@@ -280,9 +282,18 @@ class Timeline:
         )
         signals = tuple(network.values(world) for network in self.program.networks.values())
         relations = tuple(shown(world.tables[x.handle.index]) for x in self.program.roll.relations)
+        striving = columns[".striving"]
         places = tuple(world.tables[x.handle.index].places() for x in self.program.strands)
         return Poses(
-            *motion, attributes, columns[".present"], script, states, relations, signals, places
+            *motion,
+            attributes,
+            columns[".present"],
+            script,
+            states,
+            relations,
+            signals,
+            places,
+            striving,
         )
 
 

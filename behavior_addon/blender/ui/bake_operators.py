@@ -21,6 +21,7 @@ from ..instances import sizes
 from ..properties import metres_per_unit, shot_frames
 from ..sampling import finish
 from ..session import session_of
+from ..takes import reports
 from .selection import Action
 
 _SLICE = 0.1  # seconds of baking between redraws
@@ -147,12 +148,19 @@ class BEHAVIOR_OT_bake(_Keying):
         form = None if self.form == "SHOWN" else self.form.lower()
         return replace(self.bake_options(context, self._frames(context)), form=form)
 
+    def _baking(self, scene: Any, options: BakeOptions) -> Generator[float, None, int]:
+        count = yield from bake.bake(scene, options)
+        self._is_baked, (first, last) = True, options.frames or (0, 0)
+        reports.forget(scene)
+        yield from reports.write(scene, range(first, last + 1))
+        return count
+
     def run(self, context: Context) -> None:
         finish(self._work)
 
     def execute(self, context: Context) -> set[Any]:
         record.stop(context.scene)
-        self._work = bake.bake(context.scene, self._options(context))
+        self._work, self._is_baked = self._baking(context.scene, self._options(context)), False
         if not self.interactive:
             return Action.execute(self, context)
         if context.screen.is_animation_playing:
@@ -165,6 +173,8 @@ class BEHAVIOR_OT_bake(_Keying):
     def modal(self, context: Context, event: Event) -> set[Any]:
         """Swallows other events, so that the scene cannot change under the bake."""
         if event.type == "ESC" and event.value == "PRESS":
+            if self._is_baked:
+                return self._end(context, "FINISHED", "INFO", "Baked, with no shot report")
             return self._end(context, "CANCELLED", "INFO", "Bake cancelled. Nothing was changed")
         if event.type != "TIMER":
             return {"RUNNING_MODAL"}
@@ -182,8 +192,9 @@ class BEHAVIOR_OT_bake(_Keying):
         except Exception:
             self.cancel(context)
             raise
+        doing = "Checking the shot" if self._is_baked else "Baking"
         context.workspace.status_text_set(
-            f"Baking {session_of(context.scene).progress or 0:.0%}. Esc cancels"
+            f"{doing} {session_of(context.scene).progress or 0:.0%}. Esc cancels"
         )
         redraw()
         return {"RUNNING_MODAL"}

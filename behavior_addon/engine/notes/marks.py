@@ -8,6 +8,7 @@ import numpy as np
 from ...model.problems import Problem
 from ...space import vectors as v
 from ..timeline import Timeline
+from ..world import is_planar
 from .errands import mark_of
 from .note import GO_TO, Note
 
@@ -41,7 +42,9 @@ def missed_marks(timeline: Timeline, *, known_only: bool = False) -> Iterator[Mi
         poses = timeline.poses(int(due))
         offsets = mark_of(bound, due - timing.start) - poses.position
         gaps = np.where(
-            bound.actors & poses.present, v.length(v.flattened(offsets, timeline.planar)), np.inf
+            bound.actors & poses.present,
+            v.length(v.flattened(offsets, is_planar(timeline.opening))),
+            np.inf,
         )
         row = int(gaps.argmin())
         if np.isfinite(gaps[row]) and gaps[row] > cast.column("radius", np.zeros(0))[row] / 2:

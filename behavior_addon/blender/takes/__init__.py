@@ -1,0 +1,1 @@
+"""Kept bakes, and the report on the latest."""
