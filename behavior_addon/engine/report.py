@@ -35,7 +35,7 @@ class Flaw:
 
 @dataclass(frozen=True)
 class Report:
-    """The first flaws, at most one of a kind for an actor. `counts` has how many there are in all."""
+    """The first flaws, at most one of a kind for an actor. `counts` has them all."""
 
     flaws: tuple[Flaw, ...]
     counts: dict[str, int]

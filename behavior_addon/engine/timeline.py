@@ -3,7 +3,7 @@
 import math
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from operator import is_not, itemgetter
 
@@ -48,9 +48,9 @@ class Poses:
     relations: tuple[Array, ...]  # the status of each
     signals: tuple[Mapping[str, Maybe], ...]  # for each network, as of the tick before
     places: tuple[Places, ...]  # for each thread and script
-    striving: Mask  # whose steering is far from content
     firings: tuple[Firing, ...] = ()  # of the ticks that started during the frame before
     bearings: tuple[Bearing, ...] = ()  # for each group of the ensemble
+    striving: Mask = field(default_factory=lambda: np.zeros(1, bool))  # steering, and not content
 
     @property
     def size_in_bytes(self) -> int:
@@ -293,7 +293,7 @@ class Timeline:
             relations,
             signals,
             places,
-            striving,
+            striving=striving,
         )
 
 

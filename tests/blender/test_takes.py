@@ -92,7 +92,7 @@ def test_bad_requests_say_what_to_do(scene):
 
 
 def test_the_bake_button_leaves_a_report_whose_rows_lead_to_the_actor_and_frame(scene):
-    runner, post = s.cube("Runner"), s.cube("Post", (2, 0, 0))
+    runner, post = s.cube("Runner"), s.cube("Post", (2.05, 0, 0))
     s.mover(runner)
     s.mover(post, speed=0)
     s.select()

@@ -45,5 +45,5 @@ def lock_from_take(
 
 
 def report(scene: Scene | None = None) -> Report:
-    """The shot's overlaps, stuck actors, missed marks and sliding feet. The sidebar lists them too."""
+    """Overlaps, stuck actors, missed marks and sliding feet. The sidebar lists them too."""
     return finish(reports.write(scene or bpy.context.scene))

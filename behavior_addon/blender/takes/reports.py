@@ -1,6 +1,7 @@
 """The shot report that the sidebar lists, and going to one of its rows."""
 
 from collections.abc import Generator
+from typing import Any
 
 import bpy
 from bpy.types import Scene
@@ -31,7 +32,7 @@ def forget(scene: Scene) -> None:
 def go_to(scene: Scene, index: int) -> None:
     """Select a row's actor, or pick it in its crowd, and show its frame."""
     row, setup = settings(scene).flaws[index], prepared(scene)
-    actor = scene.objects.get(row.name)
+    actor: Any = scene.objects.get(row.name)
     if actor not in setup.reading.rows:
         crowd, serial = promoting.find(setup, row.name)
         actor, settings(crowd.holder).crowd.picked = crowd.holder, serial

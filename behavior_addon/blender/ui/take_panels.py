@@ -3,7 +3,7 @@
 from typing import Any
 
 from bpy.props import IntProperty
-from bpy.types import Context, UILayout, UIList
+from bpy.types import Context, UIList
 
 from ...engine import report
 from ...model.problems import BehaviorError, Origin
@@ -29,7 +29,7 @@ def _active_take(context: Context) -> str:
 
 
 class BEHAVIOR_OT_keep_take(Action):
-    """Keep the present bake with its seed, counts and parameters, so that you can come back to it"""
+    """Keep the present bake with its seed, counts and parameters, to come back to"""
 
     bl_idname, bl_label = "behavior.keep_take", "Keep Take"
 
@@ -95,20 +95,42 @@ class BEHAVIOR_OT_go_to_flaw(Action):
 
 
 class BEHAVIOR_UL_takes(UIList):
-    def draw_item(self, _: Any, layout: UILayout, __: Any, item: Any, *___: Any) -> None:  # type: ignore[override]
+    def draw_item(
+        self,
+        _: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: Any,
+        active: Any,
+        name: Any,
+        index: Any = 0,
+        flag: Any = 0,
+    ) -> None:
         row = layout.split(factor=0.65)
         row.prop(item, "name", text="", emboss=False, icon="SEQUENCE")
         row.label(text=f"Seed {item.seed}" if item.settings else "Stale")
 
 
 class BEHAVIOR_UL_flaws(UIList):
-    def draw_item(self, _: Any, layout: UILayout, __: Any, item: Any, *rest: Any) -> None:  # type: ignore[override]
+    def draw_item(
+        self,
+        _: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: Any,
+        active: Any,
+        name: Any,
+        index: Any = 0,
+        flag: Any = 0,
+    ) -> None:
         row = layout.row()
         row.alignment, text = "LEFT", f"{item.frame}  {item.name}: {item.kind}"
         button = row.operator(
             "behavior.go_to_flaw", text=text, icon=_ICONS[item.kind], emboss=False, translate=False
         )
-        button.index = rest[3]
+        button.index = index
 
 
 class _UnderBake(Tab):

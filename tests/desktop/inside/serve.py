@@ -16,10 +16,11 @@ import character_scenarios
 import crowd_scenarios
 import editor_scenarios
 import scenarios
+import take_scenarios
 import user
 
 _SCENARIOS = vars(scenarios) | vars(editor_scenarios) | vars(character_scenarios)
-_SCENARIOS |= vars(crowd_scenarios)
+_SCENARIOS |= vars(crowd_scenarios) | vars(take_scenarios)
 _names = queue.Queue()
 
 

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import bpy
+import shots
 import user
 
 _OUT = Path(os.environ["SCENARIO_OUT"])
@@ -20,9 +21,11 @@ def _bake():
 def a_bake_leaves_a_report_and_takes_switch():
     scene = bpy.context.scene
     scene.frame_end = 60
-    yield from user.button("add", preset="chase")
-    yield from user.edit(bpy.context.view_layer.objects.active.behavior.population, "count", 12)
-    user.api().scene.add(bpy.context.view_layer.objects.active, user.api().parse(_HUDDLE))
+    yield from shots.wanderers(12)
+    user.api().add(
+        bpy.context.view_layer.objects.active,
+        bpy.context.window_manager.behavior_api.parse(_HUDDLE),
+    )
     for _ in range(2):
         yield from user.button("new_seed")
         yield from user.settled()
@@ -32,6 +35,7 @@ def a_bake_leaves_a_report_and_takes_switch():
     yield from user.button("go_to_flaw", index=0)
     assert scene.frame_current == scene.behavior.flaws[0].frame
     user.select()
+    assert "Switch to Take" in (yield from user.read("PT_takes"))
     yield from user.settled()
     yield from user.screenshot(_OUT / "report.png")
     yield from user.edit(scene.behavior, "active_take", 0)
