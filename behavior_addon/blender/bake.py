@@ -125,7 +125,7 @@ def bake_as_read(scene: Scene, setup: Setup, options: BakeOptions) -> Generator[
         raise
     _install(scene, setup, drafts, options)
     baking.install(scene, setup, recordings, alone=options.objects is None)
-    session_of(scene).changed = True
+    session_of(scene).changed, session_of(scene).stale = True, None
     return count + sum(int(crowd.drawn.sum()) for crowd in crowds)
 
 
@@ -294,6 +294,6 @@ def switch(scene: Scene) -> None:
 
 def refresh(scene: Scene) -> None:
     """Evaluate the present frame again, after animation was swapped."""
-    session_of(scene).changed = True
+    session_of(scene).changed, session_of(scene).stale = True, None
     with own_frame_changes():
         scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)

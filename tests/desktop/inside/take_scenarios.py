@@ -31,6 +31,7 @@ def a_bake_leaves_a_report_and_takes_switch():
         yield from user.settled()
         yield from _bake()
         yield from user.button("keep_take")
+    assert "stale" not in (yield from user.read("PT_object"))
     assert "Overlap" in (yield from user.read("PT_report"))
     yield from user.button("go_to_flaw", index=0)
     assert scene.frame_current == scene.behavior.flaws[0].frame
