@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from .api import machines, notes, relations, statements, words
 from .api.builder import Builder, assign, call, let, name, when
+from .api.explaining.explanation import Explanation, Reason
 from .api.history import FiredEvent
 from .api.simulation import Simulation, simulate
 from .api.sources import load
@@ -25,8 +26,10 @@ __all__ = [
     "BehaviorError",
     "Builder",
     "Document",
+    "Explanation",
     "FiredEvent",
     "Problem",
+    "Reason",
     "Simulation",
     "Term",
     "assign",

@@ -7,11 +7,14 @@ import numpy as np
 
 from ..engine.compiler import Program
 from ..engine.notes.marks import missed_marks
+from ..engine.reasons.replay import Replayer
 from ..engine.report import Report, report
 from ..engine.timeline import Timeline
 from ..engine.values import blank
 from ..model.problems import BehaviorError, Origin, Problem, suggest
 from ..space.arrays import Array
+from .explaining.explainer import explain, row_named
+from .explaining.explanation import Explanation
 from .history import FiredEvent, events_on, states_of, statuses_of
 from .notes import Instruction, locked, rows_named
 from .sources import Options, Source, shot_of
@@ -26,6 +29,7 @@ class Simulation:
 
     def __init__(self, timeline: Timeline, frames: range | None = None) -> None:
         self._timeline, self._frames = timeline, frames or timeline.timing.frames
+        self._replayer = Replayer(timeline)
 
     @property
     def actors(self) -> tuple[str, ...]:
@@ -74,6 +78,10 @@ class Simulation:
             mend = suggest(relation, found, f"It has: {', '.join(found) or 'none'}.")
             raise BehaviorError(Origin(), f"There is no relation '{relation}'. {mend}")
         return tuple(found[relation])
+
+    def explain(self, actor: str, frame: int) -> Explanation:
+        """What an actor does on a frame, what it was refused, and by whom."""
+        return explain(self._replayer, row_named(self._timeline, actor), frame)
 
     def signal(self, name: str, frame: int) -> Array:
         """A signal as the frame's last tick works it out. It is masked where it is absent."""

@@ -75,6 +75,9 @@ def _parser() -> argparse.ArgumentParser:
     simulate.add_argument("--tracks", type=Path, metavar="F.csv", help="every actor on every frame")
     simulate.add_argument("--events", type=Path, metavar="F.csv", help="events, in firing order")
     command("check", "report faults, and write nothing")
+    explain = command("explain", "say what an actor does, what it was refused, and by whom")
+    explain.add_argument("--actor", required=True, metavar="A", help="its name, as in tracks")
+    explain.add_argument("--frame", required=True, type=int, metavar="N")
     bake = command("bake", "bake to keyframes or instances in a .blend")
     bake.add_argument("--out", type=Path, required=True, metavar="F.blend")
     bake.add_argument(

@@ -15,6 +15,7 @@ from ..model.document import Slot
 from ..model.problems import BehaviorError, Origin, Problem
 from .arguments import options_from
 from .console import Console, Result, blender_silenced
+from .explaining import explanation
 from .system_libraries import explain_import_failure
 from .tables import write_tables
 
@@ -93,6 +94,10 @@ def _timeline(arguments: Namespace) -> tuple[Timeline, list[Problem]]:
     with blender_silenced():
         found: tuple[Timeline, list[Problem]] = in_blender().read_blend(arguments)
     return found
+
+
+def explain(arguments: Namespace, console: Console) -> Result:
+    return explanation(arguments, console, *_timeline(arguments))
 
 
 def simulate(arguments: Namespace, console: Console) -> Result:

@@ -15,6 +15,7 @@ from .console import Console, Result, blender_silenced
 
 _WITHOUT_BLENDER = {
     "presets": commands.list_presets,
+    "explain": commands.explain,
     "simulate": commands.simulate,
     "check": commands.check,
 }

@@ -19,6 +19,7 @@ from .expressions import compile_arguments, compile_expression, find_word
 from .moment import Rule
 from .names import Scope
 from .primitives import compile_primitive
+from .reasons import tracing
 from .relations.changes import compile_change
 from .resolver import Proposal
 from .selection import Selection
@@ -41,7 +42,11 @@ def compile_statement(scope: Scope, statement: st.Statement) -> Step:
     """A statement that takes no time."""
     if isinstance(statement, st.Branch):
         return _branch(scope, statement)
-    scope = scope.at(statement.origin)
+    step = _statement(scope.at(statement.origin), statement)
+    return tracing.statement(scope, statement, step) if scope.links.is_traced else step
+
+
+def _statement(scope: Scope, statement: st.Element) -> Step:
     match statement:
         case st.Do(call):
             return _do(scope, call)

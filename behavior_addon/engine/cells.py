@@ -30,6 +30,8 @@ class Cell:
         return Maybe(me.gather(stored.data), both(present, self.gate(me) if self.gate else None))
 
     def write(self, me: Selection, value: Maybe) -> None:
+        if me.moment.witness is not None:
+            me.moment.witness.wrote(self, me, value)
         table = me.moment.tables[self.table]
         store(
             table.variables,

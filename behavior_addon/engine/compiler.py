@@ -75,9 +75,11 @@ class Routine:
 class Program:
     """A shot, ready to run. Making one raises `BehaviorError` for the first fault found."""
 
-    def __init__(self, shot: Shot) -> None:
-        self.shot = shot
-        self.cast = cast = Cast(shot)
+    def __init__(self, shot: Shot, *, traced: "Program | None" = None) -> None:
+        """With `traced`, it is a slower twin of that program, whose lines report to a witness."""
+        self.shot, self._is_traced = shot, traced is not None
+        self.cast: Cast = Cast(shot) if traced is None else traced.cast
+        cast = self.cast
         self.parts = parts_of(cast)
         self.own = OwnAnimation(cast)
         self.kinds: dict[str, Kind] = {}  # of the attributes that documents declare
@@ -181,6 +183,7 @@ class Program:
             nurseries(self.shot.populations, document),
             {**_FORMS, UNMUTED: partial(_unmuted, part)},
             wiring=self.wiring,
+            is_traced=self._is_traced,
         )
         scope = Scope(document.origin, self.cast, fixed, varying, self.kinds, self._owners)
         return replace(scope, shared=self.shared_kinds, links=links)

@@ -80,6 +80,8 @@ def give_way(
     way = capped(way, np.maximum(manners.top, np.abs(wanted)))
 
     met = met.only(met.distance < met.reach + 1.5 * (manners.top * manners.headway).max())
+    if moment.witness is not None:
+        moment.witness.gave_way(strangers(view, met), way, velocity, manners.headway)
     safe = way * crowding.paces(strangers(view, met), way, velocity, manners.headway)
     met = met.only(met.distance < 1.2 * met.reach + manners.margin.max() + 0.4 * manners.top.max())
     aims, time = capped(wanted * 1e3, np.ones(1)), view.world.tick * view.cast.shot.timing.dt

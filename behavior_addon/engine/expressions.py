@@ -20,6 +20,7 @@ from . import operators
 from .calls import BoundCall, conform, living, match, nearest_of
 from .cells import Cell
 from .names import OBJECT, Scope
+from .reasons import tracing
 from .selection import Selection
 from .values import NOT_A_NUMBER, Compiled, blank, both, checked, constant, pure, reference, unsound
 
@@ -31,6 +32,11 @@ _PLAIN = (tree.Number, tree.Truth, tree.Text)
 
 
 def compile_expression(scope: Scope, expression: Expression) -> Compiled:
+    value = _compiled(scope, expression)
+    return tracing.expression(scope, expression, value) if scope.links.is_traced else value
+
+
+def _compiled(scope: Scope, expression: Expression) -> Compiled:
     match expression:
         case tree.Number():
             if unsound(np.array([expression.in_base_unit])) is not None:
@@ -94,7 +100,7 @@ def compile_arguments(
             continue
         inner = scope.within(call.name, name) if name in given else scope.built_in()
         arguments[name] = compile_as(inner, f"The {name} of '{call.name}'", parameter, written)
-    return arguments
+    return tracing.cone(scope, call, parameters, arguments) if scope.links.is_traced else arguments
 
 
 @lru_cache(maxsize=4096)

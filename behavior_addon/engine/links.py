@@ -47,3 +47,4 @@ class Links:
     forms: Mapping[str, Callable[["Scope", Call], Compiled]] = field(default_factory=dict)
     state_names: tuple[str, ...] = ()  # and those of relations
     wiring: Wiring = field(default_factory=Wiring)
+    is_traced: bool = False  # whether lines report to a witness

@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from .resolver import Proposal
 from .roads import Streets
 from .tasks import Firing
 from .world import Mail, View
+
+if TYPE_CHECKING:
+    from .reasons.witness import Witness
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,7 @@ class Moment:
         self.overheard: list[Firing] = []  # those that some machine listens for
         self.raised: deque[Raised | Firing] = deque()  # a firing only waits to be logged
         self.streets: Streets | None = None  # surveyed when a word first asks
+        self.witness: Witness | None = None  # only in a replay that looks for reasons
         self.directions = NO_DIRECTIONS
         self.directed: Mask = np.zeros(1, bool)  # steered by a note
         self.paused: dict[str, Mask] = {}  # the actors for which each primitive is blocked

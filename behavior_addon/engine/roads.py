@@ -3,7 +3,7 @@
 Each actor's place on its roads is the column `.place`, which exists once any actor navigates.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -191,6 +191,12 @@ class RoadSense:
         self._moment.columns[_PLACE] = np.where(
             changed, streets.places, self._moment.columns[_PLACE]
         )
+
+    def blame(self, traffic: Traffic, rows: Indices, find: Callable[[Traffic, int], int]) -> None:
+        witness = self._moment.witness
+        at = None if witness is None else witness.place_in(self._me)
+        if witness and at is not None and (other := find(traffic, int(rows[at]))) >= 0:
+            witness.blame(int(traffic.ids[other]))
 
     def note(self, **values: Array | float) -> None:
         _ = self._streets

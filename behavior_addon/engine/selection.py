@@ -226,6 +226,12 @@ class Selection:
         return group.nearest(self.position, self.ids)
 
     def neighbours(self, group: Group, radius: Floats, angle: Floats) -> Neighbourhood:
+        found = self._neighbours(group, radius, angle)
+        if self.moment.witness is not None:
+            self.moment.witness.saw_neighbours(self, found)
+        return found
+
+    def _neighbours(self, group: Group, radius: Floats, angle: Floats) -> Neighbourhood:
         assert isinstance(group, GroupView)
         widest, narrowest = float(radius.max()), float(angle.min())
         alike = radius.min() == widest and angle.max() == narrowest

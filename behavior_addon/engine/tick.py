@@ -19,6 +19,7 @@ from .entries import with_entrants
 from .moment import Moment
 from .notes import overrides
 from .notes.errands import run_errands
+from .reasons.witness import Witness
 from .resolver import Proposal
 from .selection import Selection
 from .stations.keeping import with_stations
@@ -44,11 +45,12 @@ class Record:
         return None if index < 0 else rivals[index]
 
 
-def tick(program: Program, world: World) -> Record:
+def tick(program: Program, world: World, witness: Witness | None = None) -> Record:
     """Advance by one tick. The world given is left as it was."""
     # Every value is checked where it is made, and the message names its line.
     with np.errstate(all="ignore"):
         moment = _freeze(program, world)
+        moment.witness = witness
         weights = moment.directions.stilled(_layer_weights(program, world))
         _sense(program, moment, weights)
         threads = Company(program, moment, weights)
@@ -133,6 +135,8 @@ def _collect(
             task = Task(program.parts[routine.part].settings(moment.view), weight, moment.count)
             routine.run(Selection(moment, task, rows))
     threads.run_bodies()
+    if moment.witness is not None:
+        moment.witness.saw_bids(threads)
     threads.void_the_blocked()
     run_errands(moment, program.direction.plays)
     if program.cast.ensemble.groups:

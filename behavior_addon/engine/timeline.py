@@ -48,6 +48,7 @@ class Poses:
     relations: tuple[Array, ...]  # the status of each
     signals: tuple[Mapping[str, Maybe], ...]  # for each network, as of the tick before
     places: tuple[Places, ...]  # for each thread and script
+    paused: tuple[Array, ...] = ()  # for each machine, as packed bits: where it is suspended
     firings: tuple[Firing, ...] = ()  # of the ticks that started during the frame before
     bearings: tuple[Bearing, ...] = ()  # for each group of the ensemble
     striving: Mask = field(default_factory=lambda: np.zeros(1, bool))  # steering, and not content
@@ -58,6 +59,7 @@ class Poses:
         arrays.append(self.striving)
         arrays += [
             *self.states,
+            *self.paused,
             *self.relations,
             *(column for each in self.places for column in each if column is not None),
             *(x.data for each in self.signals for x in each.values()),
@@ -121,6 +123,16 @@ class Timeline:
             pass
         self._cache.move_to_end(self.clamp(frame))
         return self._cache[self.clamp(frame)]
+
+    def cached(self, frame: int) -> Poses | None:
+        """A frame's poses, if they take no work."""
+        return self._cache.get(frame)
+
+    def world_by(self, latest: int) -> World:
+        """The last world at hand whose tick is no later than this; failing that, the first."""
+        cursors = (self._cursor, *self._checkpoints.values())
+        worlds = (x.before for x in cursors if x.before.tick <= latest)
+        return max(worlds, key=lambda world: world.tick, default=self._first)
 
     def steps_to(self, frame: int) -> Iterator[int]:
         """Simulate until a frame is cached, yielding each frame on the way. Safe to abandon.
@@ -284,6 +296,10 @@ class Timeline:
         relations = tuple(shown(world.tables[x.handle.index]) for x in self.program.roll.relations)
         striving = columns[".striving"]
         places = tuple(world.tables[x.handle.index].places() for x in self.program.strands)
+        paused = tuple(
+            np.packbits(world.tables[x.handle.index].variables[BITS].data[:, x.chart.layout.paused])
+            for x in self.program.roll.machines
+        )
         return Poses(
             *motion,
             attributes,
@@ -293,6 +309,7 @@ class Timeline:
             relations,
             signals,
             places,
+            paused,
             striving=striving,
         )
 

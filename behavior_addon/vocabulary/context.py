@@ -1,6 +1,6 @@
 """What a word's function is given. The engine provides these; all arrays have a row per actor."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -188,6 +188,9 @@ class Road(Protocol):
 
     def note(self, **values: Array | float) -> None:
         """Set fields of the actors' places. All see them from the next tick."""
+
+    def blame(self, traffic: Traffic, rows: Indices, find: Callable[[Traffic, int], int]) -> None:
+        """Say how to find the vehicle that makes a sensor false, should anyone ask why."""
 
 
 class Actors(Protocol):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..model.expressions import Name
-from ..space import chance
+from ..space import chance, holdups
 from ..space import vectors as v
 from ..space.arrays import Array, Floats, Indices, Mask
 from ..space.footprints import first_across
@@ -239,6 +239,7 @@ def turn_angle(me: Actors, traffic: Traffic, rows: Indices) -> Maybe:
 @_on_roads
 def first_in_line(me: Actors, traffic: Traffic, rows: Indices) -> Maybe:
     """Whether its lane ends in a crossing, and any vehicle ahead in it has taken its way."""
+    me.road.blame(traffic, rows, holdups.ahead_in_lane)
     return Maybe(traffic.is_first[rows] & traffic.road.is_crossing[traffic.turn[rows]])
 
 
@@ -249,6 +250,7 @@ def way_clear(me: Actors, traffic: Traffic, rows: Indices) -> Maybe:
 
     It is never true for two vehicles whose turns cross.
     """
+    me.road.blame(traffic, rows, holdups.rival)
     return Maybe(traffic.has_priority[rows])
 
 
@@ -263,6 +265,7 @@ def has_way(me: Actors, traffic: Traffic, rows: Indices) -> Maybe:
 @_on_roads
 def room_beyond(me: Actors, traffic: Traffic, rows: Indices) -> Maybe:
     """Whether it would fit in the lane after its turn, with nobody overtaking towards it there."""
+    me.road.blame(traffic, rows, holdups.last_beyond)
     return Maybe(traffic.has_room[rows])
 
 

@@ -32,8 +32,9 @@ class Director:
     ) -> None:
         self._program, self._moment, self._weights = program, moment, weights
         self._scheduler, self._rows = scheduler, np.arange(moment.count)
+        self.arbitrated: dict[str, Mask] = {}  # by aspect, once the relations have responded
         self._machines = {run.machine.handle.index: run for run in machines}
-        self._runs = {
+        self.runs = {
             x.handle.index: RelationRun(
                 x, moment, program.parts[x.handle.part], weights[x.handle.part]
             )
@@ -42,15 +43,15 @@ class Director:
 
     def decide(self) -> None:
         """Each relation in turn senses, takes its status, and issues its controls."""
-        if self._runs:
+        if self.runs:
             frozen = self._scheduler.blocked("", TICK, self._rows)
-            for run in self._runs.values():
-                began = np.flatnonzero(run.decide(self._pressure(run, frozen), self._is_open))
+            for run in self.runs.values():
+                began = np.flatnonzero(run.decide(self._pressure(run, frozen), self.is_open))
                 if len(began):
                     item = run.relation.item
                     self._scheduler.announce("", item.name, began, item.origin)
             controlled = {target for _, target in self._program.wiring.controls}
-            for run in (run for table, run in self._runs.items() if table in controlled):
+            for run in (run for table, run in self.runs.items() if table in controlled):
                 run.show(self._pressure(run, frozen))
                 run.table.variables.pop(status.ORDERED, None)
                 run.table.variables.pop(status.ISSUER, None)
@@ -66,12 +67,12 @@ class Director:
         size = len(self._moment.tables[table].counter)
         result = np.zeros(size, bool)
         for hold in self._program.holds.get((table, kind), ()):
-            result |= np.all([self._is_open(gate, size) for gate in hold.gates], axis=0)
+            result |= np.all([self.is_open(gate, size) for gate in hold.gates], axis=0)
         return result
 
-    def _is_open(self, gate: Gate, size: int | None = None) -> Mask:
-        if gate.table in self._runs:
-            mask = self._runs[gate.table].acting
+    def is_open(self, gate: Gate, size: int | None = None) -> Mask:
+        if gate.table in self.runs:
+            mask = self.runs[gate.table].acting
         elif machine := self._machines.get(gate.table):
             mask = machine.holding(machine.machine.states[gate.at])
         else:
@@ -101,9 +102,10 @@ class Director:
 
     def respond(self, ticked: Mask) -> None:
         """Where an aspect is arbitrated, only the active relation of highest priority responds."""
-        runs = sorted(self._runs.values(), key=lambda run: run.relation.handle.index)
+        runs = sorted(self.runs.values(), key=lambda run: run.relation.handle.index)
         nowhere = np.zeros(self._moment.count, bool)
         arbitrated, chosen = self._arbitrated(), dict.fromkeys(runs, ~nowhere)
+        self.arbitrated = arbitrated
         for aspect, actors in arbitrated.items():
             if rivals := [run for run in runs if run.relation.aspect == aspect]:
                 winner = np.argmax([run.priorities() for run in rivals], axis=0)

@@ -66,7 +66,7 @@ class RelationRun:
         result: Mask = self._applies & (armed | called | pressure.armed | pressure.active)
         return result
 
-    def _is_rested(self) -> Mask:
+    def is_rested(self) -> Mask:
         return np.asarray(self.moment.columns[".clock"] >= self._numbers(_RESTED) - _SLACK)
 
     def decide(self, pressure: Pressure, is_open: Callable[[Gate], Mask]) -> Mask:
@@ -81,7 +81,7 @@ class RelationRun:
         self.meetings = relation.sensing.enabling(self._askings, awake & cued)
         enabled = self.meetings.who(self.count)
         if len(relation.cues) == 1:  # a cue is over at once, so it calls
-            enabled &= self._is_rested() & ~(engaged & (relation.again_after is not None))
+            enabled &= self.is_rested() & ~(engaged & (relation.again_after is not None))
             wanted, enabled = wanted | enabled, np.zeros(self.count, bool)
         enabled = enabled | pressure.active
 
@@ -96,7 +96,7 @@ class RelationRun:
 
         spent = (spent | ending & over & (relation.again_after is None)) & open_
         spent &= enabled | ~awake
-        ready = ~spent & ~rearmed & self._is_rested()
+        ready = ~spent & ~rearmed & self.is_rested()
         engaged, called = engaged & ~ending, called & ~ending | wanted & awake
         table.variables[status.CALLED] = Maybe(called)
         table.variables[status.WANTED] = Maybe(wanted & pressure.frozen)

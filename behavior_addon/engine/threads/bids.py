@@ -75,7 +75,7 @@ def blocked_by(bid: Bid, batch: Batch, run: Run) -> Mask | None:
         for _, members in groups_of(run.select(slots), bid.reference):
             meant[members] = True
     else:
-        meant[_owners(run, bid.reference, slots).first if via is not Via.MY_PAIRS else slots] = True
+        meant[owners(run, bid.reference, slots).first if via is not Via.MY_PAIRS else slots] = True
     result: Mask = meant[batch.first]
     return result if batch.second is None else result | meant[batch.second]
 
@@ -101,7 +101,7 @@ def heard(run: Run, reference: Reference, slots: Indices, batch: Batch) -> Indic
     if batch.second is not None:
         by_thing[batch.second] = np.arange(len(batch.first))
     result: Indices = by_thing[
-        slots if via is Via.MY_PAIRS else _owners(run, reference, slots).first
+        slots if via is Via.MY_PAIRS else owners(run, reference, slots).first
     ]
     return result
 
@@ -117,7 +117,7 @@ def requests(
         options = [x for x in enumerate(stand.requests) if kinds[x[1].event].reach is reach]
         if not options:
             continue
-        batches = [_owners(run, reference, slots) for _, reference in options]
+        batches = [owners(run, reference, slots) for _, reference in options]
         shut = [blocked(kinds[batch.event], batch, runs, run.moment) for batch in batches]
         # A prop has no events.
         shut = [
@@ -147,7 +147,7 @@ def _ends(run: Run, slots: Indices) -> tuple[Indices, Indices]:
     return run.table.ends[0][slots], run.table.ends[1][slots]
 
 
-def _owners(run: Run, reference: Reference, slots: Indices) -> Batch:
+def owners(run: Run, reference: Reference, slots: Indices) -> Batch:
     """The one owner that each slot means."""
     if reference.via is Via.WHOLE:
         return Batch(reference.event, np.zeros(len(slots), np.intp))

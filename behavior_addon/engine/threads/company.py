@@ -26,7 +26,7 @@ from .scheduler import Scheduler
 
 class Company:
     def __init__(self, program: Program, moment: Moment, weights: Sequence[Floats]) -> None:
-        self._program, self._moment = program, moment
+        self._program, self._moment, self.weights = program, moment, weights
         self._machines = [
             MachineRun(each, moment, program.parts[each.handle.part], weights[each.handle.part])
             for each in program.roll.machines
@@ -65,6 +65,18 @@ class Company:
         for machine_run in self._machines:
             MacroStep(machine_run, self.scheduler).take()
         self._relations.decide()
+
+    @property
+    def machines(self) -> Sequence[MachineRun]:
+        return self._machines
+
+    @property
+    def relations(self) -> Director:
+        return self._relations
+
+    @property
+    def moment(self) -> Moment:
+        return self._moment
 
     def close(self) -> None:
         for machine_run in self._machines:

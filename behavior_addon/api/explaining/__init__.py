@@ -1,0 +1,1 @@
+"""An actor's reasons, in plain sentences."""
