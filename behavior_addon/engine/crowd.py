@@ -15,7 +15,7 @@ from .body import Limits
 from .moment import Moment
 from .shot import sample
 from .stations.formations import strangers
-from .world import View
+from .world import View, is_planar
 
 _FORESEEN = 0.4  # how much of a course is the wish, and not the present velocity
 _SIDEWAYS = 0.4  # of its top speed: how fast a body goes in a way that it does not face
@@ -57,7 +57,7 @@ class _Manners:
 def give_way(
     moment: Moment, wish: Vectors, limits: Limits, placed: Mask, facing: Mask
 ) -> tuple[Crowd, Vectors, Vectors] | None:
-    """The crowd, and each actor's level velocity and heading. Those `placed` cannot give way."""
+    """The crowd, and each actor's velocity and heading. Those `placed` cannot give way."""
     view, columns, count = moment.view, moment.columns, moment.count
     asked = resolver.blend(moment.proposals[ROOM], count)
     if asked is None or asked.present is None or not (asked.present & ~placed).any():
@@ -75,8 +75,9 @@ def give_way(
     wanted = np.where(yields, by_thing(level(wish)), velocity)
     others = _others(moment, yields)
     met = _meetings(view, yields, others, manners)
-    way = wanted + _keyed_sidesteps(view, others, manners, wanted)
-    way += _sidesteps(view, met, manners, yields, wanted, velocity)
+    aside, foreseen = _keyed_sidesteps(view, others, manners, wanted)
+    unforeseen = met.only(~foreseen.take(met.second)) if foreseen.any() else met
+    way = wanted + aside + _sidesteps(unforeseen, manners, yields, wanted, velocity)
     way = capped(way, np.maximum(manners.top, np.abs(wanted)))
 
     met = met.only(met.distance < met.reach + 1.5 * (manners.top * manners.headway).max())
@@ -94,16 +95,27 @@ def give_way(
     share = moment.dt / np.maximum(columns["reaction"], moment.dt)
     velocity[:count] += (safe - velocity[:count]) * share * yields[:count]
     velocity = crowding.slid(met, velocity, yields, view.cast.shot.timing.dt)
-    return Crowd(yields, met), upright(velocity[:count]), upright(heading)
+    velocities, headings = upright(velocity[:count]), upright(heading)
+    if (flies := ~is_planar(columns)).any():
+        climb = columns["velocity"][:, 2]
+        velocities[:, 2] = (climb + (wish[:, 2] - climb) * share) * flies
+        velocities = v.where(flies, v.limited(velocities, limits.max_speed), velocities)
+        headings = v.where(flies, _pitched(headings, velocities, limits.max_speed), headings)
+    return Crowd(yields, met), velocities, headings
+
+
+def _pitched(headings: Vectors, velocities: Vectors, top: Floats) -> Vectors:
+    """A flyer points up or down its course, and levels out as it slows."""
+    forward = np.maximum(np.hypot(velocities[:, 0], velocities[:, 1]), 0.3 * top)
+    return v.unit(v.scaled(headings, forward) + v.scaled(v.UP, velocities[:, 2]), headings)
 
 
 def _sidesteps(
-    view: View, met: Meetings, manners: _Manners, yields: Mask, wanted: Array, velocity: Array
+    met: Meetings, manners: _Manners, yields: Mask, wanted: Array, velocity: Array
 ) -> Array:
     """One who walks gives more than one who stands."""
     give = (np.abs(wanted) + np.float32(0.2) * manners.top + np.float32(1e-9)) * yields
     course = velocity + np.float32(_FORESEEN) * (wanted - velocity)
-    met = met.only(~view.cast.keyed.take(met.second)) if view.cast.keyed.any() else met
     stalled = 1.3 - 3 * np.abs(velocity) / (np.abs(wanted) + 1e-9)
     return crowding.sidesteps(met, course, give, stalled, manners.margin, manners.ahead)
 
@@ -183,46 +195,28 @@ def _joined(parts: list[Pairs]) -> Pairs:
 
 def _keyed_sidesteps(
     view: View, others: list[tuple[Indices, Indices]], manners: _Manners, wanted: Array
-) -> Array:
-    """Clear the path that a keyed object is known to take, bends and all."""
+) -> tuple[Array, Mask]:
+    """Clear the known paths of keyed objects, bends and all. Also gives those that have one."""
     cast, result = view.cast, np.zeros(len(wanted), np.complex64)
+    foreseen = np.zeros(len(wanted), bool)
     for askers, members in others:
         if not len(heroes := members[cast.keyed[members]]):
             continue
         ahead, track = 1.5 * float(manners.ahead[askers].max()), cast.prop_tracks[".centre"]
         times = np.linspace(0, ahead, _LEGS + 1)
         path = np.array([sample(track, view.index + x * cast.shot.timing.fps) for x in times])
-        path = path[:, heroes - cast.count]
+        path = path[:, heroes - cast.count]  # (times, heroes, 3)
         travel = v.length(path - path[0]).max() + ahead * float(np.abs(wanted[askers]).max())
-        places = take(view.things(".centre"), askers)
-        reach = travel + manners.radius[heroes].max() + manners.sight.max()
-        pairs = pairs_between(places, path[0], float(reach), exact=True)
-        pairs = pairs.only(
-            np.flatnonzero(
-                np.abs(pairs.offset[:, 2])
-                < view.things("size")[heroes[pairs.second]] + manners.radius[askers[pairs.first]]
-            )
-        )
-        own, level_path = askers[pairs.first], path[..., 0] + 1j * path[..., 1]
+        reach = float(travel + manners.radius[heroes].max() + manners.sight.max())
+        pairs = pairs_between(take(view.things(".centre"), askers), path[0], reach, exact=True)
+        tall = view.things("size")[heroes[pairs.second]] + manners.radius[askers[pairs.first]]
+        pairs = pairs.only(np.flatnonzero(np.abs(pairs.offset[:, 2]) < tall))
+        own, hero = askers[pairs.first], heroes[pairs.second]
         # Where the hero is as seen from the actor, were that to go on as it wishes.
-        seen = (
-            (level_path - level_path[0])[:, pairs.second]
-            + level(pairs.offset)
-            - times[:, None] * wanted[own]
-        )
-        leg = np.diff(seen, axis=0)
-        share = np.clip(-(seen[:-1] * leg.conj()).real / (np.abs(leg) ** 2 + 1e-12), 0, 1)
-        room = (
-            manners.radius[own] + manners.radius[heroes[pairs.second]] + 1.5 * manners.margin[own]
-        )
-        miss = seen[:-1] + share * leg
-        at = np.abs(miss).argmin(axis=0), np.arange(len(own))
-        when, miss, leg = (at[0] + share[at]) * ahead / _LEGS, miss[at], leg[at]
-        along = leg / (np.abs(leg) + 1e-12)
-        side = (miss * along.conj()).imag
-        away = np.where(
-            np.abs(leg) > 1e-6, -1j * along * np.copysign(1, side), -miss / (np.abs(miss) + 1e-12)
-        )
-        need = np.maximum(room - np.abs(miss), 0) * np.minimum(2 - 2 * when / ahead, 1)
-        result += crowding.summed(own, away * 3 * need / np.maximum(when / 2, 0.3), len(wanted))
-    return result
+        gone = ((path - path[0])[..., :2] @ (1, 1j))[:, pairs.second]
+        seen = level(pairs.offset) + gone - times[:, None] * wanted[own]
+        room = manners.radius[own] + manners.radius[hero] + 1.5 * manners.margin[own]
+        steps = crowding.off_the_path(seen, room, ahead) * gone.any(axis=0)
+        result += crowding.summed(own, steps, len(wanted))
+        foreseen[heroes[(path != path[0]).any(axis=(0, 2))]] = True
+    return result, foreseen

@@ -80,7 +80,6 @@ def decide(program: Program, moment: Moment, running: Mask) -> Decision:
         velocity = steered
     velocity = body.overridden(velocity, set_velocity)
     if gathering is not None:
-        gathering[1][:, 2] = np.where(planar, 0, columns["velocity"][:, 2] + force[:, 2] * dt)
         velocity = v.where(gathering[0].yields[:count], gathering[1], velocity)
     pull = resolver.summed(moment.proposals[aspects.ACCELERATION], count)
     drift = resolver.summed(moment.proposals[aspects.DRIFT], count)
@@ -111,9 +110,9 @@ def decide(program: Program, moment: Moment, running: Mask) -> Decision:
     if is_commanded or not body.faces(heading, columns["velocity"]):
         course = v.turned(heading, course, np.radians(limits.turn_rate) * dt)
     if gathering is not None:
-        walks = gathering[0].yields[:count] & planar
+        walks = gathering[0].yields[:count]
         if facing is not None and facing.present is not None:
-            walks &= ~facing.present
+            walks = walks & ~facing.present
         course = v.where(walks, gathering[2], course)
     columns |= dict(zip(_NEXT, (position, velocity, np.zeros(count, bool)), strict=True))
     columns["next.heading"] = course

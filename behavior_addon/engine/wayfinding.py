@@ -7,16 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..space import vectors as v
-from ..space.arrays import Floats, Indices, Mask, Vectors
+from ..space.arrays import Floats, Indices, Vectors
 from ..space.floors import Marking, Walker, survey
 from ..space.routes import Routes
 from ..space.surfaces import Mesh
 from ..vocabulary.context import Actors, Group, Terms
 from .cast import Cast
+from .destinations import Area, Points, beside_nearest
 from .props import PropShape
-from .world import View
+from .world import View, is_planar
 
 _KEPT = 12  # surveys
+_ALIKE = 1.4  # the ratio of radii within which walkers share a survey
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,10 @@ class Surveys:
 
         floor, ground, paint = standing(request.ground), None, None
         if len(whole := corners(floor)):
-            ground = Mesh(whole, np.arange(len(whole)))
-            paint = np.concatenate([x.paint for x in floor])[ground.owners]
+            faces = Mesh(whole, np.arange(len(whole))).owners  # those that have an area
+            owners = np.arange(len(floor)).repeat([len(x.prop.triangles) for x in floor])
+            ground = Mesh(whole[faces], owners[faces])
+            paint = np.concatenate([x.paint for x in floor])[faces]
         walls = Mesh(corners([x for x in standing(request.walls) if x not in floor])).steep
         prefer, shun = (
             Marking(
@@ -72,94 +76,66 @@ class Surveys:
 
 
 def way_to(view: View, me: Actors, goal: Vectors | Group, terms: Terms) -> tuple[Vectors, Floats]:
-    """Each actor's direction, and how far it has to go. With no way, that is the straight line."""
+    """Each actor's direction, and how far it has to go."""
+    if isinstance(goal, np.ndarray):
+        return _routed(view, me, Points(goal), terms)
+    if (view.group(goal.id).members < view.cast.count).any():
+        points, room = beside_nearest(view, me, goal)
+        ways, lengths = _routed(view, me, Points(points), terms)
+        return ways, np.maximum(lengths - room, 0)
+    area = Area(goal, me, moves=any(x.moves for x in view.cast.groups[goal.id].props))
+    ways, lengths = _routed(view, me, area, terms)
+    return ways, area.short_of_the_throng(lengths)
+
+
+def _routed(view: View, me: Actors, goal: Points | Area, terms: Terms) -> tuple[Vectors, Floats]:
+    """Whoever has no route at all goes straight."""
     feet = me.position - v.scaled(v.UP, me[".foot"])
-    straight = v.flattened(
-        goal - me.position if isinstance(goal, np.ndarray) else _into(me, goal), me.planar
-    )
+    straight = v.flattened(goal.offsets(me.position), me.planar)
     ways, lengths = v.unit(straight), v.length(straight)
     if view.cast.surveys is None:
         view.cast.surveys = Surveys(view.cast)
-    for rows, ground, walker in _kinds(me, feet):
+    for rows, ground, walker in _kinds(view, me.ids):
         groups = ground, terms.walls.id, terms.prefer.id, terms.shun.id
         props = {x for group in groups if group >= 0 for x in view.cast.groups[group].props}
         parked = sorted((x.thing, at) for x in props if (at := x.parked_since(view.index)) >= 0)
         # A door that is shut bars the way, unless there is no other. Then they wait at it.
-        for still in dict.fromkeys([tuple(parked), ()]):
+        attempts = (tuple(parked), False), ((), False), ((), True)
+        for still, or_near in dict.fromkeys(attempts):
             request = _Request(*groups, float(terms.width.max()), walker, still)
             if not len(rows) or (routes := view.cast.surveys.routes(request)) is None:
                 break
-            if isinstance(goal, np.ndarray):
-                found = routes.to_points(feet[rows], goal[rows])
-            else:
-                found = _to_area(view, routes, goal, feet[rows], straight[rows])
-            leads = np.isfinite(found[1])
-            ways[rows[leads]], lengths[rows[leads]] = found[0][leads], found[1][leads]
-            rows = rows[~leads]
+            found, costs = goal.ways(routes, rows, feet[rows], or_near=or_near)
+            leads = np.isfinite(costs)
+            led, rows = rows[leads], rows[~leads]
+            ways[led] = found[leads]
+            lengths[led] = np.maximum(lengths[led], costs[leads] / routes.dearest)
     return ways, lengths
 
 
-def _into(me: Actors, area: Group) -> Vectors:
-    """The shortest straight step to well within any part of an area."""
-    best, least = v.zeros(me.count), np.full(me.count, np.inf)
-    for region in area.regions:
-        step = region.inward(me.position, 2 * me["radius"])
-        best, least = v.where(v.length(step) < least, step, best), np.minimum(v.length(step), least)
-    return best
+def _kinds(view: View, ids: Indices) -> Iterator[tuple[Indices, int, Walker]]:
+    """Walkers that are much alike share a survey, which is made for the widest of them.
 
-
-def _to_area(
-    view: View, routes: Routes, area: Group, feet: Vectors, straight: Vectors
-) -> tuple[Vectors, Floats]:
-    floors = routes.floors
-
-    def holds(places: Vectors) -> Mask:
-        """An area that is off the grid, or smaller than a cell, has its nearest nodes."""
-        result = np.zeros(len(places), bool)
-        for region in area.regions:
-            top = region.centre[2] + np.abs(region.rotation[2]) @ region.half
-            bottom = 2 * region.centre[2] - top - floors.walker.height
-            near = np.flatnonzero(
-                floors.passable[:-1]
-                & (places[:, 2] < top + floors.walker.height / 2)
-                & (places[:, 2] > bottom)
-            )
-            near = near if len(near) else np.flatnonzero(floors.passable[:-1])
-            points = v.stack(*places[near, :2].T, np.full(len(near), region.centre[2]))
-            gaps = v.length(region.inward(points, np.zeros(len(near))))
-            result[near[gaps <= gaps.min(initial=np.inf) + 1e-6]] = True
-        return result
-
-    if any(x.moves for x in view.cast.groups[area.id].props):
-        return routes.to_points(feet, feet + straight)
-    return routes.to_area(("area", area.id), holds, feet, straight)
-
-
-def _kinds(me: Actors, feet: Vectors) -> Iterator[tuple[Indices, int, Walker]]:
-    """Walkers that are much alike share a survey."""
-    left, radius = me.planar & (me["radius"] > 0), me["radius"]
-    while left.any():
-        first = int(left.argmax())
-        ground, slope = int(me["ground"][first]), float(me["max_slope"][first])
-        alike = left & (me["ground"] == ground) & (np.abs(me["max_slope"] - slope) < 5)
-        alike &= (radius < 2 * radius[first]) & (radius > radius[first] / 2)
+    All the actors are sorted, and not just those who ask, so that kinds last from tick to tick.
+    """
+    columns = view.world.columns
+    radius, grounds, slopes = (columns[x] for x in ("radius", "ground", "max_slope"))
+    feet = columns["position"][:, 2] - columns[".foot"]
+    left = is_planar(columns) & (radius > 0) & columns[".present"]
+    while left[ids].any():
+        widest = int((radius * left).argmax())
+        ground, wide = int(grounds[widest]), _rounded(radius[widest])
+        alike = left & (grounds == ground) & (np.abs(slopes - slopes[widest]) < 5)
+        alike &= radius > radius[widest] / _ALIKE
+        level = 0.0
         if ground < 0:
-            alike &= np.abs(feet[:, 2] - feet[first, 2]) <= me["size"][first] / 2
-        rows, left = np.flatnonzero(alike), left & ~alike
-        size, step = (_rounded(me[x][rows].mean()) for x in ("size", "step_height"))
-        wide = _rounded(radius[rows].mean())
-        level = float(np.round(feet[rows, 2].mean() * 4 / wide) * wide / 4) if ground < 0 else 0.0
-        yield (
-            rows,
-            ground,
-            Walker(
-                wide,
-                max(min(0.8 * size, 9 * wide), 2 * wide),
-                max(step, wide),
-                5 * round(slope / 5),
-                level,
-            ),
-        )
+            alike &= np.abs(feet - feet[widest]) <= columns["size"][widest] / 2
+            level = float(np.round(np.median(feet[alike]) * 4 / wide) * wide / 4)
+        left = left & ~alike
+        if len(rows := np.flatnonzero(alike[ids])):
+            size, step = (_rounded(columns[x][alike].mean()) for x in ("size", "step_height"))
+            height, slope = max(min(0.8 * size, 9 * wide), 2 * wide), 5 * round(slopes[widest] / 5)
+            yield rows, ground, Walker(wide, height, max(step, wide), slope, level)
 
 
 def _rounded(length: float) -> float:

@@ -86,6 +86,24 @@ def sidesteps(
     return summed(first, step * own, len(give)) - summed(second, step * other, len(give))
 
 
+def off_the_path(seen: Array, room: Floats, ahead: float) -> Array:
+    """The change of velocity that keeps `room` from something whose path is known.
+
+    `seen` is (times, pairs): its offset at even times, from now until `ahead` seconds on.
+    """
+    legs = np.diff(seen, axis=0)
+    shares = np.clip(-(seen[:-1] * legs.conj()).real / (np.abs(legs) ** 2 + 1e-12), 0, 1)
+    misses = seen[:-1] + shares * legs
+    closest = np.abs(misses).argmin(axis=0), np.arange(len(room))
+    when = (closest[0] + shares[closest]) * ahead / len(legs)
+    miss, leg = misses[closest], legs[closest]
+    aside = -1j * leg * np.copysign(1, (miss * leg.conj()).imag)
+    away = np.where(np.abs(leg) > 1e-6, aside, -miss)
+    need = np.maximum(room - np.abs(miss), 0) * np.minimum(2 - 2 * when / (ahead + 1e-9), 1)
+    result: Array = away / (np.abs(away) + 1e-12) * 3 * need / np.maximum(when / 2, 0.3)
+    return result
+
+
 def elbowing(met: Meetings, facing: Array, margin: Floats, time: float) -> Array:
     """The way to more room, up to 1 for each that is too close, and less for one that is behind.
 

@@ -15,6 +15,7 @@ from .wavefronts import spread_from
 
 MOST_CELLS = 300_000  # a larger set gets larger cells
 _FINE_CELLS = 40_000  # a set that needs no more gets cells of half a radius
+MARGIN = 8  # radii of grid round all that is in the way
 _STOREYS = 8
 _SHY = 3.0  # radii from a wall within which a way costs more
 _DETOUR, _FORBIDDEN = 5.0, 60.0  # the cost of a metre off what is preferred, and on what is shunned
@@ -93,32 +94,23 @@ def survey(
     """None where nothing is in the way. `paint` is (t, 3) on the ground: 1 prefers, -1 shuns."""
     marked = [x.corners.reshape(-1, 3) for x in markings]
     marked += [x.points + y * each.width for each in markings for x in each.paths for y in (-1, 1)]
-    if (raster := _raster(ground, np.concatenate([walls.reshape(-1, 3), *marked]), walker)) is None:
+    features = np.concatenate([walls.reshape(-1, 3), *marked])
+    if (raster := _raster(*_extent(ground, paint, features, walker), walker)) is None:
         return None
     cells: Indices = np.arange(raster.wide * raster.deep)
     liking: Floats = np.zeros(len(cells))
     heights, steep = liking + walker.level, walls[:0]
     if ground is not None:
         cells, heights, liking = _standing(raster, ground, paint, walker)
-        steep = ground.corners[
-            np.abs(ground.normals[:, 2]) < np.cos(np.radians(max(walker.slope, 60) - 1e-3)) + 1e-3
-        ]
-    count = len(cells)
-    rank = np.arange(count) - cells.searchsorted(cells)
-    storeys = np.full(
-        (min(int(rank.max(initial=0)) + 1, _STOREYS), raster.wide * raster.deep), count
-    )
-    storeys[rank[rank < _STOREYS], cells[rank < _STOREYS]] = np.flatnonzero(rank < _STOREYS)
+        sheer = np.cos(np.radians(max(walker.slope, 60) - 1e-3)) + 1e-3
+        steep = ground.corners[np.abs(ground.normals[:, 2]) < sheer]
+    storeys = _stacked(raster, cells)
     places = np.vstack([np.column_stack([raster.centres(cells), heights]), np.full(3, 1e30)])
     places = np.asfortranarray(places)
     blocked = _blocked(raster, storeys, places, walls, (walker.radius / 4, walker.height))
     blocked |= _blocked(raster, storeys, places, steep, (walker.step + raster.cell, walker.height))
     links, at_edge = _linked(raster, storeys, cells, places, blocked, walker)
-    steps = np.append(np.full(count, raster.cell), np.inf)
-    seeds = np.where(blocked, 0, np.where(at_edge, 0.75 * raster.cell, np.inf))
-    seeds[-1] = np.inf
-    most = max(_SHY * walker.radius, 30 * raster.cell)
-    clearance = np.minimum(spread_from(links, steps, seeds, most), most) * ~blocked
+    clearance = _clearance(links, blocked, at_edge, raster.cell, walker)
     preferred, shunned = (_within(raster, places, each) for each in markings)
     liking = np.append(liking, 0)
     preferred, shunned = np.maximum(preferred, liking), np.maximum(shunned, -liking)
@@ -133,21 +125,44 @@ def step_costs(floors: Floors) -> Floats:
     return np.where(floors.clearance > 0, costs, np.inf)
 
 
-def _raster(ground: Mesh | None, features: Vectors, walker: Walker) -> Raster | None:
-    """Over all of the ground if that fits; else over what there is to go round."""
-    margin = 8 * walker.radius
+def _extent(
+    ground: Mesh | None, paint: Floats | None, features: Vectors, walker: Walker
+) -> tuple[Floats, Floats]:
+    """The corners of what needs a grid: a set need not be coarse for standing on a wide plain."""
     low, high = features.min(axis=0, initial=np.inf), features.max(axis=0, initial=-np.inf)
-    if ground is not None and len(ground.corners):
-        lows, highs = ground.bounds
-        start, end = lows.min(axis=0), highs.max(axis=0)
-        small = (highs - lows)[:, :2].min(axis=1) < (end - start)[:2].min() / 4
-        low = np.minimum(low, lows[small].min(axis=0, initial=np.inf))
-        high = np.maximum(high, highs[small].max(axis=0, initial=-np.inf))
-        if np.prod((end - start)[:2]) < MOST_CELLS * walker.radius**2 or (
-            len(lows) > 12 and not np.isfinite(low[0])
-        ):
-            low, high = start, end
-        low, high = np.maximum(low, start), np.minimum(high, end)
+    if ground is None or not len(ground.corners):
+        return low, high
+    lows, highs = ground.bounds
+    start, end = lows.min(axis=0), highs.max(axis=0)
+    sides = (end - start)[:2]
+    if (plain := _plain(ground, float(sides.prod()))) is not None:
+        matters = ~plain if paint is None else ~plain | paint.any(axis=1)
+    elif sides.prod() < MOST_CELLS * walker.radius**2:
+        return start, end
+    else:
+        matters = (highs - lows)[:, :2].min(axis=1) < sides.min() / 4
+        if len(lows) > 12 and not (matters.any() or len(features)):
+            return start, end
+    low = np.minimum(low, lows[matters].min(axis=0, initial=np.inf))
+    high = np.maximum(high, highs[matters].max(axis=0, initial=-np.inf))
+    return np.maximum(low, start), np.minimum(high, end)
+
+
+def _plain(ground: Mesh, area: float) -> Mask | None:
+    """The faces of a level rectangle that spans all of the ground, if there is one."""
+    (lows, highs), (a, b, c) = ground.bounds, ground.corners.transpose(1, 0, 2)
+    areas = v.cross(b - a, c - a)[:, 2] / 2
+    for owner in np.unique(ground.owners[np.abs(areas).argsort()[-8:]]).tolist():
+        own = ground.owners == owner
+        is_level = highs[own, 2].max() - lows[own, 2].min() < 1e-6 * np.sqrt(area)
+        if is_level and abs(np.abs(areas[own]).sum() - area) < 1e-5 * area:
+            result: Mask = own
+            return result
+    return None
+
+
+def _raster(low: Floats, high: Floats, walker: Walker) -> Raster | None:
+    margin = MARGIN * walker.radius
     if not (high >= low)[:2].all():
         return None
     sides = (high - low)[:2] + 2 * margin
@@ -169,6 +184,24 @@ def _standing(
     kept[:-1] &= (cells[1:] != cells[:-1]) | (np.diff(heights) > walker.height)
     liking = np.zeros(len(cells)) if paint is None else (paint[faces] * weights).sum(axis=1)
     return cells[kept], heights[kept], liking[kept]
+
+
+def _stacked(raster: Raster, cells: Indices) -> Indices:
+    """(storeys, cells): the nodes of each cell from the lowest up, given their sorted cells."""
+    storey = np.arange(len(cells)) - cells.searchsorted(cells)
+    nodes = np.flatnonzero(storey < _STOREYS)
+    result = np.full((storey[nodes].max(initial=0) + 1, raster.wide * raster.deep), len(cells))
+    result[storey[nodes], cells[nodes]] = nodes
+    return result
+
+
+def _clearance(links: Indices, blocked: Mask, at_edge: Mask, cell: float, walker: Walker) -> Floats:
+    steps = np.append(np.full(len(blocked) - 1, cell), np.inf)
+    seeds = np.where(blocked, 0, np.where(at_edge, 0.75 * cell, np.inf))
+    seeds[-1] = np.inf
+    most = max(_SHY * walker.radius, 30 * cell)
+    result: Floats = np.minimum(spread_from(links, steps, seeds, most), most) * ~blocked
+    return result
 
 
 def _blocked(

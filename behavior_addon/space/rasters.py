@@ -35,6 +35,11 @@ class Raster:
         result: Floats = self.corner + (np.column_stack([x, y]) + 0.5) * self.cell
         return result
 
+    def rim(self, count: int) -> Indices:
+        """(4, count): cells along the west, south, east and north sides."""
+        x, y = (np.linspace(0, n - 1, count).astype(np.intp) for n in (self.wide, self.deep))
+        return np.array([y * self.wide, x, y * self.wide + x[-1], x + y[-1] * self.wide])
+
     def covered(self, corners: Floats) -> tuple[Indices, Indices, Floats]:
         """For each cell centre that a triangle covers: the cell, the triangle and its weights."""
         flat = (corners[..., :2] - self.corner) / self.cell - 0.5

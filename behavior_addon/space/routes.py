@@ -4,68 +4,140 @@ So there is no route to be pushed off. Goals that are points share a field by th
 """
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property, partial
 
 import numpy as np
 
 from . import vectors as v
 from .arrays import Floats, Indices, Mask, Vectors
-from .floors import Floors, step_costs
-from .wavefronts import spread_from
+from .crowding import upright
+from .floors import MARGIN, Floors, step_costs
+from .wavefronts import connected, spread_from
 
 _PATCH = 8  # cells along a side
 _KEPT = 256 * 2**20  # bytes of fields
 _STRIDES = 40  # after which a line of sight counts as blocked
+_GATES = 16  # on each side of the grid, for those who come from beyond it
 
 
 class Routes:
-    """Ways are unit vectors, and lengths are infinite where no way leads to the goal."""
+    """Each answer is a unit vector and a cost, which is infinite where no way leads to the goal.
+
+    With `or_near`, the way leads as near to the goal as each walker can get.
+    """
 
     def __init__(self, floors: Floors) -> None:
         self.floors = floors
+        self.dearest = float(floors.costs.max())  # the cost of a metre, at most
         self._steps = step_costs(floors)
         self._fields: OrderedDict[Hashable, Floats] = OrderedDict()
 
-    def to_points(self, feet: Vectors, goals: Vectors) -> tuple[Vectors, Floats]:
+    def to_points(
+        self, feet: Vectors, goals: Vectors, *, or_near: bool = False
+    ) -> tuple[Vectors, Floats]:
         offset = (goals - feet) * (1.0, 1.0, 0.0)
-        ways, lengths = v.unit(offset), v.length(offset)
-        rows = np.flatnonzero(~self._in_sight(feet, goals, ways, lengths))
-        nodes = self.floors.nodes_at(feet[rows])
-        patches = self._patches.take(self._nearest_passable(goals[rows]))
-        for patch in np.unique(patches).tolist():
-            own = patches == patch
-            field = self._field(patch, lambda x=patch: self._patches == x)  # type: ignore[misc]
-            self._follow(field, nodes[own], rows[own], ways, lengths)
-        return ways, lengths
+        ways, costs = v.unit(offset), v.length(offset)
+        rows = np.flatnonzero(~self._in_sight(feet, goals, ways, costs))
+        for own, field in (self._near_points if or_near else self._at_points)(goals[rows]):
+            at = rows[own]
+            ways[at], costs[at] = self._follow(field, feet[at], offset[at], or_near=or_near)
+        return ways, costs
 
     def to_area(
-        self, key: Hashable, holds: Callable[[Vectors], Mask], feet: Vectors, straight: Vectors
+        self,
+        key: Hashable,
+        gaps: Callable[[], Floats],
+        feet: Vectors,
+        straight: Vectors,
+        *,
+        or_near: bool = False,
     ) -> tuple[Vectors, Floats]:
-        """`straight` is the offset to the area, for those who are in it or off the grid."""
-        ways, lengths = v.unit(straight), v.length(straight)
-        field = self._field(key, lambda: np.append(holds(self.floors.places[:-1]), False))
-        self._follow(field, self.floors.nodes_at(feet), np.arange(len(feet)), ways, lengths)
-        return ways, lengths
+        """`straight` is each walker's offset to the area.
+
+        `gaps` gives the area's distance from each node at which a way may end, and else infinity.
+        """
+
+        def seeds() -> Floats:
+            return self._nearest_on_each_island(gaps()) if or_near else gaps() * self.floors.costs
+
+        ways, costs = v.unit(straight), v.length(straight) * self.floors.costs[-1]
+        if len(rows := np.flatnonzero(self._crosses_the_set(feet, straight))):
+            field = self._field((key, or_near), seeds)
+            ways[rows], costs[rows] = self._follow(
+                field, feet[rows], straight[rows], or_near=or_near
+            )
+        return ways, costs
+
+    def _at_points(self, goals: Vectors) -> Iterator[tuple[Mask, Floats]]:
+        """Each field, and the goals that it leads to."""
+        patches = self._patches.take(self._nearest_passable(goals))
+        for patch in np.unique(patches).tolist():
+            yield patches == patch, self._field(patch, partial(self._in_patch, patch))
+
+    def _near_points(self, goals: Vectors) -> Iterator[tuple[Mask, Floats]]:
+        grain = self.floors.raster.cell * _PATCH / 2
+        rough = np.round(goals / grain) * grain
+        for goal in np.unique(rough, axis=0):
+            yield (rough == goal).all(axis=1), self._field(tuple(goal), partial(self._near, goal))
+
+    def _in_patch(self, patch: int) -> Floats:
+        return np.where(self._patches == patch, 0.0, np.inf)
+
+    def _near(self, goal: Floats) -> Floats:
+        return self._nearest_on_each_island(v.length(self.floors.places - goal))
+
+    def _nearest_on_each_island(self, gaps: Floats) -> Floats:
+        least = np.full(len(gaps), np.inf)
+        np.minimum.at(least, self._islands, gaps)
+        is_nearest = gaps < least.take(self._islands) + 1.5 * self.floors.raster.cell
+        return np.where(is_nearest, 0.0, np.inf)
 
     def _follow(
-        self, field: Floats, nodes: Indices, rows: Indices, ways: Vectors, lengths: Floats
-    ) -> None:
-        own = field.take(nodes)
-        lengths[rows[np.isinf(own) & (nodes < len(field) - 1)]] = np.inf
-        is_led = np.isfinite(own) & (own > 0)
-        nodes, rows, own = nodes[is_led], rows[is_led], own[is_led]
-        east, west, north, south = np.maximum(own - field.take(self.floors.links[:, nodes]), 0)
+        self, field: Floats, feet: Vectors, straight: Vectors, *, or_near: bool
+    ) -> tuple[Vectors, Floats]:
+        """Down a field, and straight on from its foot."""
+        floors = self.floors
+        nodes = floors.nodes_at(feet)
+        costs = field.take(nodes).astype(float)
+        with np.errstate(invalid="ignore"):
+            east, west, north, south = np.maximum(costs - field.take(floors.links[:, nodes]), 0)
         x, y = np.where(east >= west, east, -west), np.where(north >= south, north, -south)
-        ways[rows] = v.unit(v.stack(x, y, 0 * x).astype(float), ways[rows])
-        lengths[rows] = np.maximum(lengths[rows], own / self.floors.costs.max())
+        # From the nearest place they go on up to whatever is in the way, and are not led back.
+        foot = or_near * 6 * (floors.walker.radius + floors.raster.cell) * floors.costs.take(nodes)
+        falls = v.where(np.isfinite(costs) & (costs > foot), v.stack(x, y, 0 * x), 0 * feet)
+        if len(beyond := np.flatnonzero(~floors.raster.cells_of(feet)[1])):
+            falls[beyond], costs[beyond] = self._way_in(field, feet[beyond])
+        return v.unit(falls, v.unit(straight)), costs
 
-    def _field(self, key: Hashable, goal: Callable[[], Mask]) -> Floats:
+    def _way_in(self, field: Floats, feet: Vectors) -> tuple[Vectors, Floats]:
+        """From beyond the grid: the offset to the best place on a side that faces the walker."""
+        floors, raster = self.floors, self.floors.raster
+        cells = raster.rim(_GATES).ravel()
+        gates = raster.centres(cells) @ (1, 1j)
+        onward = field.take(floors.storeys[:, cells]).min(axis=0)
+        offsets = gates - (feet[:, :2] @ (1, 1j))[:, None]
+        faces = np.hstack([feet[:, :2] < raster.corner, feet[:, :2] >= raster.far])
+        costs = np.abs(offsets) * floors.costs[-1] + onward
+        costs[~faces.repeat(_GATES, axis=1)] = np.inf
+        best = np.arange(len(feet)), costs.argmin(axis=1)
+        return upright(offsets[best]), costs[best]
+
+    def _crosses_the_set(self, feet: Vectors, offsets: Vectors) -> Mask:
+        """Whether each line goes further into the grid than its empty margin."""
+        raster, empty = self.floors.raster, (MARGIN - 2) * self.floors.walker.radius
+        steps = np.where(offsets[:, :2] == 0, v.TINY, offsets[:, :2])
+        a, b = ((x - feet[:, :2]) / steps for x in (raster.corner + empty, raster.far - empty))
+        enter, leave = np.minimum(a, b).max(axis=1), np.maximum(a, b).min(axis=1)
+        result: Mask = np.maximum(enter, 0) <= np.minimum(leave, 1)
+        return result
+
+    def _field(self, key: Hashable, seeds: Callable[[], Floats]) -> Floats:
         """A second wave leads those who are pressed against a wall back out to the first."""
         if key not in self._fields:
             links, passable = self.floors.links, self.floors.passable
-            seeds = np.where(goal() & passable, 0, np.inf)
-            field = spread_from(links, np.where(passable, self._steps, np.inf), seeds)
+            start = np.where(passable, seeds(), np.inf)
+            field = spread_from(links, np.where(passable, self._steps, np.inf), start)
             self._fields[key] = spread_from(links, np.where(passable, np.inf, self._steps), field)
             while len(self._fields) > max(_KEPT // field.nbytes, 1):
                 self._fields.popitem(last=False)
@@ -78,26 +150,26 @@ class Routes:
         floors = self.floors
         cells = np.floor((floors.places[:-1, :2] - floors.raster.corner) / floors.raster.cell)
         blocks = np.append((cells // _PATCH) @ (1, floors.raster.wide), -1)
-        own: Indices = np.arange(len(blocks))
-        joined = (blocks.take(floors.links) == blocks) & floors.passable.take(floors.links)
-        links = np.where(joined & floors.passable, floors.links, own)
-        while True:
-            least: Indices = np.minimum(own, own.take(links).min(axis=0))
-            if np.array_equal(least := least.take(least), own):
-                return own
-            own = least
+        return connected(floors.links, self._walkable & (blocks.take(floors.links) == blocks))
+
+    @cached_property
+    def _islands(self) -> Indices:
+        """For each passable node, the first of all those that it can reach."""
+        return connected(self.floors.links, self._walkable)
+
+    @property
+    def _walkable(self) -> Mask:
+        """By link."""
+        return self.floors.passable & self.floors.passable.take(self.floors.links)
 
     def _nearest_passable(self, goals: Vectors) -> Indices:
         """A goal may be in a wall or a prop, or off the grid."""
         floors, nodes = self.floors, self.floors.nodes_under(goals, clamped=True)
-        ring = np.exp(2j * np.pi * np.arange(12) / 12)
+        ring = upright(np.exp(2j * np.pi * np.arange(12) / 12)) * floors.raster.cell
         for cells in (1, 2, 3, 5, 8, 13, 21):
             if not len(lost := np.flatnonzero(~floors.passable.take(nodes))):
                 break
-            around = (
-                goals[lost, None]
-                + v.stack(ring.real, ring.imag, 0 * ring.real) * cells * floors.raster.cell
-            )
+            around = goals[lost, None] + cells * ring
             found = floors.nodes_under(around.reshape(-1, 3), clamped=True).reshape(len(lost), -1)
             nodes[lost] = found[np.arange(len(lost)), floors.clearance.take(found).argmax(axis=1)]
         return nodes
@@ -125,7 +197,7 @@ class Routes:
             nodes, left = floors.nodes_under(at), lengths[rows] - gone
             room = self._open.take(nodes).astype(float)
             outside = np.maximum(raster.corner - at[:, :2], at[:, :2] - raster.far).max(axis=1)
-            room = np.where(outside > 0, outside + 8 * radius, room)
+            room = np.where(outside > 0, outside + MARGIN * radius, room)
             at[:, 2] = np.where(
                 nodes < len(self._open) - 1, floors.places[:, 2].take(nodes), at[:, 2]
             )

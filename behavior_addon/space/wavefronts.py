@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Floats, Indices
+from .arrays import Floats, Indices, Mask
 
 _BAND = 6  # cells of the front that advance together; those behind it are seldom revised
 
@@ -30,6 +30,20 @@ def spread_from(links: Indices, costs: Floats, seeds: Floats, most: float = np.i
             values[nodes[better]] = new[better]
             waiting = _distinct(np.concatenate([waiting[~due], nodes[better]]), marks)
     return values
+
+
+def connected(links: Indices, is_joined: Mask) -> Indices:
+    """For each node, the first of all those that the joined links connect it to."""
+    first: Indices = np.arange(links.shape[1])
+    a: Indices = np.nonzero(is_joined)[1]
+    b: Indices = links[is_joined]
+    while len(a):
+        np.minimum.at(first, np.maximum(a, b), np.minimum(a, b))
+        while not np.array_equal(further := first.take(first), first):
+            first = further
+        a, b = first.take(a), first.take(b)
+        a, b = a[a != b], b[a != b]
+    return first
 
 
 def _distinct(nodes: Indices, marks: Indices) -> Indices:
