@@ -10,7 +10,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from . import vectors as v
-from .arrays import Floats, Indices, Mask, Vectors
+from .arrays import Array, Floats, Indices, Mask, Vectors
 from .crowding import upright
 from .floors import MARGIN, Floors, step_costs
 from .wavefronts import connected, spread_from
@@ -113,14 +113,23 @@ class Routes:
     def _way_in(self, field: Floats, feet: Vectors) -> tuple[Vectors, Floats]:
         """From beyond the grid: the offset to the best place on a side that faces the walker."""
         floors, raster = self.floors, self.floors.raster
-        cells = raster.rim(_GATES).ravel()
-        gates = raster.centres(cells) @ (1, 1j)
-        onward = field.take(floors.storeys[:, cells]).min(axis=0)
-        offsets = gates - (feet[:, :2] @ (1, 1j))[:, None]
+        rim, each = raster.rim(_GATES), np.arange(len(feet))
+
+        def through(cells: Indices) -> tuple[Array, Floats]:
+            gates = (raster.centres(cells.ravel()) @ (1, 1j)).reshape(cells.shape)
+            offsets = gates - (feet[:, :2] @ (1, 1j))[:, None]
+            onward = field.take(floors.storeys[:, cells]).min(axis=0)
+            return offsets, np.abs(offsets) * floors.costs[-1] + onward
+
         faces = np.hstack([feet[:, :2] < raster.corner, feet[:, :2] >= raster.far])
-        costs = np.abs(offsets) * floors.costs[-1] + onward
-        costs[~faces.repeat(_GATES, axis=1)] = np.inf
-        best = np.arange(len(feet)), costs.argmin(axis=1)
+        rough = np.where(faces.repeat(_GATES, axis=1), through(rim.reshape(1, -1))[1], np.inf)
+        side, gate = np.divmod(rough.argmin(axis=1), _GATES)
+        # Then between the gates on either hand of the best, or all would funnel through a few.
+        first, last = (rim[side, np.clip(gate + x, 0, _GATES - 1), None] for x in (-1, 1))
+        stride = np.where(side % 2 == 0, raster.wide, 1)[:, None]
+        steps = np.rint((last - first) // stride * np.linspace(0, 1, 2 * _GATES)).astype(np.intp)
+        offsets, costs = through(first + steps * stride)
+        best = each, costs.argmin(axis=1)
         return upright(offsets[best]), costs[best]
 
     def _crosses_the_set(self, feet: Vectors, offsets: Vectors) -> Mask:

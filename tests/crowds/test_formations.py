@@ -106,7 +106,7 @@ def assert_abreast(places):
 def test_a_couple_takes_a_narrow_door_in_file_and_comes_together_again():
     wall = np.concatenate([fence((0, -9), (0, -0.35)), fence((0, 0.35), (0, 9))])
     places = walked(COUPLE, 15, Wall=prop(wall))
-    assert_abreast(places[36:48])
+    assert_abreast(places[12:24])  # before they close in on the door
     assert_abreast(places[-24:])
     assert places[-1, :, 0].min() > 6
     assert norm(places[-1] - places[-25]) == pytest.approx([1, 1], abs=0.06)

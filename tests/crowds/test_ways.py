@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 
 import behavior_addon as behavior
+from behavior_addon.api.sources import Options, shot_of
+from behavior_addon.engine.compiler import Program
 from behavior_addon.engine.shot import Prop
+from behavior_addon.engine.timeline import Timeline
+from behavior_addon.model.expressions import Number
 from crowds import sets as s
 from runs import norm, positions
 
@@ -235,3 +239,34 @@ def test_the_herd_crosses_at_the_ford():
     assert (places[-1, :, 0] > 5).all()
     assert np.abs(places[in_the_river, 1]).max() < 3
     assert np.ptp(places[..., 2]) > 1
+
+
+def test_scrubbing_a_crowd_with_a_small_cache_gives_the_same_frames():
+    def shot(**options):
+        settings = Options(params={"count": Number(12)})
+        return Timeline(Program(shot_of("herd", settings)), **options)
+
+    straight, scrubbed = shot(), shot(budget=600_000)
+    for frame in (150, 40, 149, 97):
+        assert np.array_equal(scrubbed.poses(frame).position, straight.poses(frame).position)
+    assert scrubbed.ticks_run > straight.ticks_run
+
+
+@pytest.mark.parametrize("count", [0, 1, 3])
+def test_few_walkers_and_one_a_million_metres_away(count):
+    text = going("(9, 0, 0)").replace("populate 1", f"populate {count}")
+    places = s.walked(text + "populate 1 Walker at (1e6, 0, 0), named Far", 2, Walls=s.prop(_U))
+    assert (norm(places[-1] - places[0]) > 0.5).all()
+
+
+def test_a_thread_can_block_giving_way():
+    text = """
+        populate 1 Walker at (-2, 0, 0), facing (1, 0, 0), named A
+        populate 1 Walker at (2, 0, 0), facing (-1, 0, 0), named B
+        behavior Go:
+            walk_to(-home)
+            give_way()
+        thread Barge for Walker:
+            block give_way for ever
+        """
+    assert s.closest(s.walked(text, 4)) < 0.1
