@@ -148,11 +148,11 @@ def _keep_out(me: Selection, bound: BoundNote, place: int) -> None:
     """Those who would enter turn along its side, and those it has come over hurry out."""
     view = me.moment.view
     timing = view.cast.shot.timing
-    now, soon = (
+    before, now, soon = (
         [x.region(view.index + ahead) for x in bound.places]
-        for ahead in (timing.frames_per_tick, 0.7 * timing.fps)
+        for ahead in (0, timing.frames_per_tick, 0.7 * timing.fps)
     )
-    is_in = _touches(now, me, me.position, 0.99)
+    is_in = _touches(before, me, me.position, 0.99)
     future = me.position + v.scaled(me.velocity, 0.7)
     if (near := is_in | _touches(soon, me, future, 2.0)).any():
         some, is_inside = me.only(near), is_in[near]
@@ -176,7 +176,11 @@ def _barred(regions: list[Region], me: Selection, motion: Motion) -> Motion:
     if not (enters := _touches(regions, me, motion.position, 1.0)).any():
         return motion
     position = motion.position.copy(order="F")
-    position[enters] += _way_out(regions, me.only(enters), position[enters], 1.0)
+    some = me.only(enters)
+    push = _way_out(regions, some, position[enters], 1.0)
+    # A volume pushes actors along. One that jumps, as on a camera's cut, leaves them to walk out.
+    most = (2 * some["max_speed"] + some.speed) * some.dt
+    position[enters] += v.scaled(push, np.minimum(most / np.maximum(v.length(push), v.TINY), 1))
     return replace(motion, position=position)
 
 
