@@ -139,7 +139,11 @@ def scatter(
                 draw_again(row)
     angle = 2 * np.pi * chance.uniform(keys, -1)
     heading = v.unit(heading, v.stack(np.cos(angle), np.sin(angle), np.zeros(len(keys))))
-    return Starts(position, heading, 1 + variation * (2 * chance.uniform(keys, -2) - 1))
+    return Starts(position, heading, scales(key, serials, variation))
+
+
+def scales(key: int, serials: Indices, variation: float) -> Floats:
+    return 1 + variation * (2 * chance.uniform(chance.keys_for(key, serials), -2) - 1)
 
 
 class _Grid:

@@ -13,6 +13,7 @@ from ..engine.classes import ancestries
 from ..engine.creation import created_classes
 from ..engine.expressions import compile_as, fixed_value
 from ..engine.names import OBJECT, Scope, scene_names
+from ..engine.notes.note import Identity, kept_seeds
 from ..engine.params import first_values
 from ..engine.props import PropShape
 from ..engine.shot import MAX_ACTORS, Layer, Population, Prop, Shot, Things, Timing
@@ -47,11 +48,13 @@ def troupes(
     stage: Stage,
     props_named: Callable[[Origin, str], list[Prop]],
     stand_ins: Mapping[str, Character] = MappingProxyType({}),
+    seeds: Mapping[Identity, int] = MappingProxyType({}),
 ) -> list[Troupe]:
     """The populations of a scene document. One that makes none gets a single actor to show.
 
     Those that it creates as it runs come last, as patterns for `census`. One of `stand_ins`
-    takes the place of its class's look, at that look's size.
+    takes the place of its class's look, at that look's size. An actor in `seeds` has the size
+    that its seed there gave it.
     """
     document = layer.document
     lines = document.all(Populate)
@@ -73,6 +76,7 @@ def troupes(
             raise scope.fail(f"Two populations are called '{name}'. End one with: , named Others")
         look = look_of(line.class_name)
         starts = _starts(scope, line, look, stage.timing.seed, props_named, taken.get(line.place))
+        starts = _with_kept_sizes(scope, line, starts, seeds)
         if line.placement == "along":
             taken[line.place] = np.concatenate([taken.get(line.place, v.zeros(0)), starts.position])
         population = _population(line, starts, look, layer, stand_ins.get(line.class_name))
@@ -119,9 +123,10 @@ def scene_shot(
     if direct is None:
         return counted(shot)
     # Notes name actors that the census has to find first, and may change how many there are.
-    return counted(
-        replace(shot, notes=direct(counted(shot), props_named, sorted(stage.cues)).notes)
-    )
+    notes = direct(counted(shot), props_named, sorted(stage.cues)).notes
+    if seeds := kept_seeds(note.recording for note in notes or ()):
+        cast = troupes(Layer(document, values, muted=muted), stage, props_named, seeds=seeds)
+    return counted(replace(shot, populations=tuple(x.population for x in cast), notes=notes))
 
 
 def sampler_for(placement: str, props: list[Prop], origin: Origin) -> scatter.Sampler:
@@ -160,6 +165,23 @@ def _fixed(scope: Scope, what: str, parameter: Parameter, written: Expression) -
     return value
 
 
+def _variation(scope: Scope, line: Populate) -> float:
+    share = p.number("", low=0, high=0.99)
+    return float(_fixed(scope, "The variation", share, line.variation or Number(0)))
+
+
+def _with_kept_sizes(
+    scope: Scope, line: Populate, starts: scatter.Starts, seeds: Mapping[Identity, int]
+) -> scatter.Starts:
+    name, scale = line.name or line.class_name, starts.scale.copy()
+    key = chance.key_of(name)
+    own = {at: seed for (x, at), seed in seeds.items() if x == key and at < len(scale)}
+    for seed in set(own.values()):
+        serials = np.array([at for at, each in own.items() if each == seed])
+        scale[serials] = scatter.scales(chance.key_of(name, seed), serials, _variation(scope, line))
+    return scatter.Starts(starts.position, starts.heading, scale)
+
+
 def _starts(
     scope: Scope,
     line: Populate,
@@ -170,8 +192,7 @@ def _starts(
 ) -> scatter.Starts:
     count = round(float(_fixed(scope, "The count", _COUNT, line.count)))
     spacing = float(_fixed(scope, "The spacing", p.metres(""), line.spacing or Number(0)))
-    share = p.number("", low=0, high=0.99)
-    variation = float(_fixed(scope, "The variation", share, line.variation or Number(0)))
+    variation = _variation(scope, line)
     match line.placement, line.place:
         case "inside" | "on" | "along", Name(name):
             sampler = sampler_for(line.placement, props_named(line.origin, name), line.origin)

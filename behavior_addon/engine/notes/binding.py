@@ -50,11 +50,14 @@ def _actors(program: "Program", note: Note) -> Mask:
         result &= np.array([x.key == note.population for x in cast.shot.populations], bool)[
             cast.population
         ]
-    if note.class_name:
-        named = np.array([x.name == note.class_name for x in cast.shot.populations], bool)
-        members = [part.members(note.class_name) for part in program.parts]
-        result &= np.any([named[cast.population], *members], axis=0)
-    return result
+    return result & members(program, note.class_name) if note.class_name else result
+
+
+def members(program: "Program", name: str) -> Mask:
+    """Of a class or a population."""
+    named = np.array([x.name == name for x in program.shot.populations], bool)
+    classes = [part.members(name) for part in program.parts]
+    return np.asarray(np.any([named[program.cast.population], *classes], axis=0))
 
 
 def _owners(program: "Program", name: str) -> set[str]:

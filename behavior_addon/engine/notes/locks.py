@@ -12,7 +12,7 @@ from ..characters.parts import LOOKS, PLAYS, no_plays
 from ..tasks import written
 from ..world import World
 from .directions import BoundNote
-from .note import FORCED, LOCK, Recording
+from .note import FORCED, HAND_OVER, LOCK, Recording, kept_seeds
 
 _KEPT = (
     *("position", "velocity", "heading", "orientation", "scale", "color", "visible"),
@@ -35,7 +35,9 @@ def recorded(cast: Cast, worlds: Iterable[World], rows: Indices) -> Recording:
     clips = (groups[x].character.clips if x >= 0 else () for x in cast.ensemble.group_of[rows])
     names = tuple(tuple(clip.name for clip in each) for each in clips)
     actors = cast.identities(rows.tolist())
-    return Recording(actors, first or 0, cast.shot.timing.dt, tracks, cast.limb_keys[rows], names)
+    timing, kept = cast.shot.timing, kept_seeds(x.recording for x in cast.shot.notes or ())
+    seeds = tuple(kept.get(each, timing.seed) for each in actors)
+    return Recording(actors, first or 0, timing.dt, tracks, cast.limb_keys[rows], names, seeds)
 
 
 def _blanks(count: int) -> dict[str, Array]:
@@ -83,5 +85,7 @@ class Lock:
 
 
 def locks_of(cast: Cast, notes: Sequence[BoundNote]) -> list[Lock]:
-    kept = (x.note.recording for x in notes if x.note.kind == LOCK)
-    return [Lock(cast, each) for each in kept if each is not None]
+    """A hand-over beats a lock."""
+    handed = {y for x in notes if x.note.kind == HAND_OVER for y in x.note.actors or ()}
+    kept = [x.note.recording for x in notes if x.note.kind == LOCK and x.note.recording]
+    return [Lock(cast, x.only(set(x.actors) - handed) if handed else x) for x in kept]

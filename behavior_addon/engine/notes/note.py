@@ -1,6 +1,6 @@
 """A note, as plain data. It holds all that it needs, and changes nothing else in a shot."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -34,6 +34,7 @@ class Recording:
     columns: Mapping[str, Array]  # (ticks, actors, ...)
     keys: Array  # the actors' random keys, from which their gaits follow
     clips: tuple[tuple[str, ...], ...]  # each actor's, by the numbers that the columns use
+    seeds: tuple[int, ...]  # each actor's, from which a scene text drew its size
 
     def only(self, actors: Collection[Identity]) -> "Recording":
         at = [place for place, each in enumerate(self.actors) if each in actors]
@@ -43,7 +44,14 @@ class Recording:
             columns={name: track[:, at] for name, track in self.columns.items()},
             keys=self.keys[at],
             clips=tuple(self.clips[x] for x in at),
+            seeds=tuple(self.seeds[x] for x in at),
         )
+
+
+def kept_seeds(recordings: Iterable[Recording | None]) -> dict[Identity, int]:
+    """A locked actor keeps the size that it had, or its feet would not keep their places."""
+    pairs = (zip(x.actors, x.seeds, strict=True) for x in recordings if x)
+    return {actor: seed for each in pairs for actor, seed in each}
 
 
 @dataclass(frozen=True, eq=False)

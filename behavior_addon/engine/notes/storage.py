@@ -17,6 +17,7 @@ _COLUMN = "column "
 
 def packed(recording: Recording) -> str:
     about = [_FORMAT, recording.actors, recording.first_tick, recording.dt, recording.clips]
+    about.append(recording.seeds)
     arrays = {_COLUMN + name: track for name, track in recording.columns.items()}
     arrays |= {"about": np.frombuffer(json.dumps(about).encode(), np.uint8), "keys": recording.keys}
     np.savez_compressed(data := io.BytesIO(), **arrays)  # type: ignore[arg-type]
@@ -26,7 +27,7 @@ def packed(recording: Recording) -> str:
 def unpacked(text: str, origin: Origin) -> Recording:
     try:
         with np.load(io.BytesIO(base64.b64decode(text)), allow_pickle=False) as arrays:
-            version, actors, first_tick, dt, clips = json.loads(arrays["about"].tobytes())
+            version, actors, first_tick, dt, clips, seeds = json.loads(arrays["about"].tobytes())
             names = (name for name in arrays.files if name.startswith(_COLUMN))
             columns = {name.removeprefix(_COLUMN): arrays[name] for name in names}
             keys = arrays["keys"]
@@ -35,5 +36,11 @@ def unpacked(text: str, origin: Origin) -> Recording:
     if version > _FORMAT:
         raise BehaviorError(origin, "It was recorded by a newer version. Update the add-on.")
     return Recording(
-        tuple(map(tuple, actors)), first_tick, dt, columns, keys, tuple(map(tuple, clips))
+        tuple(map(tuple, actors)),
+        first_tick,
+        dt,
+        columns,
+        keys,
+        tuple(map(tuple, clips)),
+        tuple(seeds),
     )
