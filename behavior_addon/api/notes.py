@@ -2,11 +2,12 @@
 
 Each function takes `actors` (names), `of` (a class or population) and `inside` (a piece of the
 set); with none of them it is for everyone. `start` and `end` are frames or the names of cues.
+`scene.add_note` takes them too, and then Blender's objects can stand for their names.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypedDict, Unpack
+from typing import Any, Protocol, TypedDict, Unpack
 
 import numpy as np
 
@@ -19,13 +20,20 @@ from ..vocabulary.clips import BODY_PARTS
 
 __all__ = ["exempt", "forbid", "go_to", "hide", "hold", "keep_out", "look_at", "override", "play"]
 
-Place = str | tuple[float, float, float]
+
+class Named(Protocol):
+    """An object or a collection of Blender's."""
+
+    name: str
+
+
+Place = str | Named | tuple[float, float, float]
 
 
 class Range(TypedDict, total=False):
-    actors: Sequence[str]
+    actors: Sequence[str | Named]
     of: str
-    inside: str
+    inside: str | Named
     start: int | str
     end: int | str
     name: str
@@ -82,7 +90,7 @@ def exempt(rule: str, **where: Unpack[Range]) -> Instruction:
     return Instruction(n.EXEMPT, where, fields={"word": rule})
 
 
-def keep_out(volume: str, **where: Unpack[Range]) -> Instruction:
+def keep_out(volume: str | Named, **where: Unpack[Range]) -> Instruction:
     return Instruction(n.KEEP_OUT, where, volume)
 
 
@@ -109,13 +117,24 @@ def frames_between(
     return first, np.inf if end is None else frame(end, first)
 
 
-def rows_named(cast: Cast, names: Sequence[str], origin: Origin) -> list[int]:
+def rows_named(cast: Cast, actors: Sequence[str | Named], origin: Origin) -> list[int]:
     rows = {name: row for row, name in enumerate(cast.names)}
-    names = [names] if isinstance(names, str) else names
+    names = [actors] if isinstance(actors, str) else list(map(_name, actors))
     for name in (name for name in names if name not in rows):
         mend = suggest(name, list(rows)[:2000], "See `actors` for their names.")
         raise BehaviorError(origin, f"There is no actor '{name}'. {mend}")
     return [rows[name] for name in names]
+
+
+def refuse_unknown_keys(given: Range, origin: Origin) -> None:
+    for key in given.keys() - Range.__annotations__.keys():
+        raise BehaviorError(
+            origin, f"A note has no '{key}'. It takes: {', '.join(Range.__annotations__)}."
+        )
+
+
+def _name(thing: Any) -> Any:
+    return getattr(thing, "name", thing)
 
 
 def with_notes(
@@ -126,13 +145,10 @@ def with_notes(
 ) -> Shot:
     cast, notes = Cast(shot), []
     for number, each in enumerate(instructions, 1):
-        given = each.given
+        given, place = each.given, _name(each.place)
         note = Note(given.get("name", f"{number}, {each.kind}"), each.kind, **each.fields)
         origin, bounds = note.origin, (given.get("start"), given.get("end"))
-        for key in given.keys() - Range.__annotations__.keys():
-            raise BehaviorError(
-                origin, f"A note has no '{key}'. It takes: {', '.join(Range.__annotations__)}."
-            )
+        refuse_unknown_keys(given, origin)
         for cue in (x for x in bounds if isinstance(x, str) and x not in dict(cues).values()):
             raise BehaviorError(
                 origin, f"There is no cue '{cue}'. Add it to the set, or give a frame."
@@ -142,14 +158,14 @@ def with_notes(
         if "actors" in given:
             note = replace(note, actors=cast.identities(rows_named(cast, given["actors"], origin)))
         if "inside" in given:
-            note = replace(note, region=tuple(pieces(origin, given["inside"])))
-        if each.kind == n.LOOK_AT and each.place in cast.names:
-            note = replace(note, whom=cast.identities([cast.names.index(str(each.place))])[0])
-        elif isinstance(each.place, str):
-            note = replace(note, places=tuple(pieces(origin, each.place)))
-        elif each.place is not None:
+            note = replace(note, region=tuple(pieces(origin, _name(given["inside"]))))
+        if each.kind == n.LOOK_AT and place in cast.names:
+            note = replace(note, whom=cast.identities([cast.names.index(place)])[0])
+        elif isinstance(place, str):
+            note = replace(note, places=tuple(pieces(origin, place)))
+        elif place is not None:
             matrix = np.eye(4)
-            matrix[:3, 3] = each.place
+            matrix[:3, 3] = place
             note = replace(note, places=(Prop("Mark", matrix[None], np.zeros((1, 3))),))
         notes.append(note)
     return replace(shot, notes=tuple(notes) or None)

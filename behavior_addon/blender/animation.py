@@ -94,7 +94,10 @@ def driver_targets(block: ID) -> list[Any]:
 def attach_bake(obj: Object) -> None:
     if plays_bake(obj) or not has_bake(obj):
         return
-    bake = settings(obj).bake
+    _put_on(obj, settings(obj).bake)
+
+
+def _put_on(obj: Object, bake: Any) -> None:
     home.adopt_moves(obj)
     paths = json.loads(bake.paths)
     home.keep(obj, paths)
@@ -114,9 +117,12 @@ def attach_bake(obj: Object) -> None:
 
 
 def detach_bake(obj: Object) -> None:
-    if not plays_bake(obj):
-        return
-    bake, data = settings(obj).bake, obj.animation_data
+    if plays_bake(obj):
+        _set_aside(obj, settings(obj).bake)
+
+
+def _set_aside(obj: Object, bake: Any) -> None:
+    data = obj.animation_data or obj.animation_data_create()
     versions.assign(obj, bake.own_action, bake.own_slot)
     for key, value in json.loads(bake.own_blending or "{}").items():
         setattr(data, key, value)
@@ -124,6 +130,31 @@ def detach_bake(obj: Object) -> None:
         obj.animation_data_clear()
     bake.own_action = None
     home.restore(obj)
+
+
+def is_handed_over(obj: Object | Key) -> bool:
+    return has_settings(obj) and bool(settings(obj).handed_over)
+
+
+def is_keyed(obj: Object | Key) -> bool:
+    """Whether it plays keys that came from us, and so needs no live poses."""
+    return plays_bake(obj) or is_handed_over(obj)
+
+
+def give_keys(obj: Object) -> None:
+    """Have it play the keys of its hand-over. Its earlier action and start are kept for it."""
+    own = settings(obj)
+    _put_on(obj, own.handed)
+    own.handed.action, own.handed_over = None, True
+
+
+def take_keys_back(obj: Object) -> None:
+    """Set aside whatever action the animator has by now, and be as before the hand-over."""
+    if is_handed_over(obj):
+        own = settings(obj)
+        own.handed.action, own.handed.slot = own_action(obj)
+        own.handed_over = False
+        _set_aside(obj, own.handed)
 
 
 def unbaked_copy(obj: Object) -> Object:
@@ -137,6 +168,7 @@ def unbaked_copy(obj: Object) -> Object:
 def disown(keys: Any) -> None:
     """Make the shape keys of a mesh's copy the user's own again, with no bake."""
     detach_bake(keys)
+    take_keys_back(keys)
     home.restore(keys)
     keys.property_unset("behavior")
 

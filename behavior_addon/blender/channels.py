@@ -12,7 +12,7 @@ from ..engine.compiler import LOOKS, Program
 from ..engine.timeline import Poses, Timeline
 from ..space import rotation_modes
 from ..space.arrays import Array, Floats, Indices, Mask
-from . import data_paths, home
+from . import animation, data_paths, home
 from .characters.limbs import Limbs, Values
 from .fittings import Fitting, fittings_of
 from .mounts import on_frames
@@ -75,6 +75,7 @@ class Channels:
         self.channels: list[Channel] = []
         self.limbs = Limbs(reading, program)
         self.created = program.cast.created[reading.object_rows]
+        self.handed_over = _handed_over(reading, program)
         if reading.mounts is None:
             return
         modes, rows = np.array(reading.mounts.modes), reading.object_rows
@@ -114,7 +115,7 @@ class Channels:
         for sheet in self.limbs.sheets:
             for block in sheet.blocks:
                 found.setdefault(block, []).extend(sheet.kept_paths)
-        return found
+        return {obj: paths for obj, paths in found.items() if obj not in self.handed_over}
 
     def starts(self) -> list[Array | None]:
         """The user's own values, for the channels that carry on from them or build on them."""
@@ -222,6 +223,15 @@ class Channels:
         )
         arriving = self._reading.mounts.to_location(position - step * (1 - self.cut), indices)
         return Cuts(frames, rows, leaving[frames, rows], arriving[frames + 1, rows])
+
+
+def _handed_over(reading: Reading, program: Program) -> set[Any]:
+    """The actors that are the animator's, with all their parts. Nothing is written to them."""
+    if (mask := program.direction.handed_over) is None:
+        return set()
+    actors = (reading.objects[x] for x in np.flatnonzero(mask[reading.object_rows]))
+    wholes = (x for actor in actors for x in (actor, *reading.family.below(actor)))
+    return set(animation.with_shape_keys(wholes))
 
 
 def _fitted(fitting: Fitting, poses: list[Poses], start: Array | None) -> Array:

@@ -22,6 +22,7 @@ class Copier:
         """A twin for an object and for each of its parts, which follow it in `whole`."""
         original, twins = whole[0], {part: animation.unbaked_copy(part) for part in whole}
         for part, twin in twins.items():
+            animation.take_keys_back(twin)
             if twin.override_library:  # or reopening would give it its library's settings
                 twin.make_local(clear_liboverride=True)
             twin.name = f"{part.name}.{serial:03d}"
@@ -55,11 +56,11 @@ class Copier:
         def places(curve: Any) -> bool:
             return bool(curve.data_path in POSE_PATHS or curve.data_path.startswith("behavior."))
 
-        if not any(map(places, animation.own_curves(original))):
+        if not any(map(places, animation.own_curves(copy))):
             return
         if original not in self._actions:
             action, slot, curves = versions.new_action(
-                f"{original.name} Copies", *animation.own_action(original)
+                f"{original.name} Copies", *animation.own_action(copy)
             )
             for curve in [curve for curve in curves if places(curve)]:
                 curves.remove(curve)

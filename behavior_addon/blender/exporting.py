@@ -114,7 +114,8 @@ def _baked(scene: Scene) -> Iterator[list[Problem]]:
         message = f"{fault}, and was exported as it is. Bake again to change that."
         warnings.append(Problem(Origin(scene.name), message, "warning"))
     try:
-        if live := frozenset(x for x in setup.reading.objects if not animation.has_bake(x)):
+        ours = (x for x in setup.reading.objects if not animation.is_handed_over(x))
+        if live := frozenset(x for x in ours if not animation.has_bake(x)):
             options = bake.BakeOptions(live, (frames[0], frames[-1]), with_created=False)
             finish(bake.bake(scene, options))
         if own.show != "BAKED":

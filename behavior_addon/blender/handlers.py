@@ -53,7 +53,7 @@ def _has_live_actors(scene: Scene) -> bool:
     waiting = stack_of(scene) and not (roll.troupes or roll.created or roll.crowds)
     waiting = waiting or not all(map(holders.plays_bake, roll.crowds.values()))
     return bool(waiting) or any(
-        not animation.plays_bake(obj) for obj in (*roll.actors, *_posed(roll.marked))
+        not animation.is_keyed(obj) for obj in (*roll.actors, *_posed(roll.marked))
     )
 
 

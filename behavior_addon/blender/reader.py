@@ -41,7 +41,7 @@ from .inputs import Inputs, Samples, link_names
 from .instances import gathering
 from .instances.crowd import Crowd
 from .mounts import Mounts, own_paths
-from .notes.reader import NoteReader, clips_named, follow_renames
+from .notes.reader import NoteReader, clips_named, follow_renames, locked_seeds
 from .patterns import Patterns, pattern_slots
 from .properties import (
     metres_per_unit,
@@ -342,7 +342,8 @@ class _Reader:
         stage = scene_texts.stage_of(settled.document, settled.values, self._timing)
         stand_ins = scene_texts.stand_ins(layer, settled.document)
         parts = {name: self._caster.part_of(model) for name, model in stand_ins.items()}
-        made = troupes(settled, stage, props_named, {k: x.character for k, x in parts.items() if x})
+        characters = {name: x.character for name, x in parts.items() if x}
+        made = troupes(settled, stage, props_named, characters, locked_seeds(self._scene))
         present = [troupe for troupe in made if not troupe.population.created]
         known = scene_texts.members_of(layer, present, self._roll)
         for troupe, members in zip(present, known, strict=True):
@@ -368,7 +369,9 @@ class _Reader:
         if members:
             entry.mounts = yield from self._mount(members)
             # An actor that nobody has moved keeps its exact start, which Blender would round.
-            moved = np.array([not scene_texts.is_unmoved(actor) for actor in members])
+            moved = np.array(
+                [animation.is_handed_over(x) or not scene_texts.is_unmoved(x) for x in members]
+            )
             places, tracks = np.array(entry.places)[moved], []
             starts = population.position, population.rotation
             for start, own in zip(starts, entry.mounts.own_pose(), strict=True):

@@ -12,6 +12,7 @@ from ..model.problems import BehaviorError
 from . import bake, handlers, populations, properties, record
 from .nodes import edits, node_types, overlay, sockets, tree_types
 from .notes import choices as note_choices
+from .notes import handing
 from .notes import stored as notes
 from .session import session_of
 from .ui import (
@@ -25,6 +26,8 @@ from .ui import (
     menus,
     node_menus,
     node_operators,
+    note_operators,
+    note_panels,
     panels,
     prop_operators,
     source_operators,
@@ -44,12 +47,14 @@ _CLASSES: tuple[Any, ...] = (
     *bake_operators.CLASSES,
     *crowd_operators.CLASSES,
     *cue_operators.CLASSES,
+    *note_operators.CLASSES,
     *file_operators.CLASSES,
     *prop_operators.CLASSES,
     *menus.CLASSES,
     *character_operators.CLASSES,
     *panels.UPPER_CLASSES,
     *character_panels.CLASSES,
+    *note_panels.CLASSES,
     *panels.LOWER_CLASSES,
     *take_panels.CLASSES,
 )
@@ -87,6 +92,7 @@ _REACTIONS: dict[str, Callable[..., None]] = {
 _NOTE_HOOKS: dict[str, Callable[[Any], Any]] = {
     "classes": note_choices.classes,
     "words": note_choices.words,
+    "mute": handing.follow_mute,
     "word": note_choices.start_from_present,
 }
 

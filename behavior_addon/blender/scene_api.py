@@ -33,6 +33,7 @@ from .characters import stand_ins
 from .characters.api import Character, add_character, character, set_up_character
 from .instances import promoting
 from .instances.stored import MOST_OBJECTS, OBJECTS
+from .notes.api import Note, add_note, hand_over, lock, notes
 from .properties import MAX_COPIES, metres_per_unit, settings, stack_of
 from .sampling import finish
 from .session import prepared, session_of
@@ -42,8 +43,10 @@ from .ui.selection import select_only
 __all__ = [
     "Character",
     "Layer",
+    "Note",
     "add",
     "add_character",
+    "add_note",
     "add_relation",
     "add_scene",
     "bake",
@@ -52,10 +55,13 @@ __all__ = [
     "clear",
     "export",
     "fire_cue",
+    "hand_over",
     "is_stale",
     "keep_take",
     "layers",
+    "lock",
     "lock_from_take",
+    "notes",
     "pick",
     "populate",
     "problems",

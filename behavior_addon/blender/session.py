@@ -175,7 +175,7 @@ class Session:
                     raise
         live, roll = self.setup.live, call_roll(scene)
         for obj in set(animation.with_shape_keys(scene.objects)) - set(live.objects):
-            if has_settings(obj) and not animation.plays_bake(obj):
+            if has_settings(obj) and not animation.is_keyed(obj):
                 home.restore(obj)
         if (
             stack_of(scene) or roll.created or roll.crowds

@@ -185,6 +185,7 @@ def _bake_if_needed(scene: Any, arguments: Namespace, console: Console) -> list[
         warnings.append(Problem(Origin(arguments.source), message, "warning"))
     frames = range(scene.frame_start, scene.frame_end + 1)
     kept = edited | {obj for obj in baked if not stale and covers(obj, frames)}
+    kept |= setup.channels.handed_over
     moving = (x.holder for x in chosen_crowds(setup, None, None) if x.holder)
     crowds = (x for x in moving if stale or not holders.covers(x, frames))
     if needed := frozenset((*setup.reading.objects, *crowds)) - kept:

@@ -1,5 +1,6 @@
 """Add notes to a scene's list, move them in it, and take them out."""
 
+from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
@@ -7,6 +8,13 @@ from bpy.types import Scene
 
 from . import recordings
 from .stored import book_of, identifier, notes_of
+
+
+def title(kind: str, actors: Sequence[str]) -> str:
+    """A first name for a note."""
+    if not actors:
+        return kind.title()
+    return f"{kind.title()}: {actors[0] if len(actors) == 1 else f'{len(actors):,} actors'}"
 
 
 def new_note(scene: Scene, kind: str, name: str = "") -> Any:
@@ -28,10 +36,8 @@ def move(note: Any, to: int) -> None:
 
 
 def remove(note: Any) -> None:
-    """Its mark or volume stays, and so do the keys of a hand-over, as spare actions."""
     scene = note.id_data
     book = book_of(scene)
-    note.mute = True
     recordings.discard(note)
     book.notes.remove(notes_of(scene).index(note))
     book.active = max(min(book.active, len(book.notes) - 1), 0)

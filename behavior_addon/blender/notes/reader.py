@@ -1,6 +1,7 @@
 """Read a scene's notes for the engine. One that has lost something is left out, with a warning."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -37,6 +38,14 @@ def signature(scene: Scene, targets: list[Any]) -> list[object]:
 
 def clips_named(scene: Scene) -> list[str]:
     return [note.word for note in heeded(scene) if kind_of(note) == n.PLAY]
+
+
+def locked_seeds(scene: Scene) -> dict[Identity, int]:
+    found = []
+    for note in (x for x in heeded(scene) if kind_of(x) == n.LOCK):
+        with suppress(BehaviorError):  # reading the note reports it
+            found.append(recordings.load(note, Origin()))
+    return n.kept_seeds(found)
 
 
 def follow_renames(scene: Scene, roll: Roster) -> None:

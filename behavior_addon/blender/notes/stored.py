@@ -90,7 +90,9 @@ def _bound(name: str, unbounded: str) -> Any:
 class BehaviorNote(PropertyGroup):
     number: IntProperty(description="Its identity, which no reordering changes")
     kind: kind_property()
-    mute: BoolProperty(name="Mute", description="Switch this note off", **_FIXED)
+    mute: BoolProperty(
+        name="Mute", description="Switch this note off", update=_hooked("mute"), **_FIXED
+    )
     scope: EnumProperty(
         name="For",
         description="Whom the note is for",
