@@ -41,7 +41,7 @@ from .inputs import Inputs, Samples, link_names
 from .instances import gathering
 from .instances.crowd import Crowd
 from .mounts import Mounts, own_paths
-from .notes.reader import NoteReader, clips_named, follow_renames, locked_seeds
+from .notes.reader import NoteReader, clips_named, follow_renames, locked_actors
 from .patterns import Patterns, pattern_slots
 from .properties import (
     metres_per_unit,
@@ -343,7 +343,7 @@ class _Reader:
         stand_ins = scene_texts.stand_ins(layer, settled.document)
         parts = {name: self._caster.part_of(model) for name, model in stand_ins.items()}
         characters = {name: x.character for name, x in parts.items() if x}
-        made = troupes(settled, stage, props_named, characters, locked_seeds(self._scene))
+        made = troupes(settled, stage, props_named, characters, locked_actors(self._scene))
         present = [troupe for troupe in made if not troupe.population.created]
         known = scene_texts.members_of(layer, present, self._roll)
         for troupe, members in zip(present, known, strict=True):

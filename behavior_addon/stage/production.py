@@ -13,7 +13,7 @@ from ..engine.classes import ancestries
 from ..engine.creation import created_classes
 from ..engine.expressions import compile_as, fixed_value
 from ..engine.names import OBJECT, Scope, scene_names
-from ..engine.notes.note import Identity, kept_seeds
+from ..engine.notes.note import Identity, Kept, kept_of
 from ..engine.params import first_values
 from ..engine.props import PropShape
 from ..engine.shot import MAX_ACTORS, Layer, Population, Prop, Shot, Things, Timing
@@ -48,13 +48,13 @@ def troupes(
     stage: Stage,
     props_named: Callable[[Origin, str], list[Prop]],
     stand_ins: Mapping[str, Character] = MappingProxyType({}),
-    seeds: Mapping[Identity, int] = MappingProxyType({}),
+    locked: Mapping[Identity, Kept] = MappingProxyType({}),
 ) -> list[Troupe]:
     """The populations of a scene document. One that makes none gets a single actor to show.
 
     Those that it creates as it runs come last, as patterns for `census`. One of `stand_ins`
-    takes the place of its class's look, at that look's size. An actor in `seeds` has the size
-    that its seed there gave it.
+    takes the place of its class's look, at that look's size. An actor that was `locked` under
+    another seed keeps its size, and the rest leave it room.
     """
     document = layer.document
     lines = document.all(Populate)
@@ -75,8 +75,11 @@ def troupes(
         if name in made:
             raise scope.fail(f"Two populations are called '{name}'. End one with: , named Others")
         look = look_of(line.class_name)
-        starts = _starts(scope, line, look, stage.timing.seed, props_named, taken.get(line.place))
-        starts = _with_kept_sizes(scope, line, starts, seeds)
+        seed = stage.timing.seed
+        kept = {actor: x for actor, x in locked.items() if x.seed != seed}
+        occupied = np.vstack([taken.get(line.place, v.zeros(0)), *(x.start for x in kept.values())])
+        starts = _starts(scope, line, look, seed, props_named, occupied)
+        starts = _with_kept_sizes(scope, line, starts, kept)
         if line.placement == "along":
             taken[line.place] = np.concatenate([taken.get(line.place, v.zeros(0)), starts.position])
         population = _population(line, starts, look, layer, stand_ins.get(line.class_name))
@@ -124,8 +127,8 @@ def scene_shot(
         return counted(shot)
     # Notes name actors that the census has to find first, and may change how many there are.
     notes = direct(counted(shot), props_named, sorted(stage.cues)).notes
-    if seeds := kept_seeds(note.recording for note in notes or ()):
-        cast = troupes(Layer(document, values, muted=muted), stage, props_named, seeds=seeds)
+    if locked := kept_of(note.recording for note in notes or ()):
+        cast = troupes(Layer(document, values, muted=muted), stage, props_named, locked=locked)
     return counted(replace(shot, populations=tuple(x.population for x in cast), notes=notes))
 
 
@@ -171,11 +174,11 @@ def _variation(scope: Scope, line: Populate) -> float:
 
 
 def _with_kept_sizes(
-    scope: Scope, line: Populate, starts: scatter.Starts, seeds: Mapping[Identity, int]
+    scope: Scope, line: Populate, starts: scatter.Starts, kept: Mapping[Identity, Kept]
 ) -> scatter.Starts:
     name, scale = line.name or line.class_name, starts.scale.copy()
     key = chance.key_of(name)
-    own = {at: seed for (x, at), seed in seeds.items() if x == key and at < len(scale)}
+    own = {at: each.seed for (x, at), each in kept.items() if x == key and at < len(scale)}
     for seed in set(own.values()):
         serials = np.array([at for at, each in own.items() if each == seed])
         scale[serials] = scatter.scales(chance.key_of(name, seed), serials, _variation(scope, line))
@@ -188,7 +191,7 @@ def _starts(
     look: Look,
     seed: int,
     props_named: Callable[[Origin, str], list[Prop]],
-    taken: Vectors | None,
+    taken: Vectors,
 ) -> scatter.Starts:
     count = round(float(_fixed(scope, "The count", _COUNT, line.count)))
     spacing = float(_fixed(scope, "The spacing", p.metres(""), line.spacing or Number(0)))

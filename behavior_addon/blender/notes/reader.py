@@ -40,12 +40,12 @@ def clips_named(scene: Scene) -> list[str]:
     return [note.word for note in heeded(scene) if kind_of(note) == n.PLAY]
 
 
-def locked_seeds(scene: Scene) -> dict[Identity, int]:
+def locked_actors(scene: Scene) -> dict[Identity, n.Kept]:
     found = []
     for note in (x for x in heeded(scene) if kind_of(x) == n.LOCK):
         with suppress(BehaviorError):  # reading the note reports it
             found.append(recordings.load(note, Origin()))
-    return n.kept_seeds(found)
+    return n.kept_of(found)
 
 
 def follow_renames(scene: Scene, roll: Roster) -> None:

@@ -12,7 +12,7 @@ from ..characters.parts import LOOKS, PLAYS, no_plays
 from ..tasks import written
 from ..world import World
 from .directions import BoundNote
-from .note import FORCED, HAND_OVER, LOCK, Recording, kept_seeds
+from .note import FORCED, HAND_OVER, LOCK, Recording, kept_of
 
 _KEPT = (
     *("position", "velocity", "heading", "orientation", "scale", "color", "visible"),
@@ -35,8 +35,8 @@ def recorded(cast: Cast, worlds: Iterable[World], rows: Indices) -> Recording:
     clips = (groups[x].character.clips if x >= 0 else () for x in cast.ensemble.group_of[rows])
     names = tuple(tuple(clip.name for clip in each) for each in clips)
     actors = cast.identities(rows.tolist())
-    timing, kept = cast.shot.timing, kept_seeds(x.recording for x in cast.shot.notes or ())
-    seeds = tuple(kept.get(each, timing.seed) for each in actors)
+    timing, kept = cast.shot.timing, kept_of(x.recording for x in cast.shot.notes or ())
+    seeds = tuple(kept[each].seed if each in kept else timing.seed for each in actors)
     return Recording(actors, first or 0, timing.dt, tracks, cast.limb_keys[rows], names, seeds)
 
 

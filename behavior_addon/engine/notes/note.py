@@ -48,10 +48,17 @@ class Recording:
         )
 
 
-def kept_seeds(recordings: Iterable[Recording | None]) -> dict[Identity, int]:
-    """A locked actor keeps the size that it had, or its feet would not keep their places."""
-    pairs = (zip(x.actors, x.seeds, strict=True) for x in recordings if x)
-    return {actor: seed for each in pairs for actor, seed in each}
+@dataclass(frozen=True, eq=False)
+class Kept:
+    """What a new scattering has to respect of a locked actor."""
+
+    seed: int  # that gave it its size, without which its feet would not keep their places
+    start: Floats
+
+
+def kept_of(recordings: Iterable[Recording | None]) -> dict[Identity, Kept]:
+    found = (zip(x.actors, x.seeds, x.columns["position"][0], strict=True) for x in recordings if x)
+    return {actor: Kept(seed, start) for each in found for actor, seed, start in each}
 
 
 @dataclass(frozen=True, eq=False)
