@@ -12,7 +12,7 @@ from ..links import Links
 from ..names import Scope
 from ..world import World
 from . import note as n
-from .directions import NO_DIRECTIONS, Directions
+from .directions import NO_DIRECTIONS, Directions, settled
 from .errands import compile_play
 from .locks import locks_of
 
@@ -33,10 +33,13 @@ class Direction:
         }
         overridden = {x.note.word for x in notes if x.note.kind == n.OVERRIDE}
         self.overrides = bool(overridden)
+        nobody = np.zeros(cast.count, bool)
+        # An attribute that an actor's own lines assign no longer follows its first value.
         self.feeds = {
-            name: following_keys(
-                program.definitions, [{name}] * len(program.parts), set(effects.assigned)
-            )
+            name: [
+                replace(x, actors=x.actors & ~effects.assigned.get(x.attribute, nobody))
+                for x in following_keys(program.definitions, [{name}] * len(program.parts), set())
+            ]
             for name in overridden
             if any(name in part.kinds for part in program.parts)
         }
@@ -59,7 +62,7 @@ class Direction:
         frame, positions = self._timing.start + index, world.columns[".position"]
         wanted = (x for x in self._notes if not kinds or x.note.kind in kinds)
         found = ((x, x.under_it(frame, index, positions)) for x in wanted)
-        return Directions([(bound, mask) for bound, mask in found if mask is not None])
+        return Directions(settled([(bound, mask) for bound, mask in found if mask is not None]))
 
     def locked(self, world: World) -> World:
         for lock in self._locks:

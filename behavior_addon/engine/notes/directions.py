@@ -7,7 +7,7 @@ import numpy as np
 
 from ...space.arrays import Floats, Indices, Mask
 from ..props import PropShape
-from .note import EXEMPT, FORBID, HAND_OVER, HOLD, Note
+from .note import EXEMPT, FORBID, GO_TO, HAND_OVER, HOLD, Note
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,16 @@ class BoundNote:
         for shape in self.region:
             result[rows] |= shape.region(index).holds(positions[rows] + (0, 0, 1e-3))
         return result
+
+
+def settled(active: Sequence[tuple[BoundNote, Mask]]) -> list[tuple[BoundNote, Mask]]:
+    """An actor cannot both hold and go, so of such notes it is only under the last."""
+    result, taken = [], np.zeros(1, bool)
+    for bound, mask in reversed(active):
+        places = bound.note.kind in (HOLD, GO_TO)
+        result.append((bound, mask & ~taken if places else mask))
+        taken = taken | mask if places else taken
+    return result[::-1]
 
 
 @dataclass(frozen=True)

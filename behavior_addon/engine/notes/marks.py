@@ -9,7 +9,7 @@ from ...model.problems import Problem
 from ...space import vectors as v
 from ..timeline import Timeline
 from ..world import is_planar
-from .errands import mark_of
+from .going import mark_of
 from .note import GO_TO, Note
 
 
@@ -19,10 +19,15 @@ class MissedMark:
     row: int
     actor: str
     frame: int
-    distance: float
+    distance: float  # infinite if none of them is in the shot then
 
     @property
     def problem(self) -> Problem:
+        if np.isinf(self.distance):
+            message = (
+                f"'{self.actor}' is not in the shot on frame {self.frame}. Pick another frame."
+            )
+            return Problem(self.note.origin, message, "warning")
         message = (
             f"'{self.actor}' is still {self.distance:.2g} m from its mark on frame {self.frame}. "
             "Start the note sooner, move the mark, or override its speed."
@@ -46,6 +51,9 @@ def missed_marks(timeline: Timeline, *, known_only: bool = False) -> Iterator[Mi
             v.length(v.flattened(offsets, is_planar(timeline.opening))),
             np.inf,
         )
-        row = int(gaps.argmin())
-        if np.isfinite(gaps[row]) and gaps[row] > cast.column("radius", np.zeros(0))[row] / 2:
+        is_anyone = bool(np.isfinite(gaps).any())
+        if not is_anyone and bound.note.due is None:
+            continue
+        row = int(gaps.argmin() if is_anyone else bound.actors.argmax())
+        if gaps[row] > cast.column("radius", np.zeros(0))[row] / 2:
             yield MissedMark(bound.note, row, cast.names[row], int(due), float(gaps[row]))

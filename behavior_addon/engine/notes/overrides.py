@@ -47,7 +47,8 @@ def overridden(
         columns[HAS_GIVEN + name] = columns.get(HAS_GIVEN + name, False) | mask
         defined = define(replace(world, columns=dict(columns)), feeds[name])
         for attribute in dict.fromkeys(each.attribute for each in feeds[name]):
-            lend(attribute, mask, defined[attribute])
+            follows = np.any([x.actors for x in feeds[name] if x.attribute == attribute], axis=0)
+            lend(attribute, mask & follows, defined[attribute])
     return replace(world, columns=columns)
 
 
