@@ -7,7 +7,7 @@ is in `behavior_addon.scene`.
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from .api import machines, notes, relations, statements, words
+from .api import extending, machines, notes, relations, statements, words
 from .api.builder import Builder, assign, call, let, name, when
 from .api.explaining.explanation import Explanation, Reason
 from .api.history import FiredEvent
@@ -34,6 +34,7 @@ __all__ = [
     "Term",
     "assign",
     "call",
+    "extending",
     "let",
     "load",
     "machines",

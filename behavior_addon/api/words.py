@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ..model.problems import suggest
+from ..vocabulary.add_ons import absence
 from ..vocabulary.registry import WORDS
 from .builder import call
 from .terms import Term
@@ -15,7 +16,8 @@ from .terms import Term
 def __getattr__(name: str) -> Callable[..., Term]:
     name = name.removesuffix("_")  # `in` is a keyword of Python
     if name not in WORDS:
-        raise AttributeError(f"There is no word '{name}'. {suggest(name, WORDS)}".strip())
+        unknown = f"There is no word '{name}'. {suggest(name, WORDS)}".strip()
+        raise AttributeError(absence(name) or unknown)
     function = partial(call, name)
     function.__doc__ = WORDS[name].doc
     return function

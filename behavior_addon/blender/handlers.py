@@ -11,6 +11,7 @@ from bpy.app.handlers import persistent
 from bpy.types import Action, Depsgraph, Object, Scene
 
 from ..model.problems import BehaviorError
+from ..vocabulary import add_ons
 from . import animation, bake, chunks, overrides, record
 from .characters import clip_edits
 from .dependencies import GEOMETRY_EDITS
@@ -165,6 +166,14 @@ def _before_save(*_: Any) -> None:
     settling.catch_up()
 
 
+def _on_new_words() -> None:
+    """Nothing that was compiled holds. Blender keeps its data from an add-on that is starting."""
+    record.RECORDERS.clear()
+    edits.forget()
+    for session in sessions():
+        session.forget_frames()
+
+
 def _on_node_edit() -> None:
     """Show it at once, and not on the timer's next round."""
     for session in sessions():
@@ -310,6 +319,7 @@ def register() -> None:
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).append(handler)
     edits.LISTENERS.append(_on_node_edit)
+    add_ons.LISTENERS.append(_on_new_words)
     if not bpy.app.background:
         bpy.app.timers.register(_timer, first_interval=_IDLE, persistent=True)
 
@@ -318,6 +328,7 @@ def unregister() -> None:
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).remove(handler)
     edits.LISTENERS.remove(_on_node_edit)
+    add_ons.LISTENERS.remove(_on_new_words)
     for timer in filter(bpy.app.timers.is_registered, (_timer, _soon)):
         bpy.app.timers.unregister(timer)
     _on_load()

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
+from ..api.extending import adding
 from ..model.problems import BehaviorError
 from . import bake, handlers, populations, properties, record
 from .nodes import edits, node_types, overlay, sockets, tree_types
@@ -116,6 +117,7 @@ def register() -> None:
     node_operators.bind_keys()
     # An extension's import path depends on where it was installed; this is the same everywhere.
     _MANAGER.behavior_api = sys.modules[__name__.removesuffix(".blender.registration")]
+    adding.add_enabled()
 
 
 def _drop_evaluated_trees() -> None:
@@ -143,6 +145,7 @@ def unregister() -> None:
     crowd_operators.unregister()
     cache_bar.unregister()
     handlers.unregister()
+    adding.remove_all()
     _drop_evaluated_trees()
     with edits.quietly():
         for each in reversed(_NODE_CLASSES):

@@ -90,6 +90,11 @@ class Session:
         self.setup = self._survey = self._reading = self.shown = None
         self.changed, self._headcount.is_rough = True, False
 
+    def forget_frames(self) -> None:
+        """After words have come or gone, the same shot may move differently."""
+        self.forget_objects()
+        self._last, self._headcount = None, Headcount()
+
     def stand_down(self) -> None:
         """Nothing to do until the next edit, and nothing to report."""
         self.forget_objects()

@@ -121,7 +121,7 @@ def _propose(call: BoundCall, me: Selection) -> None:
     assert aspect is not None
     for _, batch, given in call.batches(me):
         weight, priority = np.asarray(given.pop("weight")), np.asarray(given.pop("priority"))
-        made = call.word.function(batch, **given)
+        made = call.run(batch, given)
         joint = made if isinstance(made, Joint) else Joint(as_maybe(made), {})
         result = joint.own
         value, present = checked(batch, result, call.origin, f"what '{call.word.name}' asks for")

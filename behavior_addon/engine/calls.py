@@ -1,6 +1,7 @@
 """Match a call's arguments to a word's parameters, and call its function on arrays."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from ..model.expressions import Call, Expression, written_unit
 from ..model.problems import Origin, suggest
 from ..space import vectors as v
 from ..space.arrays import Array, Mask
+from ..vocabulary.add_ons import WordError
 from ..vocabulary.context import Maybe, Target
 from ..vocabulary.parameters import Kind, Parameter
 from ..vocabulary.registry import RANKING, Word
@@ -201,10 +203,16 @@ class BoundCall:
             batch.site = self.site
             yield mask, batch, given
 
+    def run(self, batch: Selection, given: Mapping[str, object]) -> Any:
+        try:
+            return self.word.function(batch, **given)
+        except WordError as error:
+            batch.fail(self.origin, np.ones(1, bool), str(error))
+
     def sense(self, kind: Kind, me: Selection) -> Maybe:
         parts = []
         for mask, batch, given in self.batches(me):
-            result = as_maybe(self.word.function(batch, **given))
+            result = as_maybe(self.run(batch, given))
             if mask is None:
                 return result
             parts.append((mask, result))

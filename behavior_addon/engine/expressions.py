@@ -12,6 +12,7 @@ from ..model.problems import BehaviorError, Origin, suggest
 from ..model.statements import OTHER, PAIR, WORLD
 from ..space import vectors as v
 from ..space.arrays import Array
+from ..vocabulary.add_ons import absence
 from ..vocabulary.attributes import ATTRIBUTES, MOTION
 from ..vocabulary.context import Maybe
 from ..vocabulary.parameters import Kind, Parameter, number
@@ -115,7 +116,7 @@ def _plain(parameter: Parameter, written: Expression) -> Compiled | None:
 def find_word(scope: Scope, name: str) -> Word:
     if name not in WORDS:
         mend = suggest(name, WORDS, "The vocabulary reference lists them all.")
-        raise scope.fail(f"There is no action or sensor called '{name}'. {mend}")
+        raise scope.fail(absence(name) or f"There is no action or sensor called '{name}'. {mend}")
     return WORDS[name]
 
 

@@ -18,6 +18,7 @@ from ..model.relations import Relation, Strength, Switch
 from ..model.statements import WORLD, Assign, Let
 from ..space import chance
 from ..space.arrays import Mask
+from ..vocabulary.add_ons import absence
 from ..vocabulary.attributes import ATTRIBUTES
 from ..vocabulary.context import Maybe
 from ..vocabulary.parameters import Kind
@@ -205,7 +206,7 @@ class Scope:
         if name in self.shared:
             return self.fail(f"'{name}' is the world's. Write: world.{name}")
         mend = suggest(name, [*known, *self.cast.shot.other_names], mend)
-        return self.fail(f"The name '{name}' is unknown. {mend}")
+        return self.fail(absence(name) or f"The name '{name}' is unknown. {mend}")
 
 
 def group_value(group: int) -> Compiled:

@@ -2,6 +2,7 @@ import bpy
 import pytest
 
 import behavior_addon
+from blender import installed
 
 
 @pytest.fixture
@@ -16,3 +17,8 @@ def scene(capfd):
     yield bpy.context.scene
     printed = "".join(capfd.readouterr())
     assert "Traceback" not in printed, printed
+
+
+@pytest.fixture(scope="session")
+def zips(tmp_path_factory):
+    return installed.build_zips(tmp_path_factory.mktemp("zips"))

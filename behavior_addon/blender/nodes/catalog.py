@@ -7,8 +7,8 @@ from typing import Any
 
 from ...model import statements as st
 from ...model.expressions import Call
-from . import spec_machines, spec_relations, spec_shared, spec_threads, spec_values
-from .specs import Holds, Spec
+from . import spec_add_ons, spec_machines, spec_relations, spec_shared, spec_threads, spec_values
+from .specs import ADD_ON, Holds, Spec
 
 _ELSEWHERE = ("origin", "comment", "muted")  # any node has these
 
@@ -20,7 +20,7 @@ def specs() -> dict[str, Spec]:
         *(*spec_shared.DECLARATIONS, *spec_shared.LINES, *spec_threads.SPECS, *spec_machines.SPECS),
         *(*spec_relations.SPECS, *spec_values.OPERATORS, *spec_values.GROUPING),
     )
-    return {spec.id: spec for spec in (*own, *spec_values.word_specs())}
+    return {spec.id: spec for spec in (*own, *spec_values.word_specs(), *spec_add_ons.SPECS)}
 
 
 def keyed(key: str) -> Spec:
@@ -28,8 +28,12 @@ def keyed(key: str) -> Spec:
 
 
 def spec_of(node: Any) -> Spec | None:
-    """None for a frame, a reroute, or a node whose add-on is missing."""
-    return specs().get(node.bl_idname)
+    """None for a frame, a reroute, or a node of a kind that we do not have."""
+    spec = specs().get(node.bl_idname)
+    if spec is None or not spec.of_add_on:
+        return spec
+    sockets = tuple(each.identifier for each in node.inputs if each.bl_idname == ADD_ON)
+    return spec_add_ons.of_node(spec, node.word, sockets)
 
 
 def key_of(node: Any) -> str:
@@ -43,8 +47,11 @@ def _of_model(model: type) -> tuple[Spec, ...]:
 
 def for_call(model: type, call: Call) -> Spec | None:
     """None if the word is unknown, or is given what it does not take."""
-    spec = next((each for each in _of_model(model) if each.word == call.name), None)
-    if spec is None or len(call.arguments) > len(names := spec_values.positional(spec)):
+    own = (each for each in _of_model(model) if each.word == call.name)
+    spec = next(own, None) or spec_add_ons.of_word(call.name)
+    if spec is None or spec.model is not model:
+        return None
+    if len(call.arguments) > len(names := spec_values.positional(spec)):
         return None
     given = [*names[: len(call.arguments)], *(name for name, _ in call.keywords)]
     return spec if len(set(given)) == len(given) and set(given) <= set(spec.by_id) else None

@@ -77,6 +77,13 @@ def fit(node: Any) -> None:
         if (wanted.is_output, wanted.identifier) not in has:
             socket, of = _add(node, wanted), spec.by_id.get(wanted.identifier)
             socket.hide = of is not None and of.extra and not node.show_all
+    for socket in filter(is_value, node.inputs) if spec.of_add_on else ():
+        literals.show_default(socket)
+
+
+def add_like(node: Any, other: Any) -> Any:
+    """An input that another node has, though its word does not declare it now."""
+    return _add(node, _Socket(False, s.ADD_ON, other.identifier, other.name, other.description))
 
 
 def add_named_value(node: Any) -> Any:

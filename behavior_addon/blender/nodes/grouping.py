@@ -66,7 +66,7 @@ def _clone(node: Any, tree: Any) -> dict[Any, Any]:
             same = (
                 fitting.add_named_value(twin)
                 if hasattr(socket, "key")
-                else socket_of(new, socket.identifier)
+                else socket_of(new, socket.identifier) or fitting.add_like(twin, socket)
             )
             _copy_properties(socket, same)
             same.hide, found[socket] = socket.hide, same

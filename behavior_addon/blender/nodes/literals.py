@@ -11,6 +11,7 @@ from ...model import expressions as tree
 from ...model.expressions import Expression
 from ...model.problems import BehaviorError
 from ...vocabulary.parameters import Kind
+from .specs import ADD_ON
 
 UNSET, NUMBER, VECTOR, COLOR, TRUTH, TEXT, FORMULA = MODES = (
     *("UNSET", "NUMBER", "VECTOR", "COLOR", "TRUTH", "TEXT", "FORMULA"),
@@ -103,11 +104,20 @@ def summary(socket: Any) -> str:
     return "" if value is None else expression_text(value)
 
 
+def show_default(socket: Any) -> None:
+    """Our own sockets have their defaults in their classes. Call it quietly."""
+    if socket.bl_idname == ADD_ON and socket.mode == UNSET and socket.parameter.default:
+        shown = literal(socket.parameter.default) or {}
+        for name in shown.keys() & {"number", "vector", "truth"}:
+            setattr(socket, name, shown[name])
+
+
 def put(socket: Any, expression: Expression | None) -> None:
     """Call it quietly."""
     if expression is None:
         for name in ("mode", "unit", "number", "vector", "truth", "text", "formula"):
             socket.property_unset(name)
+        show_default(socket)
         return
     values = literal(expression) or {"mode": FORMULA, "formula": expression_text(expression)}
     for name, value in values.items():

@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, 
 from bpy.types import Context, Node, NodeTree, Text, UILayout
 
 from . import drawing, edits, fitting, naming, settling
-from .catalog import specs
+from .catalog import spec_of, specs
 from .graph import below
 from .sockets import FIXED, comments, edited
 from .specs import TREES, Field, Holds, Spec
@@ -58,6 +58,12 @@ def _renamed(node: Any, _: Context) -> None:
 def _regrouped(node: Any, _: Context) -> None:
     if not edits.is_quiet():
         settling.settle(node.id_data)
+
+
+def _reworded(node: Any, _: Context) -> None:
+    with edits.quietly(node.id_data):
+        fitting.fit(node)
+        node.name = node.spec.label
 
 
 def _can_hold(node: Any, tree: Any) -> bool:
@@ -121,6 +127,8 @@ def _properties(spec: Spec) -> dict[str, Any]:
         found["port"] = StringProperty(description="The id of its socket on the group")
     elif spec.key == "set":
         found["scenery"] = PointerProperty(type=Text, name="Text", update=edited)
+    elif spec.of_add_on:
+        found["word"] = StringProperty(description="Such as tide__drift", update=_reworded)
     return found
 
 
@@ -133,6 +141,6 @@ def classes() -> Iterator[type]:
             "bl_label": spec.label,
             "bl_icon": spec.icon,
             "bl_width_default": spec.width,
-            "spec": spec,
+            "spec": property(spec_of) if spec.of_add_on else spec,
         }
         yield type(spec.id, (_Ours, Node), body)

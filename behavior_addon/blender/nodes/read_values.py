@@ -10,6 +10,7 @@ from ...language.lines import KEYWORDS, MAX_NESTING, MAX_TOKENS
 from ...model import expressions as tree
 from ...model.expressions import Expression
 from ...model.problems import BehaviorError, Origin
+from ...vocabulary.add_ons import prefix_of
 from . import literals
 from .catalog import key_of, spec_of
 from .graph import Wires, is_value, socket_of
@@ -149,6 +150,8 @@ class Values:
         return None if port is None else self.inside(node).of_socket(port.inputs[0])
 
     def call(self, node: Any, spec: Spec, inputs: Mapping[str, Any]) -> tree.Call:
+        if spec.of_add_on and not prefix_of(spec.word):
+            fail(node, "It stands for no add-on's word. Delete it, and use Add > Add-ons.")
         found = {each.name: self.of_field(node, each, inputs) for each in spec.fields}
         given = {name: value for name, value in found.items() if value is not None}
         notes, names, arguments = notes_of(node), positional(spec), []

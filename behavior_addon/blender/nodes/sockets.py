@@ -11,7 +11,7 @@ from ...model.problems import BehaviorError
 from ...vocabulary.parameters import Kind, Parameter
 from . import drawing, edits, literals, naming
 from .catalog import specs
-from .specs import ARROW, FEED, FREE, PART, STEP, Color, Field, Holds, result_type
+from .specs import ADD_ON, ARROW, FEED, FREE, PART, STEP, Color, Field, Holds, result_type
 
 FIXED: Any = {"options": set()}  # not keyable: a Parameter node is the way to key a value
 _ORANGE: Color = (0.93, 0.62, 0.36)
@@ -135,6 +135,24 @@ def _value_class(name: str, of: Field) -> type:
     )
 
 
+def _declared(socket: Any) -> Parameter:
+    parameter: Parameter = socket.node.spec.by_id[socket.identifier].parameter
+    return parameter
+
+
+def _add_on_class() -> type:
+    """One for all the inputs of other add-ons' words, which each look up what they are."""
+    return _class(
+        ADD_ON,
+        _COLORS[Kind.ANYTHING],
+        _value_properties("Value", Parameter(Kind.ANYTHING, "A value for an add-on's word")),
+        label="Value",
+        carries_value=True,
+        parameter=property(_declared),
+        draw_color=lambda socket, _, __: (*_COLORS[socket.parameter.kind], 1.0),
+    )
+
+
 def classes() -> Iterator[type]:
     yield from (_class(name, color, {}) for name, color in _STRUCTURAL.items())
     for kind, color in _COLORS.items():
@@ -142,6 +160,7 @@ def classes() -> Iterator[type]:
             result_type(kind), color, {}, label=kind.value.capitalize(), carries_value=True
         )
     yield _value_class(FREE, Field("value", Holds.VALUE, "Value", "A value for the group"))
+    yield _add_on_class()
     for spec in specs().values():
         for each in (x for x in spec.fields if x.holds in (Holds.VALUE, Holds.VALUES)):
             yield _value_class(spec.socket_type(each), each)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from ...model import expressions as tree
 from ...model import statements as st
 from ...vocabulary import parameters as p
+from ...vocabulary.add_ons import prefix_of
 from ...vocabulary.parameters import Kind, Parameter
 from ...vocabulary.registry import RANKING, WORDS, Word
 from . import specs as s
@@ -226,7 +227,7 @@ def _category(word: Word) -> str:
 
 
 def word_specs() -> Iterator[Spec]:
-    for word in WORDS.values():
+    for word in (each for each in WORDS.values() if not prefix_of(each.name)):
         role, kind = (Role.VALUE, tree.Call) if word.result else (Role.LINE, st.Do)
         yield Spec(
             f"word_{word.name}",

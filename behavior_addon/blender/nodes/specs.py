@@ -24,8 +24,8 @@ BEFORE, NEXT, OF, FEEDS, ENTER, TARGET, RESULT = (
     "@result",
 )
 # Socket types, besides one for each field and one for each kind of result.
-STEP, PART, FEED, ARROW, FREE = (
-    f"BehaviorSocket{x}" for x in ("Step", "Part", "Feed", "Arrow", "Free")
+STEP, PART, FEED, ARROW, FREE, ADD_ON = (
+    f"BehaviorSocket{x}" for x in ("Step", "Part", "Feed", "Arrow", "Free", "AddOn")
 )
 Color = tuple[float, float, float]
 
@@ -107,6 +107,7 @@ class Spec:
     width: int = 170
     caption: Callable[[Any], str] | None = None  # its header, from the node
     word: str = ""  # that it calls
+    of_add_on: bool = False  # then its word and inputs differ from node to node
 
     @cached_property
     def id(self) -> str:
@@ -122,7 +123,7 @@ class Spec:
 
     def socket_type(self, of: Field) -> str:
         """Each has a class of its own, since a field's tooltip and range belong to its class."""
-        return f"BehaviorSocket_{self.key}_{of.id}"
+        return ADD_ON if self.of_add_on else f"BehaviorSocket_{self.key}_{of.id}"
 
 
 def result_type(kind: Kind) -> str:

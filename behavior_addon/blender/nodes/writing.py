@@ -15,6 +15,7 @@ from ...model import machines, relations
 from ...model import statements as st
 from ...model.expressions import Binary, Name, dotted
 from ...model.problems import BehaviorError, suggest
+from ...vocabulary.add_ons import absence
 from ...vocabulary.channels import CHANNELS
 from ...vocabulary.registry import WORDS
 from .. import texts
@@ -42,7 +43,11 @@ def write(document: model.Document, name: str, text: str = "") -> Any:
         if isinstance(line, st.Do | relations.Sense) and for_element(line) is None:
             known = CHANNELS if isinstance(line, relations.Sense) else WORDS
             mend = suggest(line.call.name, set(known) - {line.call.name}, "Mend the line first.")
-            mend = "Mend its values first." if line.call.name in known else mend
+            mend = (
+                "Mend its values first."
+                if line.call.name in known
+                else absence(line.call.name) or mend
+            )
             raise BehaviorError(line.origin, f"No node can hold this '{line.call.name}'. {mend}")
     writer = _Writer(name)
     with edits.quietly():
@@ -83,6 +88,8 @@ class _Writer:
 
     def _node(self, tree: Any, spec: Spec) -> Any:
         node = tree.nodes.new(spec.id)
+        if spec.of_add_on:
+            node.word = spec.word
         node.order, node.select = next(self._orders), False
         return node
 

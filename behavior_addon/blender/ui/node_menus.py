@@ -7,8 +7,9 @@ import bpy
 from bpy.types import Context, Menu, UILayout
 
 from ...model.units import shown_unit
+from ...vocabulary.add_ons import ADD_ONS
 from ...vocabulary.parameters import Kind
-from ..nodes import edits, exposing, literals
+from ..nodes import edits, exposing, literals, spec_add_ons
 from ..nodes import spec_machines as machines
 from ..nodes import spec_relations as relations
 from ..nodes import spec_shared as shared
@@ -59,7 +60,7 @@ def _entry(layout: UILayout, spec: Spec, label: str = "") -> Any:
 
 
 def _categories() -> list[str]:
-    own = dict.fromkeys(spec.category for spec in specs().values())
+    own = dict.fromkeys(spec.category for spec in specs().values() if not spec.of_add_on)
     return list(dict.fromkeys((*own, *(each.partition("/")[0] for each in own))))
 
 
@@ -96,6 +97,18 @@ class BEHAVIOR_MT_nodes_others(Menu):
         own = _OWN[edited_tree(context).bl_idname]
         for category in dict.fromkeys(x for each in _OWN.values() for x in each if x not in own):
             self.layout.menu(menu_id(category))
+
+
+class BEHAVIOR_MT_nodes_add_ons(Menu):
+    bl_label = "Add-ons"
+
+    def draw(self, _: Context) -> None:
+        for at, prefix in enumerate(sorted(ADD_ONS)):
+            if at:
+                self.layout.separator()
+            for spec in filter(None, (spec_add_ons.of_word(x.name) for x in ADD_ONS[prefix].words)):
+                setting = _entry(self.layout, spec).settings.add()
+                setting.name, setting.value = "word", repr(spec.word)
 
 
 class BEHAVIOR_MT_nodes_layout(Menu):
@@ -185,6 +198,8 @@ def _in_add_menu(self: Any, context: Context) -> None:
         for category in section:
             layout.menu(menu_id(category))
         layout.separator()
+    if ADD_ONS:
+        layout.menu("BEHAVIOR_MT_nodes_add_ons")
     for menu in ("BEHAVIOR_MT_nodes_others", menu_id(values.GROUPS), "BEHAVIOR_MT_nodes_layout"):
         layout.menu(menu)
 
@@ -231,7 +246,7 @@ _ADDITIONS: dict[str, Callable[[Any, Context], None]] = {
 
 def classes() -> Iterator[type]:
     yield from map(_category_menu, _categories())
-    yield from (BEHAVIOR_MT_nodes_others, BEHAVIOR_MT_nodes_layout)
+    yield from (BEHAVIOR_MT_nodes_others, BEHAVIOR_MT_nodes_add_ons, BEHAVIOR_MT_nodes_layout)
     yield from (BEHAVIOR_MT_unit, BEHAVIOR_MT_socket, BEHAVIOR_MT_tree)
 
 

@@ -10,6 +10,7 @@ from ...model.problems import Problem, suggest
 from ...model.statements import CUE, OTHER, PAIR, WORLD, Event
 from ...space.arrays import Indices, Mask
 from ...vocabulary import parameters as p
+from ...vocabulary.add_ons import absence
 from ...vocabulary.context import Maybe
 from ...vocabulary.parameters import Kind
 from ...vocabulary.registry import WORDS
@@ -180,6 +181,8 @@ def _can_fire(events: Events, owner: str, name: str) -> bool:
 
 
 def _never_requested(events: Events, owner: str, name: str) -> str:
+    if name not in WORDS and (missing := absence(name)):
+        return missing
     prefixes = {WORLD: "world.", PAIR: "pair.", "": "everyone." if owner == WORLD else "self."}
     mend = f"For a marker of that name, write: cue {name}"
     actions = (word for word in WORDS if events.is_action(word))

@@ -2,10 +2,12 @@
 
 import importlib
 import os
+import shutil
 from itertools import combinations
 from pathlib import Path
 from unittest import mock
 
+import addon_utils
 import blf
 import bpy
 import numpy as np
@@ -384,3 +386,27 @@ def the_sidebar_converts_a_behavior_and_opens_the_other_editor():
     with user.within():
         bpy.ops.behavior.to_nodes()
     assert set(bpy.data.node_groups) == trees  # it has its layout back
+
+
+def another_add_ons_word_is_added_from_the_menu_and_outlives_it():
+    example = Path(__file__).parents[3] / "scripts" / "examples" / "tide"
+    archive = shutil.make_archive(_OUT / "tide", "zip", example)
+    bpy.ops.extensions.package_install_files(
+        filepath=archive, repo="user_default", enable_on_install=True
+    )
+    cube = yield from _start("THREADS")
+    always = yield from w.add("Always")
+    drift = yield from w.add("Tide Drift")
+    yield from w.drag(always, "body", drift, "@before")
+    yield from w.type_in(drift, "speed", "1.5")
+    assert _said()[-1] == "    tide__drift(speed=1.5)"
+    there = yield from _on_frame(60, cube)
+    assert there[0] > 2
+
+    addon_utils.disable("bl_ext.user_default.tide", default_set=True)
+    yield from user.settled()
+    assert "prefix 'tide'" in (yield from user.read("PT_object"))
+    addon_utils.enable("bl_ext.user_default.tide", default_set=True)
+    yield from user.settled()
+    assert np.allclose(user.positions([cube])[0], there)
+    addon_utils.disable("bl_ext.user_default.tide", default_set=True)
