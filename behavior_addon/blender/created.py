@@ -5,6 +5,7 @@ is deleted, unless it is part of a bake: then it stays until that bake goes.
 """
 
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,7 @@ from .properties import has_settings, running_layers, settings
 from .roster import Roster, call_roll, owner_of
 
 _MARK = "behavior_created"  # on a collection of ours: the key of the actors that it holds
+_NUMPY = re.compile(r"np\.\w+\(([^()]*)\)")
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,11 @@ def key_of(layer: Any, class_name: str = "") -> str:
     return f"{holder} {layer.path_from_id()} {class_name}"
 
 
+def is_alike(first: str, second: str) -> bool:
+    """Of two looks as they are stored. numpy 2 writes `np.float64(1.0)` where numpy 1 has `1.0`."""
+    return first == second or _NUMPY.sub(r"\1", first) == _NUMPY.sub(r"\1", second)
+
+
 def is_created(obj: Object) -> bool:
     """Whether it is a created actor, or hangs from one."""
     return any(has_settings(x) and settings(x).created for x in (obj, *ancestors(obj)))
@@ -57,7 +64,9 @@ def cast(
             _release(actor)
         elif own.serial not in serials:
             continue
-        elif own.generated == made_to or json.loads(own.generated)["likeness"] == nursery.likeness:
+        elif own.generated == made_to or is_alike(
+            json.loads(own.generated)["likeness"], nursery.likeness
+        ):
             kept[own.serial] = actor
         else:
             outdated.append(actor)

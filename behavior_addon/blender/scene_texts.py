@@ -207,7 +207,8 @@ def cast(
     for serial in range(count) if serials is None else serials:
         actor, name = kept.get(serial), population.names[serial]
         before = json.loads(settings(actor).generated or "{}") if actor else {}
-        if actor and before.get("look") != look and not costume.put_on(actor, serial, collection):
+        has_look = created.is_alike(before.get("look", ""), look)
+        if actor and not has_look and not costume.put_on(actor, serial, collection):
             baked_state.delete_actors([actor], Family())
             actor, before = None, {}
         if actor is None:
