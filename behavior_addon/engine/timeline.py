@@ -64,9 +64,9 @@ class Poses:
             *(column for each in self.places for column in each if column is not None),
             *(x.data for each in self.signals for x in each.values()),
         ]
-        arrays += [x.first for x in self.firings if x.first is not None]
+        arrays += [y for x in self.firings for y in (x.first, x.second) if y is not None]
         plain = sum(array.nbytes + 200 for array in (*arrays, *self.attributes.values()))
-        return plain + sum(each.size_in_bytes for each in self.bearings)
+        return plain + 200 * len(self.firings) + sum(each.size_in_bytes for each in self.bearings)
 
 
 @dataclass(frozen=True)
@@ -97,6 +97,7 @@ class Timeline:
         self._checkpoints = {self.timing.earliest: self._cursor}
         self._interval = _FIRST_INTERVAL
         self._cache: OrderedDict[int, Poses] = OrderedDict()
+        self._cached_bytes = 0  # frames differ in size, by what happens on them
         self._failure: tuple[int, BehaviorError] | None = None
 
     @property
@@ -105,8 +106,7 @@ class Timeline:
 
     @property
     def size_in_bytes(self) -> int:
-        poses = sum(each.size_in_bytes for each in self._cache.values())
-        return poses + len(self._checkpoints) * self._checkpoint_size
+        return self._cached_bytes + len(self._checkpoints) * self._checkpoint_size
 
     @property
     def has_failed(self) -> bool:
@@ -168,6 +168,7 @@ class Timeline:
         last = min(last, _first_difference(own.notes or (), other.notes or ()) - 1)
         kept = ((at, x) for at, x in old._cache.items() if at <= last)
         self._cache = OrderedDict((at, self._with_own_outputs(x)) for at, x in kept)
+        self._cached_bytes = sum(each.size_in_bytes for each in self._cache.values())
         self._checkpoints |= {at: x for at, x in old._checkpoints.items() if at <= last}
         self._interval = old._interval
         if old._cursor.frame <= last:
@@ -223,10 +224,12 @@ class Timeline:
         return worlds + sum(each.size_in_bytes for each in self._cursor.bearings) + 10_000
 
     def _keep(self, cursor: _Cursor) -> None:
-        poses = self._cache[cursor.frame] = self._cache.get(cursor.frame) or self._poses_at(cursor)
+        if cursor.frame not in self._cache:
+            poses = self._cache[cursor.frame] = self._poses_at(cursor)
+            self._cached_bytes += poses.size_in_bytes
         self._cache.move_to_end(cursor.frame)
-        while len(self._cache) > max(0.75 * self.budget // poses.size_in_bytes, 2):
-            self._cache.popitem(last=False)
+        while len(self._cache) > 2 and self._cached_bytes > 0.75 * self.budget:
+            self._cached_bytes -= self._cache.popitem(last=False)[1].size_in_bytes
         if (cursor.frame - self.timing.start) % self._interval == 0:
             if self.timing.earliest < self.timing.start:
                 self._checkpoints.pop(self.timing.earliest, None)
