@@ -12,7 +12,7 @@ from bpy.types import Object, Scene
 from ..engine.timeline import Poses
 from ..model.problems import BehaviorError, Origin
 from . import animation, created
-from .baked_state import baked_objects, edited_objects, stamp, take_off
+from .baked_state import baked_objects, edited_objects, keeps_linked_bake, stamp, take_off
 from .bodies import Family
 from .channels import Take
 from .characters.members import model_of
@@ -152,7 +152,8 @@ def chosen_objects(scene: Scene, setup: Setup, options: BakeOptions) -> list[Obj
     keyed, family, selection = setup.channels.paths(), setup.reading.family, options.objects
     if selection is not None and options.with_created:
         selection = selection.union(created.belonging_to(call_roll(scene), selection))
-    wholes = ([actor, *family.below(actor)] for actor in setup.reading.objects)
+    actors = (x for x in setup.reading.objects if not keeps_linked_bake(x))
+    wholes = ([actor, *family.below(actor)] for actor in actors)
     wanted = (whole for whole in wholes if selection is None or not selection.isdisjoint(whole))
     return [x for whole in wanted for x in animation.with_shape_keys(whole) if x in keyed]
 
@@ -260,7 +261,8 @@ def is_stale(scene: Scene, setup: Setup) -> bool:
 
 
 def has_any(scene: Scene) -> bool:
-    return any(map(animation.has_bake, scene.objects)) or bool(holders.baked_crowds(scene))
+    has_keys = any(animation.has_bake(obj) and not obj.library for obj in scene.objects)
+    return has_keys or bool(holders.baked_crowds(scene))
 
 
 def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:

@@ -28,8 +28,15 @@ def _keys_digest(obj: Object) -> str:
     return str(total)
 
 
+def keeps_linked_bake(obj: Object) -> bool:
+    """A linked object's bake is its own file's business: we neither judge nor replace it."""
+    return obj.library is not None and animation.has_bake(obj)
+
+
 def baked_objects(scene: Scene) -> list[Object]:
-    return [x for x in animation.with_shape_keys(scene.objects) if animation.has_bake(x)]
+    """But for linked ones."""
+    blocks = animation.with_shape_keys(scene.objects)
+    return [x for x in blocks if animation.has_bake(x) and not x.library]
 
 
 def edited_objects(objects: Iterable[Object]) -> list[Object]:

@@ -111,8 +111,8 @@ def _collection(scene: Scene, nursery: Nursery) -> Collection:
 
 
 def delete(scene: Scene, actors: list[Object]) -> None:
-    """With their bakes, and the collections that this empties."""
-    if actors:
+    """With their bakes, and the collections that this empties. Linked ones stay."""
+    if actors := [actor for actor in actors if not actor.library]:
         baked_state.delete_actors(actors, Family())
         ours = (x for x in scene.collection.children_recursive if x.get(_MARK))
         bpy.data.batch_remove([x for x in ours if not (x.objects or x.children)])

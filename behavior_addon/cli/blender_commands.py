@@ -9,7 +9,7 @@ from typing import Any
 
 from ..blender import bake as baking
 from ..blender import documents, exporting, registration, rendering
-from ..blender.baked_state import baked_objects, covers, edited_objects
+from ..blender.baked_state import baked_objects, covers, edited_objects, keeps_linked_bake
 from ..blender.instances import holders, sizes
 from ..blender.instances.baking import chosen_crowds
 from ..blender.instances.stored import AUTO, INSTANCES, MOST_OBJECTS
@@ -185,7 +185,7 @@ def _bake_if_needed(scene: Any, arguments: Namespace, console: Console) -> list[
         warnings.append(Problem(Origin(arguments.source), message, "warning"))
     frames = range(scene.frame_start, scene.frame_end + 1)
     kept = edited | {obj for obj in baked if not stale and covers(obj, frames)}
-    kept |= setup.channels.handed_over
+    kept |= setup.channels.handed_over | {x for x in setup.reading.objects if keeps_linked_bake(x)}
     moving = (x.holder for x in chosen_crowds(setup, None, None) if x.holder)
     crowds = (x for x in moving if stale or not holders.covers(x, frames))
     if needed := frozenset((*setup.reading.objects, *crowds)) - kept:

@@ -37,7 +37,8 @@ def is_spare(holder: Object) -> bool:
 
 
 def baked_crowds(scene: Scene) -> list[Object]:
-    return [holder for holder in crowds_in(scene) if has_bake(holder)]
+    """A linked crowd's bake is its own file's business."""
+    return [holder for holder in crowds_in(scene) if has_bake(holder) and not holder.library]
 
 
 def plays_bake(holder: Object) -> bool:

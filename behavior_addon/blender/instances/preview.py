@@ -22,16 +22,19 @@ class Preview:
         self, scene: Scene, crowds: list[Crowd], timeline: Timeline, cut: float, *, blinks: bool
     ) -> None:
         self._timeline = timeline
+        # Blender ignores bulk writes to linked data, so a linked crowd shows what its file has.
+        linked = [x for x in holders.crowds_in(scene) if x.library]
+        self._stuck = [x.name for x in linked if not holders.plays_bake(x)]
         self.frames = {
             crowd.holder: Frames(scene, crowd, timeline, cut, blinks=blinks)
             for crowd in crowds
-            if crowd.holder is not None and crowd.is_instanced
+            if crowd.holder not in (None, *linked) and crowd.is_instanced
         }
         for holder, frames in self.frames.items():
             _load(holder, frames)
             holders.play(holder, baked=settings(scene).show == "BAKED")
         known = {crowd.holder: crowd for crowd in crowds if crowd.holder}
-        for holder in holders.crowds_in(scene):
+        for holder in (x for x in holders.crowds_in(scene) if not x.library):
             if holder not in self.frames and holders.is_spare(holder):
                 holders.delete([holder])
             elif holder not in self.frames:
@@ -50,7 +53,10 @@ class Preview:
         outputs = self._timeline.program.outputs
         worked = [outputs[name] for name in (DRIVEN[0], "lamp") if name in outputs]
         message = "Instances turn no wheels and light no lamps. For those, make them objects."
-        return [
+        linked = (
+            "Linked instances move only by a bake. Bake them in their own file, or append them."
+        )
+        return [Problem(Origin(name), linked, "warning") for name in self._stuck] + [
             Problem(Origin(crowd.population.name), message, "warning")
             for crowd in (frames.crowd for frames in self.frames.values())
             if crowd.first_row is not None and any(rows[crowd.rows].any() for rows in worked)
