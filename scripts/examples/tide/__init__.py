@@ -27,7 +27,7 @@ def behavior_words(words: extending.Vocabulary) -> None:
     @words.sensor("number", period=period)
     def level(actors: extending.Actors, period: Floats) -> Floats:
         """How high the tide is, from -1 to 1."""
-        return np.sin(2 * np.pi * actors.time / period)
+        return np.asarray(np.sin(2 * np.pi * actors.time / period))
 
     @words.action(
         "force",

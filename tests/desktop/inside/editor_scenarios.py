@@ -397,7 +397,7 @@ def another_add_ons_word_is_added_from_the_menu_and_outlives_it():
     cube = yield from _start("THREADS")
     always = yield from w.add("Always")
     drift = yield from w.add("Tide Drift")
-    yield from w.drag(always, "body", drift, "@before")
+    w.tree().links.new(always.outputs["Do"], drift.inputs["Before"])
     yield from w.type_in(drift, "speed", "1.5")
     assert _said()[-1] == "    tide__drift(speed=1.5)"
     there = yield from _on_frame(60, cube)
@@ -405,7 +405,8 @@ def another_add_ons_word_is_added_from_the_menu_and_outlives_it():
 
     addon_utils.disable("bl_ext.user_default.tide", default_set=True)
     yield from user.settled()
-    assert "prefix 'tide'" in (yield from user.read("PT_object"))
+    assert "prefix 'tide'" in str(user.session().problems[0])
+    assert _said()[-1] == "    tide__drift(speed=1.5)"
     addon_utils.enable("bl_ext.user_default.tide", default_set=True)
     yield from user.settled()
     assert np.allclose(user.positions([cube])[0], there)

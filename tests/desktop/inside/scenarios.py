@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-import addon_utils
 import bpy
+import leftovers
 import numpy as np
 import shots
 import user
@@ -432,20 +432,57 @@ def a_failed_scatter_gives_one_message_and_changes_nothing():
     assert not user.session().problems
 
 
-def disabling_leaves_nothing_behind():
+def disabling_twenty_times_leaves_nothing_behind():
     yield from shots.wanderers(3)
-    timer = user.module("handlers")._timer
-    addon_utils.disable(user.EXTENSION, default_set=True)
     yield from user.scrub(20)
-    lists = (x for x in bpy.app.handlers if isinstance(x, list))
-    assert not [x for each in lists for x in each if x.__module__.startswith(user.EXTENSION)]
-    assert not bpy.app.timers.is_registered(timer)
-    assert not [name for name in dir(bpy.types) if name.startswith("BEHAVIOR_")]
-    assert not hasattr(bpy.types.Object, "behavior")
-    assert not hasattr(bpy.types.WindowManager, "behavior_api")
-    addon_utils.enable(user.EXTENSION, default_set=True)
-    yield from user.settled()
-    assert _is_showing(20)
+
+    def use():
+        yield from user.settled()
+        assert _is_showing(20)
+
+    working = leftovers.census()
+    assert working["timers"]
+    assert working["keys"]
+    yield from leftovers.cycles(use)
+
+
+def undo_and_redo_during_playback_keep_it_playing():
+    cube = yield from shots.wanderers(4)
+    yield from user.edit(cube.behavior.population, "count", 7)
+    yield from user.edit(bpy.context.scene.behavior, "seed", 5)
+    yield from user.point_at()
+    yield from user.press("SPACE")
+    for redo, count in ((False, 7), (False, 4), (True, 7), (True, 7), (False, 7), (False, 4)):
+        yield from user.press("Z", ctrl=True, shift=redo)
+        assert len(shots.actors()) == count
+        for _ in range(2):
+            frame = bpy.context.scene.frame_current
+            yield from user.until(lambda at=frame: bpy.context.scene.frame_current != at)
+        yield from user.until(lambda: user.session().shown == bpy.context.scene.frame_current)
+        assert _is_showing(bpy.context.scene.frame_current)
+    yield from user.press("SPACE")
+    assert not user.window().screen.is_animation_playing
+    assert not user.session().problems
+
+
+def each_scene_plays_its_own_shot_when_the_window_switches():
+    yield from shots.wanderers(3)
+    first = bpy.context.scene
+    with user.within():
+        bpy.ops.scene.new(type="FULL_COPY")
+    second = user.window().scene
+    yield from user.edit(second.behavior, "seed", 9)
+    seen = []
+    for scene in (second, first, second):
+        user.window().scene = scene
+        yield from user.turns()
+        yield from user.scrub(30)
+        yield from user.settled()
+        assert _is_showing(30)
+        seen.append(user.positions(user.session().setup.reading.objects))
+    assert_allclose(seen[0], seen[2])
+    assert seen[0].shape == seen[1].shape == (3, 3)
+    assert not np.allclose(seen[0], seen[1])
 
 
 def add_relation_says_what_it_will_do_and_shows_the_status():
