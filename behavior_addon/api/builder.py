@@ -12,6 +12,7 @@ from ..model.expressions import Call, Expression, Name
 from ..model.machines import Lines, Machine, Signals
 from ..model.problems import BehaviorError, Origin
 from ..model.relations import Arbitrate, Relation
+from ..model.rules import EVENTUALLY, NEVER, Rule
 from .terms import Term, Value, expression_of
 
 Line = Term | st.Statement
@@ -301,6 +302,32 @@ class Builder:
     ) -> None:
         item = model.Sequence(name, _owner(name, actor, world), block_of(lines), world)
         self._items.append(replace(item, guard=optional(while_), idle=idle, muted=muted))
+
+    def never(
+        self,
+        condition: Value,
+        about: str = "",
+        *,
+        actor: Term | None = None,
+        world: bool = False,
+        within: "Value | None" = None,
+    ) -> None:
+        """A rule that is broken if the condition holds."""
+        owner, test = _owner(NEVER, actor, world), expression_of(condition)
+        self._items.append(Rule(NEVER, test, owner, world, optional(within), about))
+
+    def eventually(
+        self,
+        condition: Value,
+        about: str = "",
+        *,
+        actor: Term | None = None,
+        world: bool = False,
+        within: "Value | None" = None,
+    ) -> None:
+        """A rule that is broken unless the condition holds at some time."""
+        owner, test = _owner(EVENTUALLY, actor, world), expression_of(condition)
+        self._items.append(Rule(EVENTUALLY, test, owner, world, optional(within), about))
 
     def set(self, *lines: Line) -> None:
         self._items.append(model.Set(block_of(lines)))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..engine.checks.watch import Breach
 from ..engine.compiler import Program
 from ..engine.notes.marks import missed_marks
 from ..engine.reasons.replay import Replayer
@@ -45,9 +46,15 @@ class Simulation:
 
     @property
     def warnings(self) -> tuple[Problem, ...]:
-        """Missed marks are among them once their frames have been simulated."""
-        missed = missed_marks(self._timeline, known_only=True)
-        return (*self._timeline.program.warnings, *(each.problem for each in missed))
+        """Missed marks and broken rules are among them once their frames have been simulated."""
+        missed = (each.problem for each in missed_marks(self._timeline, known_only=True))
+        return (*self._timeline.program.warnings, *missed, *self._timeline.watch.problems)
+
+    def breaches(self) -> list[Breach]:
+        """The `never` and `eventually` rules that are broken by the last of its frames."""
+        if self._timeline.program.rules:
+            self._timeline.poses(self._frames[-1])
+        return [x for x in self._timeline.watch.breaches() if x.frame <= self._frames[-1]]
 
     def report(self) -> Report:
         """The shot's overlaps, stuck actors, missed marks and sliding feet."""

@@ -191,4 +191,4 @@ def _bake_if_needed(scene: Any, arguments: Namespace, console: Console) -> list[
     if needed := frozenset((*setup.reading.objects, *crowds)) - kept:
         _bake(scene, arguments, console, objects=needed, with_created=False)
     settings(scene).show = "BAKED"
-    return warnings
+    return list(dict.fromkeys((*warnings, *setup.timeline.watch.problems)))

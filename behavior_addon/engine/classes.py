@@ -9,6 +9,7 @@ from ..model.document import ActorClass, Conduct, Document, EventSet, Param, Pop
 from ..model.machines import Signals
 from ..model.problems import BehaviorError, Origin, suggest
 from ..model.relations import Arbitrate
+from ..model.rules import Rule
 from ..model.statements import WORLD, Create
 from ..space.arrays import Mask
 from ..vocabulary.attributes import MOTION
@@ -37,10 +38,9 @@ def ancestries(document: Document) -> dict[str, tuple[str, ...]]:
             raise BehaviorError(actor.origin, f"There is no class '{actor.parent}' above. {mend}")
         found[actor.name] = (*(found[actor.parent] if actor.parent else ()), actor.name)
     for line in document.lines():
-        if isinstance(line, Conduct | Populate | Create | Arbitrate) and line.class_name not in {
-            "",
-            *found,
-        }:
+        if isinstance(
+            line, Conduct | Populate | Create | Arbitrate | Rule
+        ) and line.class_name not in {"", *found}:
             mend = suggest(line.class_name, found, f"Declare it with: actor {line.class_name}")
             if line.class_name == WORLD:
                 mend = "Only a thread or a machine, with the signals in it, can be for the world."

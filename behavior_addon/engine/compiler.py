@@ -30,6 +30,7 @@ from .assignments import Target, compile_assignment
 from .blocks import compile_block, compile_condition
 from .cast import Cast
 from .characters.playing import missing_clips
+from .checks.rules import compile_rules
 from .classes import Definition, following_keys, in_order
 from .creation import check_likes, nurseries
 from .effects import Effects
@@ -111,6 +112,9 @@ class Program:
             scopes[index] = self._with_statuses(index, scope)
             self._behaviors(index, scopes[index])
         self.strands = [compile_strand(self._scope_of(x, scopes), x) for x in self.roll.threads]
+        self.rules = [
+            rule for at, x in enumerate(self.parts) for rule in compile_rules(scopes[at], at, x)
+        ]
         self._note_effects()
         self.notes = bind(self)
         self._wire()

@@ -18,6 +18,7 @@ from ..space.arrays import Array, Indices, Mask, Quaternions, Vectors
 from ..vocabulary.context import Maybe
 from . import body
 from .characters.bearings import Bearings
+from .checks.watch import Watch
 from .compiler import Program
 from .machines.status import BITS
 from .notes.locks import recorded
@@ -91,6 +92,8 @@ class Timeline:
         self._own_color = program.cast.column("color", v.zeros(0))
         world = self._first = opening(program)
         self.opening = world.columns
+        self.watch = Watch(program)
+        self.watch.look_at(world)
         self._turned: tuple[list[Array], Quaternions] | None = None  # kept while nobody turns
         self._bearings = Bearings(program.cast)
         self._cursor = self._with_bearings(_Cursor(self.timing.earliest, world, world), None)
@@ -171,6 +174,7 @@ class Timeline:
         self._cached_bytes = sum(each.size_in_bytes for each in self._cache.values())
         self._checkpoints |= {at: x for at, x in old._checkpoints.items() if at <= last}
         self._interval = old._interval
+        self.watch.carry_over(old.watch, last)
         if old._cursor.frame <= last:
             self._cursor = old._cursor
 
@@ -201,6 +205,7 @@ class Timeline:
                 record = tick(self.program, after)
                 before, after, firings = after, record.world, firings + record.firings
                 self.ticks_run += 1
+                self.watch.look_at(after)
         except BehaviorError as error:
             self._failure = frame, error
             raise

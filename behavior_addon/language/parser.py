@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from ..model import document as model
 from ..model import statements as st
 from ..model.document import FORMAT, PLACEMENTS, SLOT_KINDS, Document
 from ..model.expressions import Expression
 from ..model.problems import BehaviorError, Origin, suggest
+from ..model.rules import EVENTUALLY, NEVER
 from .expressions import read_expression, refuse_decimal_comma
 from .lines import KEYWORDS, Line, Token, read_lines, split_lines
 from .machines import read_machine, read_signals
 from .relations import read_arbitrate, read_pattern, read_relation, read_sequence
+from .rules import read_rule
 from .statements import end, placed, read_block
 from .syncs import SYNC_WORDS, read_events
 from .threads import read_script, read_thread
@@ -241,5 +244,7 @@ _ITEMS: dict[str, Callable[[Line], model.Item]] = {
     "arbitrate": read_arbitrate,
     "pattern": read_pattern,
     "sequence": read_sequence,
+    NEVER: partial(read_rule, NEVER),
+    EVENTUALLY: partial(read_rule, EVENTUALLY),
     "set": _set,
 }

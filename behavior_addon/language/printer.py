@@ -7,11 +7,13 @@ from ..model import document as model
 from ..model import statements as st
 from ..model.machines import Machine, Signals
 from ..model.relations import Arbitrate, Relation
+from ..model.rules import Rule
 from .expression_text import expression_text, quoted
 from .line_text import clauses_text, counted_text, events_text, for_text, thread_text
 from .lines import split_lines
 from .machine_text import member_text
 from .relation_text import relation_text
+from .rules import rule_text
 
 _INDENT = "    "
 
@@ -78,7 +80,7 @@ def _item(item: model.Item) -> Iterator[str]:
             body = (*item.body, *item.constraints, *item.handlers)
         case Machine() | Signals() | Relation():
             text, body = text_of(item), item.body
-        case Arbitrate():
+        case Arbitrate() | Rule():
             text = text_of(item)
         case model.Set():
             text, body = "set:", item.body
@@ -89,6 +91,8 @@ def _item(item: model.Item) -> Iterator[str]:
 
 
 def text_of(line: st.Element) -> str:
+    if isinstance(line, Rule):
+        return rule_text(line)
     return relation_text(line) or member_text(line)
 
 

@@ -40,6 +40,7 @@ _MENDS = {  # for the words of other languages, and for items that are indented 
         ("sense", "when", "strength", "switch", "otherwise", "finally"),
         "Put it directly under a relation.",
     ),
+    **dict.fromkeys(("never", "eventually"), "Move a rule out to the left margin."),
     "at": "Put it directly under a pattern.",
     "resume": "Write it like: arm Fear",
     "terminate": "Write it like: stop Fear",

@@ -12,6 +12,7 @@ from .expressions import Call, Expression, Member, Name, dotted, walk
 from .machines import Machine, Signals, Transition
 from .problems import Origin
 from .relations import Arbitrate, Relation
+from .rules import Rule
 from .statements import (
     CUE,
     WORLD,
@@ -175,6 +176,7 @@ Item = (
     | Populate
     | Conduct
     | Arbitrate
+    | Rule
     | Set
 )
 _Item = TypeVar("_Item", bound=Item)

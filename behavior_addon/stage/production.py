@@ -20,6 +20,7 @@ from ..engine.shot import MAX_ACTORS, Layer, Population, Prop, Shot, Things, Tim
 from ..model.document import ActorClass, Document, Populate
 from ..model.expressions import Call, Expression, Name, Number, Text
 from ..model.problems import BehaviorError, Origin, suggest
+from ..model.rules import Rule
 from ..rigs.character import Casting, Character
 from ..space import chance, rotations
 from ..space import vectors as v
@@ -59,7 +60,8 @@ def troupes(
     document = layer.document
     lines = document.all(Populate)
     created = created_classes(document)
-    if not lines and document.conduct and not (created and document.is_scene):
+    needs_actor = any((document.conduct, document.all(Rule)))
+    if not lines and needs_actor and not (created and document.is_scene):
         first = next((actor.name for actor in document.all(ActorClass)), "")
         lines = (Populate(Number(1), first, name=first or "Actor", origin=document.origin),)
     families, known = ancestries(document), first_values(document, layer.values)

@@ -23,7 +23,7 @@ from behavior_addon.engine.names import OBJECT
 from behavior_addon.language.files import presets, read_text
 from behavior_addon.language.printer import to_text
 from behavior_addon.model import document as model
-from behavior_addon.model import expressions, machines, relations
+from behavior_addon.model import expressions, machines, relations, rules
 from behavior_addon.model import statements as st
 from behavior_addon.vocabulary.channels import CHANNELS
 from behavior_addon.vocabulary.registry import WORDS
@@ -100,7 +100,7 @@ def test_any_document_reads_back_from_its_nodes():
 
 
 def _constructs():
-    for module in (model, st, machines, relations):
+    for module in (model, st, machines, relations, rules):
         for _, kind in inspect.getmembers(module, is_dataclass):
             if issubclass(kind, st.Element) and kind not in (st.Element, model.Document):
                 yield kind

@@ -27,6 +27,7 @@ def test_the_default_take_is_safe_and_shows_overtaking_and_an_ambulance():
     motion = behavior.simulate("traffic")
     tracks = Tracks.of(motion)
     assert_is_safe(motion, tracks)
+    assert motion.breaches() == []
     assert np.median(tracks.covered) > 100
     assert tracks.covered[tracks.length == 4].min() > 20  # vans stop to unload
     assert {"Alongside", "PullingOver", "Stopped", "Limited"} <= {x.event for x in motion.events()}

@@ -9,6 +9,7 @@ from behavior_addon.model import document as model
 from behavior_addon.model import expressions as tree
 from behavior_addon.model import machines as charts
 from behavior_addon.model import relations as related
+from behavior_addon.model import rules
 from behavior_addon.model import statements as code
 from behavior_addon.model.units import UNITS
 
@@ -48,6 +49,7 @@ _WORDS = """
     inside in as deep kept entry final parallel
     relation sense strength switch otherwise finally arm activate
     active play stretch pattern sequence lasting arbitrate aspect again least above once strongest
+    never eventually
 """.split()  # noqa: SIM905
 names = st.sampled_from(_PLAIN) | st.sampled_from(_WORDS)
 texts = st.text("a #\"'\\\n\r\t()nr:é“”\u2028", max_size=6)
@@ -264,6 +266,8 @@ _headers = {"guard": _optional, "idle": _flag, "muted": _flag, "comment": _comme
 structures = st.one_of(
     st.builds(model.Pattern, names, _classes, few(_in_patterns), lasting=_optional, **_headers),
     st.builds(model.Sequence, names, st.just(""), _bodies, st.just(True), **_headers),
+    _line(rules.Rule, st.just(rules.NEVER), _values, _classes, st.just(False), _optional, texts),
+    _line(rules.Rule, st.just(rules.EVENTUALLY), _values, st.just(""), st.just(True), _optional),
     _line(related.Arbitrate, _some_names, _maybe_named, _optional),
 )
 _unplaced = st.builds(

@@ -7,7 +7,15 @@ from typing import Any
 
 from ...model import statements as st
 from ...model.expressions import Call
-from . import spec_add_ons, spec_machines, spec_relations, spec_shared, spec_threads, spec_values
+from . import (
+    spec_add_ons,
+    spec_machines,
+    spec_relations,
+    spec_rules,
+    spec_shared,
+    spec_threads,
+    spec_values,
+)
 from .specs import ADD_ON, Holds, Spec
 
 _ELSEWHERE = ("origin", "comment", "muted")  # any node has these
@@ -18,7 +26,7 @@ def specs() -> dict[str, Spec]:
     """By id."""
     own = (
         *(*spec_shared.DECLARATIONS, *spec_shared.LINES, *spec_threads.SPECS, *spec_machines.SPECS),
-        *(*spec_relations.SPECS, *spec_values.OPERATORS, *spec_values.GROUPING),
+        *(*spec_relations.SPECS, *spec_rules.SPECS, *spec_values.OPERATORS, *spec_values.GROUPING),
     )
     return {spec.id: spec for spec in (*own, *spec_values.word_specs(), *spec_add_ons.SPECS)}
 

@@ -1,0 +1,1 @@
+"""Checks: rules that are watched in a run, and a search of the logic before one."""
