@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING
 
 from .api import extending, machines, notes, relations, statements, words
 from .api.builder import Builder, assign, call, let, name, when
+from .api.checking import CheckReport, check
 from .api.explaining.explanation import Explanation, Reason
 from .api.history import FiredEvent
 from .api.simulation import Simulation, simulate
 from .api.sources import load
 from .api.terms import Term, quantity
+from .engine.checks.findings import Finding
+from .engine.checks.watch import Breach
 from .language.parser import parse
 from .language.printer import to_text
 from .model.document import Document
@@ -24,9 +27,12 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BehaviorError",
+    "Breach",
     "Builder",
+    "CheckReport",
     "Document",
     "Explanation",
+    "Finding",
     "FiredEvent",
     "Problem",
     "Reason",
@@ -34,6 +40,7 @@ __all__ = [
     "Term",
     "assign",
     "call",
+    "check",
     "extending",
     "let",
     "load",

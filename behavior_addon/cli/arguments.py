@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..api.sources import Options
+from ..engine.checks.exploring import DEFAULT_BUDGET
 from ..language.parser import parse_value
 
 _SOURCE = "a preset's name, a .behavior file or a .blend"
@@ -74,7 +75,17 @@ def _parser() -> argparse.ArgumentParser:
     simulate = command("simulate", "run the engine, and write tracks or events")
     simulate.add_argument("--tracks", type=Path, metavar="F.csv", help="every actor on every frame")
     simulate.add_argument("--events", type=Path, metavar="F.csv", help="events, in firing order")
-    command("check", "report faults, and write nothing")
+    check = command("check", "report faults, and write nothing")
+    check.add_argument(
+        "--budget",
+        type=int,
+        default=DEFAULT_BUDGET,
+        metavar="N",
+        help=f"the most situations in one search of the logic; default: {DEFAULT_BUDGET}",
+    )
+    check.add_argument(
+        "--strict", action="store_true", help="also fail on findings, or if any is left unexplored"
+    )
     explain = command("explain", "say what an actor does, what it was refused, and by whom")
     explain.add_argument("--actor", required=True, metavar="A", help="its name, as in tracks")
     explain.add_argument("--frame", required=True, type=int, metavar="N")

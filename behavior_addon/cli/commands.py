@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from types import ModuleType
 
+from ..api.checking import report_on
 from ..api.sources import shot_of
 from ..engine.compiler import Program
 from ..engine.params import controls
@@ -14,6 +15,7 @@ from ..language.files import SUFFIX, Preset, presets
 from ..model.document import Slot
 from ..model.problems import BehaviorError, Origin, Problem
 from .arguments import options_from
+from .checking import result_of
 from .console import Console, Result, blender_silenced
 from .explaining import explanation
 from .system_libraries import explain_import_failure
@@ -90,7 +92,7 @@ def in_blender() -> ModuleType:
 def _timeline(arguments: Namespace) -> tuple[Timeline, list[Problem]]:
     if not is_blend(arguments.source):
         program = Program(shot_of(arguments.source, options_from(arguments)))
-        return Timeline(program), program.warnings
+        return Timeline(program), list(program.warnings)
     with blender_silenced():
         found: tuple[Timeline, list[Problem]] = in_blender().read_blend(arguments)
     return found
@@ -127,15 +129,18 @@ def simulate(arguments: Namespace, console: Console) -> Result:
     }
     summary = f"Simulated {_counted(actors)} on frames {frames[0]} to {frames[-1]}."
     summary += "".join(f"\nWrote {path}" for path in written.values())
+    warnings = list(dict.fromkeys((*warnings, *timeline.watch.problems)))
     return Result(
         summary, {"actors": actors, "frames": [frames[0], frames[-1]], **written}, warnings
     )
 
 
-def check(arguments: Namespace, _: Console) -> Result:
+def check(arguments: Namespace, console: Console) -> Result:
     timeline, warnings = _timeline(arguments)
-    timeline.poses(timeline.timing.start + 1)  # one tick finds the faults that only running shows
-    actors = timeline.program.cast.count
-    return Result(
-        f"{arguments.source}: no errors, {_counted(actors)}.", {"actors": actors}, warnings
-    )
+    frames, actors = options_from(arguments).shown(timeline.timing), timeline.program.cast.count
+    report = report_on(timeline, arguments.budget, frames, partial(console.progress, "Watching"))
+    result = result_of(report, warnings, strict=arguments.strict)
+    errors = f"{len(result.errors) or 'no'} error{'s' * (len(result.errors) != 1)}"
+    result.summary = f"{arguments.source}: {errors}, {_counted(actors)}.\n{result.summary}"
+    result.details = {"actors": actors, **result.details}
+    return result

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, suppress
 from dataclasses import dataclass, field
 
-from ..model.problems import Problem
+from ..model.problems import Origin, Problem
 
 
 @dataclass
@@ -18,6 +18,8 @@ class Result:
     summary: str
     details: Mapping[str, object] = field(default_factory=dict)
     warnings: list[Problem] = field(default_factory=list)
+    errors: list[Problem] = field(default_factory=list)  # that did not stop the command
+    traces: Mapping[tuple[Origin, str], list[str]] = field(default_factory=dict)  # by problem
 
 
 class Console:
@@ -38,11 +40,13 @@ class Console:
             )
 
     def succeed(self, result: Result) -> None:
-        for warning in result.warnings:
-            print(f"warning: {warning}", file=sys.stderr)
+        for problem in (found := [*result.errors, *result.warnings]):
+            print(f"{problem.severity}: {problem}", file=sys.stderr)
+            for number, step in enumerate(result.traces.get((problem.origin, problem.message), ())):
+                print(f"  {number + 1}. {step}", file=sys.stderr)
         if self._json:
-            problems = [_described(warning) for warning in result.warnings]
-            print(json.dumps({"ok": True, **result.details, "problems": problems}, indent=2))
+            problems, ok = [_described(problem) for problem in found], not result.errors
+            print(json.dumps({"ok": ok, **result.details, "problems": problems}, indent=2))
         elif not self._quiet:
             print(result.summary)
 
@@ -52,10 +56,13 @@ class Console:
             print(json.dumps({"ok": False, "problems": [_described(problem)]}, indent=2))
 
 
+def place_of(origin: Origin) -> dict[str, object]:
+    place: dict[str, object] = {"source": origin.source, "line": origin.line or None}
+    return place | ({"node": origin.node} if origin.node else {})
+
+
 def _described(problem: Problem) -> dict[str, object]:
-    origin = {"source": problem.origin.source, "line": problem.origin.line or None}
-    origin |= {"node": problem.origin.node} if problem.origin.node else {}
-    return {"severity": problem.severity, **origin, "message": problem.message}
+    return {"severity": problem.severity, **place_of(problem.origin), "message": problem.message}
 
 
 @contextmanager

@@ -37,7 +37,7 @@ def main(words: Sequence[str]) -> int:
         return int(stop.code or 0)
     console = Console(as_json=arguments.json, quiet=arguments.quiet)
     try:
-        console.succeed(_dispatch(arguments, console))
+        console.succeed(result := _dispatch(arguments, console))
     except BehaviorError as error:
         console.fail(_in_file(error.problem, getattr(arguments, "source", "")))
         return 1
@@ -50,7 +50,7 @@ def main(words: Sequence[str]) -> int:
     except KeyboardInterrupt:
         console.note("Stopped.")
         return 130
-    return 0
+    return 1 if result.errors else 0
 
 
 def _in_file(problem: Problem, source: str) -> Problem:

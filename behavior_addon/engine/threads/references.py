@@ -152,8 +152,8 @@ def times(scope: Scope, call: Call) -> Compiled:
         kind = kinds[each.event]
         if each.via in (Via.PAIR, Via.OTHER):
             raise scope.fail("A pair keeps no count of events. Count with 'let' and '+='.")
-        if not _can_fire(scope.links.events, kind.owner, kind.name) and kind.owner != WORLD:
-            raise scope.fail(_never_requested(scope.links.events, kind.owner, kind.name))
+        if not can_fire(scope.links.events, kind.owner, kind.name) and kind.owner != WORLD:
+            raise scope.fail(never_requested(scope.links.events, kind.owner, kind.name))
         kind.counted = True
 
     def run(me: Selection) -> Maybe:
@@ -175,19 +175,19 @@ def times(scope: Scope, call: Call) -> Compiled:
 FORMS = {"happened": happened, "times": times}
 
 
-def _can_fire(events: Events, owner: str, name: str) -> bool:
+def can_fire(events: Events, owner: str, name: str) -> bool:
     is_action = not owner and events.is_action(name)
     return (owner, name) in events.requested or name in OFFERS or is_action
 
 
-def _never_requested(events: Events, owner: str, name: str) -> str:
+def never_requested(events: Events, owner: str, name: str) -> str:
     if name not in WORDS and (missing := absence(name)):
         return missing
     prefixes = {WORLD: "world.", PAIR: "pair.", "": "everyone." if owner == WORLD else "self."}
     mend = f"For a marker of that name, write: cue {name}"
     actions = (word for word in WORDS if events.is_action(word))
     mend = suggest(name, [*(x for _, x in events.requested), *OFFERS, *actions], mend)
-    for other in (each for each in prefixes if _can_fire(events, each, name)):
+    for other in (each for each in prefixes if can_fire(events, each, name)):
         mend = f"For that of {_WHOSE[other]}, write: {prefixes[other]}{name}"
     return f"Nothing requests '{name}' for {_WHOSE[owner]}. {mend}"
 
@@ -197,8 +197,8 @@ def warnings(events: Events, cues: set[str], actors: int) -> Iterator[Problem]:
     for kind in events.kinds:
         places = [*(bid.origin for bid in (*kind.listeners, *kind.blockers)), *kind.overheard]
         is_cue = kind.owner == WORLD and kind.name in cues
-        if places and not is_cue and not _can_fire(events, kind.owner, kind.name):
-            yield Problem(places[0], _never_requested(events, kind.owner, kind.name), "warning")
+        if places and not is_cue and not can_fire(events, kind.owner, kind.name):
+            yield Problem(places[0], never_requested(events, kind.owner, kind.name), "warning")
         watchers = [bid for bid in kind.listeners if bid.reference.via is Via.GROUP]
         if watchers and actors > _MANY_ACTORS:
             message = (
