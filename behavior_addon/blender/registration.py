@@ -21,6 +21,7 @@ from .ui import (
     cache_bar,
     character_operators,
     character_panels,
+    check_panels,
     crowd_operators,
     cue_operators,
     file_operators,
@@ -57,6 +58,7 @@ _CLASSES: tuple[Any, ...] = (
     *character_panels.CLASSES,
     *note_panels.CLASSES,
     *panels.LOWER_CLASSES,
+    *check_panels.CLASSES,
     *take_panels.CLASSES,
 )
 

@@ -8,9 +8,11 @@ from typing import Any, Literal, TypeAlias
 import bpy
 from bpy.types import Collection, NodeTree, Object, Scene, Text, TimelineMarker
 
+from ..api.checking import CheckReport, report_on
 from ..api.simulation import Simulation, options_of
 from ..api.sources import Source, source_text
 from ..api.terms import Value
+from ..engine.checks.exploring import DEFAULT_BUDGET
 from ..language.files import SUFFIX, find_preset
 from ..model.problems import BehaviorError, Origin, Problem, suggest
 from . import bake as baking
@@ -319,6 +321,11 @@ def fire_cue(name: str, frame: int | None = None, *, scene: Scene | None = None)
 def simulate(scene: Scene | None = None) -> Simulation:
     """The scene's motion as it is set up now, in world space. Nothing is moved or keyed."""
     return Simulation(prepared(scene or bpy.context.scene).timeline)
+
+
+def check(scene: Scene | None = None, *, budget: int = DEFAULT_BUDGET) -> CheckReport:
+    """Explore the scene's logic, and simulate the whole shot if it has rules. Nothing is moved."""
+    return report_on(prepared(scene or bpy.context.scene).timeline, budget)
 
 
 def problems(scene: Scene | None = None) -> list[Problem]:

@@ -12,6 +12,8 @@ from bpy.types import Object, Scene
 
 from ..api.history import states_of
 from ..engine.activity import Activity, activity_of
+from ..engine.checks.findings import Exploration
+from ..engine.checks.watch import Breach
 from ..engine.compiler import Program
 from ..engine.creation import OutOfRoomError
 from ..engine.notes.marks import missed_marks
@@ -56,6 +58,7 @@ class Setup:
     def warnings(self) -> list[Problem]:
         return [
             *self.reading.warnings,
+            *self.timeline.watch.problems,
             *self.timeline.program.warnings,
             *(each.problem for each in missed_marks(self.timeline, known_only=True)),
             *self.live.preview.warnings,
@@ -77,6 +80,7 @@ class Session:
         self.shown: float | None = None
         self.stale: bool | None = None  # None until someone works it out
         self.cue_names: list[str] = []  # those that have a button
+        self.explored: tuple[Program, Exploration] | None = None  # by the Check Logic button
         self._survey: int | None = None
         self._reading: Work[None] | None = None
         self._samples, self._headcount = Samples(), Headcount()
@@ -113,6 +117,17 @@ class Session:
         errors = [error.problem for error in (self.error or self.run_error,) if error]
         warnings = self.setup.warnings if self.setup else []
         return [*errors, *self.faults.problems, *([self.notice] if self.notice else []), *warnings]
+
+    @property
+    def exploration(self) -> Exploration | None:
+        """What was last found in the logic, unless the shot has changed since."""
+        program, found = self.explored or (None, None)
+        return found if self.setup and self.setup.timeline.program is program else None
+
+    @property
+    def breaches(self) -> list[Breach]:
+        """The rules that are broken in the frames simulated so far."""
+        return self.setup.timeline.watch.breaches() if self.setup else []
 
     @property
     def is_reading(self) -> bool:

@@ -25,8 +25,9 @@ _last: dict[int, tuple[object, Diagnosis]] = {}
 
 
 def diagnose(scene: Scene, tree: Any) -> Diagnosis:
-    """The scene's session knows what only compiling and running show."""
-    running = session_of(scene).problems
+    """The scene's session knows what only compiling, exploring and running show."""
+    session = session_of(scene)
+    running = [*session.problems, *(session.exploration.problems if session.exploration else ())]
     key = edits.stamp(), running
     if (last := _last.get(tree.session_uid)) is None or last[0] != key:
         last = _last[tree.session_uid] = key, _diagnosis(tree, running)

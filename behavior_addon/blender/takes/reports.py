@@ -30,11 +30,16 @@ def forget(scene: Scene) -> None:
 
 
 def go_to(scene: Scene, index: int) -> None:
-    """Select a row's actor, or pick it in its crowd, and show its frame."""
-    row, setup = settings(scene).flaws[index], prepared(scene)
-    actor: Any = scene.objects.get(row.name)
+    row = settings(scene).flaws[index]
+    show_actor(scene, row.name, row.frame)
+
+
+def show_actor(scene: Scene, name: str, frame: int) -> None:
+    """Select an actor, or pick it in its crowd, and show a frame."""
+    setup = prepared(scene)
+    actor: Any = scene.objects.get(name)
     if actor not in setup.reading.rows:
-        crowd, serial = promoting.find(setup, row.name)
+        crowd, serial = promoting.find(setup, name)
         actor, settings(crowd.holder).crowd.picked = crowd.holder, serial
-    scene.frame_set(row.frame)
+    scene.frame_set(frame)
     select_only(bpy.context.view_layer, actor)

@@ -186,7 +186,9 @@ class BEHAVIOR_OT_bake(_Keying):
             done = f"Baked {_counted(stop.value, 'actor')}"
             if faults := session_of(context.scene).faults.problems:
                 done += f", without {_counted(len(faults), 'faulty node')}"
-            return self._end(context, "FINISHED", "WARNING" if faults else "INFO", done)
+            if broken := session_of(context.scene).breaches:
+                done += f". The shot breaks {_counted(len(broken), 'rule')}"
+            return self._end(context, "FINISHED", "WARNING" if faults or broken else "INFO", done)
         except BehaviorError as error:
             return self._end(context, "CANCELLED", "ERROR", str(error))
         except Exception:

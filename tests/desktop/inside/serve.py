@@ -13,6 +13,7 @@ import bpy
 sys.path.insert(0, str(Path(__file__).parent))
 
 import character_scenarios
+import check_scenarios
 import crowd_scenarios
 import editor_scenarios
 import scenarios
@@ -21,6 +22,7 @@ import user
 
 _SCENARIOS = vars(scenarios) | vars(editor_scenarios) | vars(character_scenarios)
 _SCENARIOS |= vars(crowd_scenarios) | vars(take_scenarios)
+_SCENARIOS |= vars(check_scenarios)
 _names = queue.Queue()
 
 
