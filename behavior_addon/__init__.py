@@ -62,15 +62,23 @@ __all__ = [
 
 def register() -> None:
     """Add the panels, operators and handlers to Blender. Safe to call twice."""
-    from .blender import registration
+    from .blender import command, registration
 
     registration.register()
+    command.register(_run_command)
 
 
 def unregister() -> None:
-    from .blender import registration
+    from .blender import command, registration
 
+    command.unregister()
     registration.unregister()
+
+
+def _run_command(words: list[str]) -> int:
+    from .cli.main import main
+
+    return main(words)
 
 
 def __getattr__(attribute: str) -> ModuleType:

@@ -34,7 +34,7 @@ def test(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser("dev.py test", add_help=False, allow_abbrev=False)
     parser.add_argument("--bpy", choices=environments.PYTHON_FOR_BPY)
     options, for_pytest = parser.parse_known_args(arguments)
-    python = environments.with_bpy("test", version=options.bpy)
+    python = environments.with_bpy("test", "cluster", version=options.bpy)
     # By file, since the tests of one file may share a Blender window or a long simulation.
     spread = ["-n", "logical", "--maxprocesses", "4", "--dist", "loadfile"]
     return subprocess.call([python, "-m", "pytest", *spread, *for_pytest], cwd=ROOT)

@@ -37,7 +37,7 @@ def with_bpy(*extras: str, version: str | None = None) -> Path:
 
 def with_linters() -> Path:
     """The interpreter of the environment that holds the linters and Blender's type stubs."""
-    return _environment(ROOT / ".venv-lint", PYTHON_FOR_BPY[_default_bpy()], ["lint"])
+    return _environment(ROOT / ".venv-lint", PYTHON_FOR_BPY[_default_bpy()], ["lint", "cluster"])
 
 
 def _default_bpy() -> str:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -113,7 +114,7 @@ def _set_preview_look(scene: Any, colors: str) -> None:
             view.shading.color_type, view.region_3d.view_perspective = colors, "CAMERA"
 
 
-def open_file(path: Path, options: Options) -> Scene:
+def open_unscripted(path: Path) -> Scene:
     """Open a .blend without running any of its scripts."""
     if not path.is_file():
         raise BehaviorError(Origin(str(path)), "There is no such file. Check the path.")
@@ -125,7 +126,11 @@ def open_file(path: Path, options: Options) -> Scene:
             "Check that it is a .blend, and not from a newer Blender."
         )
         raise BehaviorError(Origin(str(path)), message) from error
-    scene = bpy.context.scene
+    return bpy.context.scene
+
+
+def open_file(path: Path, options: Options) -> Scene:
+    scene = open_unscripted(path)
     if options.frames or options.fps or options.seed is not None or options.pre_roll is not None:
         timing = options.timing(timing_of(scene), keep_length=False)
         set_timing(
@@ -188,3 +193,23 @@ def save_copy(path: Path) -> None:
         raise BehaviorError(Origin(str(path)), message) from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def outside_files() -> list[str]:
+    """The textures, libraries, caches and sounds that the open file refers to, and that exist."""
+    paths = {os.path.normpath(x) for x in bpy.utils.blend_paths(absolute=True)}
+    own = Path(bpy.utils.resource_path("LOCAL"))  # Blender's brushes and other assets
+    return sorted(x for x in paths if Path(x).exists() and not Path(x).is_relative_to(own))
+
+
+def portable_copy() -> bytes:
+    """The open file, with paths that hold in any folder."""
+    if bpy.data.filepath:
+        bpy.ops.file.make_paths_absolute()
+    with tempfile.TemporaryDirectory() as folder:
+        save_copy(path := Path(folder) / "copy.blend")
+        return path.read_bytes()
+
+
+def blender_version() -> str:
+    return ".".join(map(str, bpy.app.version))

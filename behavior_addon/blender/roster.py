@@ -7,6 +7,7 @@ from bpy.types import Object, Scene
 
 from ..model.problems import BehaviorError, Origin
 from ..space import chance
+from .instances.holders import is_crowd
 from .properties import DATA_VERSION, has_settings, settings, stack_of
 
 FIRST_SPARE_SERIAL = 1_000_000  # for actors that the user duplicated, so that counts never reach it
@@ -46,7 +47,8 @@ def call_roll(scene: Scene) -> Roster:
     for obj in sorted(marked, key=lambda each: (settings(each).serial, each.session_uid)):
         own = settings(obj)
         if own.crowd_key:
-            crowds.setdefault(own.crowd_key, obj)
+            if is_crowd(obj):
+                crowds.setdefault(own.crowd_key, obj)
         elif own.created:
             created[own.created].append(obj)
         elif own.troupe:
@@ -89,7 +91,7 @@ def tell_duplicates_apart(roster: Roster) -> None:
                 settings(owner).population.property_unset(name)
         seen.add(settings(owner).uid)
     for obj in roster.marked:
-        if settings(obj).crowd_key and obj not in roster.crowds.values():
+        if is_crowd(obj) and obj not in roster.crowds.values():
             obj.property_unset("behavior")  # an ordinary object from now on, which plays as it did
     for members in roster.populations.values():
         serials = [settings(member).serial for member in members]

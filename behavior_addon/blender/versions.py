@@ -6,6 +6,11 @@ import bpy
 from bpy.types import ID, Action, FCurve, Scene
 
 HAS_SLOTS = bpy.app.version >= (4, 4)
+ENGINES = {
+    "workbench": "BLENDER_WORKBENCH",
+    "eevee": "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT",
+    "cycles": "CYCLES",
+}
 
 
 def slot_of(user: Any) -> str:
@@ -81,3 +86,18 @@ def set_output_kind(scene: Scene, *, movie: bool) -> None:
     if bpy.app.version >= (5, 0):
         settings.media_type = "VIDEO" if movie else "IMAGE"
     settings.file_format = "FFMPEG" if movie else "PNG"
+
+
+def strips_of(scene: Scene) -> Any:
+    editor: Any = scene.sequence_editor or scene.sequence_editor_create()
+    return editor.strips if HAS_SLOTS else editor.sequences
+
+
+def new_text_strip(scene: Scene, channel: int) -> Any:
+    """On frame 1, placed by its lower left corner."""
+    span = {"length": 1} if bpy.app.version >= (5, 0) else {"frame_end": 2}
+    strip = strips_of(scene).new_effect("Text", "TEXT", channel, 1, **span)
+    by = "anchor" if HAS_SLOTS else "align"
+    setattr(strip, f"{by}_x", "LEFT")
+    setattr(strip, f"{by}_y", "BOTTOM")
+    return strip

@@ -8,22 +8,22 @@ from pathlib import Path
 from ..api.sources import Options
 from ..engine.checks.exploring import DEFAULT_BUDGET
 from ..language.parser import parse_value
+from . import values
 
 _SOURCE = "a preset's name, a .behavior file or a .blend"
 
 
-def _frames(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"(-?[0-9]{1,7})(?:\.\.(-?[0-9]{1,7}))?", text.strip())
-    if match is None or int(match[2] or match[1]) < int(match[1]):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a range of frames; write it like 1..250")
-    return int(match[1]), int(match[2] or match[1])
-
-
-def _setting(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals or not name.strip():
-        raise argparse.ArgumentTypeError(f"'{text}' is not NAME=VALUE; write it like count=500")
-    return name.strip(), value
+def _add_rendering(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--engine", type=str.lower, choices=["workbench", "eevee", "cycles"])
+    command.add_argument("--size", type=values.size, metavar="WxH", help="in pixels, or only W")
+    command.add_argument("--samples", type=values.count(2**24), metavar="N")
+    command.add_argument("--camera", metavar="NAME")
+    command.add_argument("--again", action="store_true", help="redo what an earlier run finished")
+    cluster = command.add_mutually_exclusive_group()
+    cluster.add_argument(
+        "--jobs", type=values.count(256), metavar="N", help="work in N processes; needs Dask"
+    )
+    cluster.add_argument("--scheduler", metavar="ADDRESS", help="work on this Dask cluster")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -31,7 +31,7 @@ def _parser() -> argparse.ArgumentParser:
     output.add_argument("--json", action="store_true", help="print the result as JSON")
     output.add_argument("--quiet", action="store_true", help="print no progress and no summary")
     shot = argparse.ArgumentParser(add_help=False, parents=[output])
-    shot.add_argument("--frames", type=_frames, metavar="A..B", help="the frames to write")
+    shot.add_argument("--frames", type=values.frames, metavar="A..B", help="the frames to write")
     shot.add_argument("--fps", type=float, help="frames a second")
     shot.add_argument("--seed", type=int, help="picks the take")
     shot.add_argument(
@@ -39,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     shot.add_argument(
         "--set",
-        type=_setting,
+        type=values.setting,
         action="append",
         default=[],
         metavar="NAME=VALUE",
@@ -68,6 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="for the .blend and .mp4"
     )
+    demo.set_defaults(engine=None, size=None, samples=None, camera=None)
     demo.add_argument("--no-video", action="store_true", help="only build and bake")
     demo.add_argument(
         "--character", type=Path, metavar="FILE", help="a .glb, .fbx or .blend character to cast"
@@ -109,6 +110,20 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PATH",
         help="a .mp4, .mov or .mkv; or a folder or name_####.png for frames",
     )
+    _add_rendering(render)
+    takes = command("takes", "bake and render variations, and compare them")
+    takes.add_argument("--out", type=Path, required=True, metavar="DIR")
+    takes.add_argument("--seeds", type=values.seeds, metavar="A..B", help="or a list: 3,7,20")
+    takes.add_argument(
+        "--sweep",
+        type=values.sweep,
+        action="append",
+        default=[],
+        metavar="NAME=A,B,C",
+        help="a take for each value of a parameter, or each whole number of A..B; repeatable",
+    )
+    takes.add_argument("--no-video", action="store_true", help="render only the contact sheet")
+    _add_rendering(takes)
     export = command("export", "bake if needed, and export")
     export.add_argument(
         "--out",
@@ -129,7 +144,10 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
             joined[-1] += f"={word}"
         else:
             joined.append(word)
-    return _parser().parse_args(joined)
+    arguments = (parser := _parser()).parse_args(joined)
+    if arguments.command == "takes" and not (arguments.seeds or arguments.sweep):
+        parser.error("takes needs --seeds, such as 1..16, or --sweep, such as count=50,100")
+    return arguments
 
 
 def options_from(arguments: argparse.Namespace) -> Options:

@@ -1,14 +1,12 @@
 """The commands that work on a Blender file."""
 
-import os
 from argparse import Namespace
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..blender import bake as baking
-from ..blender import documents, exporting, registration, rendering
+from ..blender import documents, exporting, registration
 from ..blender.baked_state import baked_objects, covers, edited_objects, keeps_linked_bake
 from ..blender.instances import holders, sizes
 from ..blender.instances.baking import chosen_crowds
@@ -18,16 +16,17 @@ from ..blender.reader import timing_of
 from ..blender.sampling import finish
 from ..blender.session import prepared, session_of, uses_behaviors
 from ..blender.takes import reports
+from ..engine.report import Report
 from ..engine.timeline import Timeline
 from ..model.problems import BehaviorError, Origin, Problem
 from .arguments import options_from
 from .commands import is_blend, refuse_overwriting
-from .console import Console, Result, egl_chatter_dropped
+from .console import Console, Result
 
 _MOST_LISTED = 8  # rows of the shot report
 
 
-def _scene(arguments: Namespace) -> Any:
+def open_scene(arguments: Namespace) -> Any:
     registration.register()
     options = options_from(arguments)
     character = getattr(arguments, "character", None)
@@ -49,7 +48,7 @@ def _without_faults(scene: Any) -> Any:
 
 
 def read_blend(arguments: Namespace) -> tuple[Timeline, list[Problem]]:
-    scene = _scene(arguments)
+    scene = open_scene(arguments)
     setup = prepared(scene)
     warnings = setup.warnings
     if baking.is_stale(scene, setup):
@@ -58,7 +57,9 @@ def read_blend(arguments: Namespace) -> tuple[Timeline, list[Problem]]:
     return setup.timeline, warnings
 
 
-def _bake(scene: Any, arguments: Namespace, console: Console, **choices: Any) -> dict[str, object]:
+def bake_scene(
+    scene: Any, arguments: Namespace, console: Console, **choices: Any
+) -> dict[str, object]:
     setup = prepared(scene)
     frames = options_from(arguments).shown(setup.timeline.timing)
     options = baking.BakeOptions(frames=(frames[0], frames[-1]), **choices)
@@ -76,22 +77,8 @@ def _bake(scene: Any, arguments: Namespace, console: Console, **choices: Any) ->
     return actors | {"frames": [frames[0], frames[-1]]}
 
 
-def _render(scene: Any, out: Path, console: Console, *, draft: bool) -> None:
-    if scene.render.engine != "CYCLES" and not rendering.has_opengl():
-        console.note(
-            "EGL is missing, so this renders with Cycles. "
-            "For faster renders, install libegl1 and libgl1-mesa-dri."
-        )
-        rendering.fall_back_to_cycles(scene, draft=draft)
-    with egl_chatter_dropped():
-        rendering.render(scene, out, partial(console.progress, "Rendering"))
-
-
-def _refuse_unrenderable(arguments: Namespace) -> None:
-    if arguments.frames and arguments.frames[0] < 0:
-        raise BehaviorError(
-            Origin("--frames"), "Blender renders no frame below 0. Start at 0 or later."
-        )
+def report_on(scene: Any, arguments: Namespace) -> Report:
+    return finish(reports.write(scene, options_from(arguments).shown(timing_of(scene))))
 
 
 def bake(arguments: Namespace, console: Console) -> Result:
@@ -103,8 +90,8 @@ def bake(arguments: Namespace, console: Console) -> Result:
     if not arguments.overwrite:
         refuse_overwriting(arguments.source, out, "Choose another name, or add --overwrite.")
     out.parent.mkdir(parents=True, exist_ok=True)
-    scene = _scene(arguments)
-    details = _bake(
+    scene = open_scene(arguments)
+    details = bake_scene(
         scene,
         arguments,
         console,
@@ -112,50 +99,12 @@ def bake(arguments: Namespace, console: Console) -> Result:
         replace_edited=arguments.replace_edited,
         form=arguments.form or (None if is_blend(arguments.source) else "keys"),
     )
-    report = finish(reports.write(scene, options_from(arguments).shown(timing_of(scene))))
+    report = report_on(scene, arguments)
     details["report"] = [asdict(each) for each in report.flaws]
     documents.save_copy(out)
     listed = "".join(f"  {each}\n" for each in report.flaws[:_MOST_LISTED])
     summary = f"Baked {details['actors']} actors.\n{report}.\n{listed}Wrote {out}"
     return Result(summary, details | {"blend": str(out)}, prepared(scene).warnings)
-
-
-def demo(arguments: Namespace, console: Console) -> Result:
-    stem = arguments.out / Path(arguments.source).stem
-    blend, movie = Path(f"{stem}.blend"), Path(f"{stem}.mp4")
-    refuse_overwriting(arguments.source, blend)
-    if arguments.character:
-        refuse_overwriting(str(arguments.character), blend)
-    if not arguments.no_video:
-        _refuse_unrenderable(arguments)
-    scene = _scene(arguments)
-    details = _bake(scene, arguments, console) | {"blend": str(blend)}
-    arguments.out.mkdir(parents=True, exist_ok=True)
-    documents.save_copy(blend)
-    warnings = prepared(scene).warnings
-    if arguments.no_video:
-        return Result(f"Wrote {blend}", details, warnings)
-    registration.unregister()  # the bake needs no add-on, and renders sooner without our handlers
-    _render(scene, movie, console, draft=True)
-    return Result(f"Wrote {blend}\nWrote {movie}", details | {"movie": str(movie)}, warnings)
-
-
-def render(arguments: Namespace, console: Console) -> Result:
-    out = Path(arguments.out)
-    if arguments.out.endswith(("/", os.sep)):  # a folder, even with a dot in its name
-        out.mkdir(parents=True, exist_ok=True)
-    if out.suffix.lower() not in ("", ".png", *rendering.MOVIES) and not out.is_dir():
-        endings = ", ".join((*rendering.MOVIES, ".png"))
-        message = f"This is no movie or picture. End it with one of {endings}, or name a folder."
-        raise BehaviorError(Origin(str(out)), message)
-    _refuse_unrenderable(arguments)
-    scene = _scene(arguments)
-    warnings = _bake_if_needed(scene, arguments, console) if uses_behaviors(scene) else []
-    registration.unregister()
-    _render(scene, out, console, draft=not is_blend(arguments.source))
-    return Result(
-        f"Wrote {out}", {"out": str(out), "frames": [scene.frame_start, scene.frame_end]}, warnings
-    )
 
 
 def export(arguments: Namespace, console: Console) -> Result:
@@ -166,16 +115,16 @@ def export(arguments: Namespace, console: Console) -> Result:
         raise BehaviorError(
             Origin("--frames"), "Blender exports no frame below 0. Start at 0 or later."
         )
-    scene = _scene(arguments)
+    scene = open_scene(arguments)
     with exporting.realised(scene, out) as warnings:
-        warnings += _bake_if_needed(scene, arguments, console) if uses_behaviors(scene) else []
+        warnings += bake_if_needed(scene, arguments, console) if uses_behaviors(scene) else []
         warnings += exporting.write(scene, out)
     return Result(
         f"Wrote {out}", {"out": str(out), "frames": [scene.frame_start, scene.frame_end]}, warnings
     )
 
 
-def _bake_if_needed(scene: Any, arguments: Namespace, console: Console) -> list[Problem]:
+def bake_if_needed(scene: Any, arguments: Namespace, console: Console) -> list[Problem]:
     """Use the file's own bake where it is fresh, and never replace one that the user edited."""
     setup = prepared(scene)
     warnings, baked = setup.warnings, baked_objects(scene)
@@ -189,6 +138,6 @@ def _bake_if_needed(scene: Any, arguments: Namespace, console: Console) -> list[
     moving = (x.holder for x in chosen_crowds(setup, None, None) if x.holder)
     crowds = (x for x in moving if stale or not holders.covers(x, frames))
     if needed := frozenset((*setup.reading.objects, *crowds)) - kept:
-        _bake(scene, arguments, console, objects=needed, with_created=False)
+        bake_scene(scene, arguments, console, objects=needed, with_created=False)
     settings(scene).show = "BAKED"
     return list(dict.fromkeys((*warnings, *setup.timeline.watch.problems)))

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
@@ -80,13 +81,12 @@ def refuse_overwriting(source: str, out: Path | None, mend: str = "Choose anothe
         raise BehaviorError(Origin(str(out)), f"This would overwrite the source. {mend}")
 
 
-def in_blender() -> ModuleType:
-    """The commands that need `bpy`, which takes a while to load and may not be there."""
+def in_blender(module: str = "blender_commands") -> ModuleType:
+    """A module that needs `bpy`, which takes a while to load and may not be there."""
     try:
-        from . import blender_commands
+        return import_module(f".{module}", __package__)
     except ImportError as error:
         raise BehaviorError(Origin(), explain_import_failure(str(error))) from error
-    return blender_commands
 
 
 def _timeline(arguments: Namespace) -> tuple[Timeline, list[Problem]]:

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, suppress
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 from ..model.problems import Origin, Problem
 
@@ -26,18 +27,44 @@ class Console:
     def __init__(self, *, as_json: bool, quiet: bool) -> None:
         self._json, self._quiet = as_json, quiet
         self._last_progress = time.monotonic()
+        self._starts: dict[
+            str, tuple[float, float]
+        ] = {}  # when each task began, and its share then
+        self._estimated: set[str] = set()
 
     def note(self, text: str) -> None:
         if not self._quiet:
             print(text, file=sys.stderr, flush=True)
 
     def progress(self, doing: str, share: float) -> None:
-        live = sys.stderr.isatty()
-        if not self._quiet and time.monotonic() - self._last_progress > (0.2 if live else 5):
-            self._last_progress = time.monotonic()
-            print(
-                f"{doing} {share:4.0%}    ", end="\r" if live else "\n", file=sys.stderr, flush=True
-            )
+        if self._is_due():
+            self._show(f"{doing} {share:4.0%}{self._time_left(doing, share)}")
+        else:
+            self._starts.setdefault(doing, (time.monotonic(), share))
+
+    def count(self, doing: str, done: int, total: int) -> None:
+        """Call as each of some slow steps begins. The first with a time left is always shown."""
+        left = self._time_left(doing, done / total)
+        if done < total and (self._is_due() or (left and doing not in self._estimated)):
+            self._estimated |= {doing} if left else set()
+            self._show(f"{doing} {done + 1} of {total}{left}")
+
+    def _is_due(self) -> bool:
+        return time.monotonic() - self._last_progress > (0.2 if sys.stderr.isatty() else 5)
+
+    def _time_left(self, doing: str, share: float) -> str:
+        """At the pace of this run, which may have begun partway."""
+        began, first = self._starts.setdefault(doing, (time.monotonic(), share))
+        if share <= first:
+            return ""
+        seconds = round((time.monotonic() - began) * (1 - share) / (share - first))
+        return f", {str(timedelta(seconds=seconds)).removeprefix('0:')} left"
+
+    def _show(self, text: str) -> None:
+        self._last_progress = time.monotonic()
+        if not self._quiet:
+            line = f"{text:50}\r" if sys.stderr.isatty() else f"{text}\n"
+            print(line, end="", file=sys.stderr, flush=True)
 
     def succeed(self, result: Result) -> None:
         for problem in (found := [*result.errors, *result.warnings]):

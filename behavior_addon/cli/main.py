@@ -4,7 +4,7 @@ import os
 import sys
 import traceback
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NoReturn
 
@@ -19,13 +19,21 @@ _WITHOUT_BLENDER = {
     "simulate": commands.simulate,
     "check": commands.check,
 }
+_WITH_BLENDER = {  # the module of each
+    "bake": "blender_commands",
+    "export": "blender_commands",
+    "demo": "renders",
+    "render": "renders",
+    "takes": "takes",
+}
 
 
 def _dispatch(arguments: Namespace, console: Console) -> Result:
     if arguments.command in _WITHOUT_BLENDER:
         return _WITHOUT_BLENDER[arguments.command](arguments, console)
     with blender_silenced():
-        result: Result = getattr(commands.in_blender(), arguments.command)(arguments, console)
+        module = commands.in_blender(_WITH_BLENDER[arguments.command])
+        result: Result = getattr(module, arguments.command)(arguments, console)
     return result
 
 
@@ -64,9 +72,13 @@ def _in_file(problem: Problem, source: str) -> Problem:
 
 
 def run() -> NoReturn:
+    exit_after(lambda: main(sys.argv[1:]))
+
+
+def exit_after(work: Callable[[], int]) -> NoReturn:
     status = 70
     try:
-        status = main(sys.argv[1:])
+        status = work()
         sys.stdout.flush()
     except BrokenPipeError:
         pass

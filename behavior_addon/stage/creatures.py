@@ -76,7 +76,7 @@ def bird(color: Floats | None) -> Creature:
 
 def starling(color: Floats | None) -> Creature:
     """A bird of one colour and few faces, for flocks of thousands that are seen from afar."""
-    body = _body(4, (-0.3, 0, 0, 0), (-0.08, 0, 0.085, 0.085), (0.2, 0, 0, 0))
+    body = _body(4, (-0.3, 0, 0, 0), (-0.08, 0, 0.12, 0.13), (0.2, 0, 0, 0))
     wing = _wing(0.03, (0.03, 0.02, -0.17, 0.13), (0.5, 0.05, 0.08, 0.08))
     tail = _fin((0.005, 0.05, 0.01), (0.005, 0.28, 0.01), (0.1, 0.3, 0.02), 0.016 * UP)
     shape = painted(join(body, paired(join(wing, tail))), _GREY if color is None else color)

@@ -207,6 +207,17 @@ def test_a_models_own_cycle_plays_on_its_instances(scene):
     assert len(poses) > 4
 
 
+def test_a_models_strips_play_on_its_instances_however_long_the_shot_gets(scene):
+    (part := s.cube("Part")).parent = cube = s.thing()
+    s.key(part, "location", {1: (0, 0, 0), 41: (0, 0, 4)})
+    s.push_down(part)
+    api.add(cube, s.text("brake()"))
+    api.populate(cube, 2, variation=0, form="instances")
+    for scene.frame_end in (21, 41):
+        height = c.vertices(scene.frame_end, [1])[:, 2].mean()
+        assert height == pytest.approx((scene.frame_end - 1) / 10, abs=1e-4)
+
+
 @pytest.mark.parametrize("baked", [False, True])
 def test_instances_are_born_change_size_and_end(baked):
     _text(SPARKS)
@@ -323,6 +334,23 @@ def test_duplicates_of_a_crowd_and_its_original_leave_it_alone(scene):
     c.assert_same(c.drawn(9), wanted)
     api.clear()
     c.assert_same(c.drawn(9, scene.objects["Bird Crowd.001"]), wanted)
+
+
+def test_a_linked_crowd_plays_as_it_was_saved_whatever_is_baked_beside_it(tmp_path):
+    _text(WALKERS)
+    api.bake()
+    wanted = c.drawn(9)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "crowd.blend"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(tmp_path / "crowd.blend"), link=True) as (_, linked):
+        linked.objects = ["Walker Crowd"]
+    bpy.context.scene.collection.objects.link(linked.objects[0])
+    bpy.context.scene.frame_end = 24
+    _text(WALKERS.replace("populate 6", "populate 3"))
+    assert api.bake() == 3
+    assert not api.is_stale()
+    api.clear()
+    c.assert_same(c.drawn(9, linked.objects[0]), wanted)
 
 
 def test_a_crowd_goes_with_its_deleted_original(scene):

@@ -12,7 +12,10 @@ MODIFIER = "Behavior Instances"
 
 
 def is_crowd(obj: Object | None) -> bool:
-    return obj is not None and has_settings(obj) and bool(settings(obj).crowd_key)
+    """One that is linked from another file is an ordinary object, and plays as it was saved."""
+    if obj is None or obj.library or obj.override_library:
+        return False
+    return has_settings(obj) and bool(settings(obj).crowd_key)
 
 
 def crowds_in(scene: Scene) -> list[Object]:

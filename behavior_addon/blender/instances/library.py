@@ -23,6 +23,7 @@ from .posers import Poser
 from .stills import Stills
 
 _LIKENESS, _LAYOUT = "behavior_likeness", "behavior_layout"  # custom properties of the collection
+_SHOT = "behavior_shot"  # another: its frames, if a model was posed over all of them
 _MOST_VERTICES = 4_000_000  # above which clips get fewer steps
 _FEWEST_STEPS, _LEAST_LOOP, _MOST_STEPS = 6, 16, 480
 _CALM = 1 / 4  # steps a frame, for clips in which little moves
@@ -103,10 +104,14 @@ def library_of(scene: Scene, models: Models, texts: Iterable[str], *, tinted: bo
     fps, texts = scene.render.fps / scene.render.fps_base, list(texts)
     clips = {id(x): _clips(x.character, texts) for x in models.parts if x}
     cast = [x and (x.character.digest, clips[id(x)]) for x in models.parts]
-    whole = repr((models.likeness(), cast, round(fps, 3), tinted))
+    whole, shot = repr((models.likeness(), cast, round(fps, 3), tinted)), str(shot_frames(scene))
     likeness = hashlib.blake2b(whole.encode(), digest_size=12).hexdigest()
     for known in bpy.data.collections:
-        if known.get(_LIKENESS) == likeness and not known.library:
+        if (
+            known.get(_LIKENESS) == likeness
+            and known.get(_SHOT, shot) == shot
+            and not known.library
+        ):
             return Library(known)
     collection = bpy.data.collections.new("Behavior Poses")
     collection[_LIKENESS] = likeness
@@ -135,7 +140,9 @@ def _fill(
             Poser(scratch, models, variant, part) as poser,
         ):
             if part is None:
-                own = [_own_run(variant, poser.whole, shot_frames(scene))]
+                own = [_own_run(variant, poser.whole, shot := shot_frames(scene))]
+                if (own[0].start, own[0].length) == (shot[0], len(shot) - 1):
+                    library[_SHOT] = str(shot)
             else:
                 own = [_clip_run(variant, part, clip, fps) for clip in clips[variant]]
             needed = len(models.parts) * poser.vertex_count * sum(run.steps for run in own)
