@@ -34,7 +34,7 @@ def test(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser("dev.py test", add_help=False, allow_abbrev=False)
     parser.add_argument("--bpy", choices=environments.PYTHON_FOR_BPY)
     options, for_pytest = parser.parse_known_args(arguments)
-    python = environments.with_bpy("test", "cluster", version=options.bpy)
+    python = environments.with_bpy("test", "cluster", "build", version=options.bpy)
     # By file, since the tests of one file may share a Blender window or a long simulation.
     spread = ["-n", "logical", "--maxprocesses", "4", "--dist", "loadfile"]
     return subprocess.call([python, "-m", "pytest", *spread, *for_pytest], cwd=ROOT)
@@ -57,6 +57,11 @@ def lint(arguments: list[str]) -> int:
 
 def build(arguments: list[str]) -> int:
     argparse.ArgumentParser("dev.py build").parse_args(arguments)
+    if not extension_zip.can_make_pages():
+        try:
+            return subprocess.call([environments.with_builder(), __file__, "build"])
+        except environments.SetupError as error:
+            print(f"{error}\nThe manual goes in as plain text.", file=sys.stderr)
     print(extension_zip.build(ROOT))
     return 0
 

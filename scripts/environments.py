@@ -40,6 +40,11 @@ def with_linters() -> Path:
     return _environment(ROOT / ".venv-lint", PYTHON_FOR_BPY[_default_bpy()], ["lint", "cluster"])
 
 
+def with_builder() -> Path:
+    """The interpreter of the environment that packs the zip. Any Python will do."""
+    return _environment(ROOT / ".venv-build", _THIS_PYTHON, ["build"])
+
+
 def _default_bpy() -> str:
     if _THIS_PYTHON not in _DEFAULT_BPY:
         raise SetupError(

@@ -3,6 +3,7 @@
 import csv
 import importlib.metadata
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -58,7 +59,7 @@ def files_in(folder, pattern):
 def checkout(tmp_path_factory):
     """A copy of the sources, so that builds see uncommitted work and leave nothing behind."""
     folder = tmp_path_factory.mktemp("checkout")
-    for name in ("behavior_addon", "presets", "scripts"):
+    for name in ("behavior_addon", "docs", "presets", "requirements", "scripts"):
         shutil.copytree(ROOT / name, folder / name)
     for name in (".gitignore", "LICENSE", "README.md", "blender_manifest.toml", "pyproject.toml"):
         shutil.copy(ROOT / name, folder)
@@ -70,10 +71,28 @@ def checkout(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def extension(checkout):
-    # -S hides the installed packages: building must need neither bpy nor numpy.
-    run(sys.executable, "-S", "scripts/dev.py", "build", cwd=checkout)
+    run(sys.executable, "scripts/dev.py", "build", cwd=checkout)
     (archive,) = (checkout / "dist").glob("*.zip")
-    return archive
+    return Path(shutil.copy(archive, checkout.parent))
+
+
+def test_the_zip_builds_with_no_packages_and_no_network(checkout):
+    offline = {"PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": os.devnull, "PIP_FIND_LINKS": ""}
+    built = run(sys.executable, "-S", "scripts/dev.py", "build", cwd=checkout, **offline)
+    with zipfile.ZipFile(checkout / built.strip()) as archive:
+        assert "manual/docs/nodes.md" in archive.namelist()
+
+
+def test_the_zip_holds_the_manual_as_pages_whose_links_lead_somewhere(extension, tmp_path):
+    with zipfile.ZipFile(extension) as archive:
+        archive.extractall(tmp_path)
+    pages = {x: x.read_text("utf-8") for x in tmp_path.glob("manual/**/*.html")}
+    assert len(pages) == len(list(ROOT.glob("docs/*.md"))) + 1
+    for page, text in pages.items():
+        for name, anchor in re.findall(r'(?:href|src)="([^":#]*)(?:#([^"]*))?"', text):
+            target = (page.parent / name).resolve() if name else page
+            assert target.exists(), (page.name, name)
+            assert not anchor or f'id="{anchor}"' in pages[target], (page.name, name, anchor)
 
 
 def test_the_zip_and_the_package_have_one_version(extension):

@@ -25,6 +25,7 @@ from .ui import (
     crowd_operators,
     cue_operators,
     file_operators,
+    manual,
     menus,
     node_menus,
     node_operators,
@@ -117,6 +118,7 @@ def register() -> None:
     node_menus.register()
     file_operators.register()
     node_operators.bind_keys()
+    manual.register((*_CLASSES, *_NODE_CLASSES))
     # An extension's import path depends on where it was installed; this is the same everywhere.
     _MANAGER.behavior_api = sys.modules[__name__.removesuffix(".blender.registration")]
     adding.add_enabled()
@@ -140,6 +142,7 @@ def unregister() -> None:
     if not _CLASSES[0].is_registered:
         return
     del _MANAGER.behavior_api
+    manual.unregister()
     node_operators.unbind_keys()
     file_operators.unregister()
     node_menus.unregister()

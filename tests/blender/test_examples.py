@@ -2,7 +2,10 @@
 
 import json
 import re
+import json
+import os
 import shutil
+import subprocess
 import struct
 import sys
 
@@ -74,3 +77,16 @@ def test_an_example_runs_in_blender_with_the_zip_installed(scene, name, settings
     script = shutil.copy(installed.EXAMPLES / name, settings)
     command = [installed.desktop_blender(), "-b", "--python", script, "--", out]
     check(settings / out, installed.run(command, settings))
+
+
+@pytest.mark.desktop
+def test_blender_offers_the_command_line(settings):
+    def command(*words):
+        start = [installed.desktop_blender(), "-c", "behavior"]
+        variables = os.environ | {"BLENDER_USER_RESOURCES": str(settings)}
+        return subprocess.run([*start, *words], cwd=settings, env=variables, capture_output=True)
+
+    small = ("--frames", "1..2", "--size", "64", "--json")
+    made = json.loads(command("takes", "steering", "--seeds", "1..2", "--out", "t", *small).stdout)
+    assert [(settings / each["mp4"]).stat().st_size > 0 for each in made["takes"]] == [True, True]
+    assert [command(*words).returncode for words in (["check", "flok"], ["bake"])] == [1, 2]

@@ -16,7 +16,7 @@ from ..nodes.specs import TREES
 from ..properties import has_settings, is_character, running_layers, settings, shot_frames, stack_of
 from ..roster import call_roll
 from ..session import session_of, uses_behaviors
-from . import crowd_operators, fields
+from . import crowd_operators, fields, manual
 from .selection import active_layer, active_owner, behavior_holder
 
 _MOST_PROBLEMS = 4
@@ -24,6 +24,10 @@ _MOST_PROBLEMS = 4
 
 class Tab(Panel):
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Behavior"
+
+    def draw_header_preset(self, _: Context) -> None:
+        if not getattr(self, "bl_parent_id", ""):
+            manual.link(self.layout, self)
 
 
 def _scatter_fault(context: Context) -> Problem | None:
@@ -94,6 +98,8 @@ class BEHAVIOR_PT_object(Tab):
             row.progress(factor=session.progress, text=f"{doing} {session.progress:.0%}")
             if not session.baking:
                 row.operator("behavior.cancel", text="", icon="X")
+        else:
+            manual.link(self.layout, self)
 
     def draw(self, context: Context) -> None:
         layout, owner = self.layout, active_owner(context)
