@@ -37,7 +37,10 @@ def can_make_pages() -> bool:
 
 def _manual(root: Path) -> dict[Path, bytes]:
     """The docs as web pages, or as they are where the library for that cannot be had."""
-    found = [x for x in (root / "README.md", root / "LICENSE", *_sources(root / "docs")) if x.exists()]
+    found = [
+        x for x in (root / "README.md", root / "LICENSE", *_sources(root / "docs")) if x.exists()
+    ]
+    found += _sources(root / "scripts" / "examples")
     files = {"manual" / path.relative_to(root): path.read_bytes() for path in found}
     if can_make_pages():
         from manual_pages import page

@@ -9,6 +9,8 @@ from bl_operators.wm import WM_OT_doc_view_manual, _wm_doc_get_id
 
 from behavior_addon.blender.nodes.catalog import specs
 
+pytestmark = pytest.mark.usefixtures("scene")
+
 
 def page_of(doc_id):
     """Where Blender's own Online Manual entry would lead, checked against the docs."""

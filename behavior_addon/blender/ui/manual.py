@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Operator, Panel, UILayout
 
+from ...model.statements import Handler
 from ...vocabulary.channels import CHANNELS
 from ...vocabulary.registry import WORDS
 from ..nodes import spec_machines, spec_relations, spec_shared, spec_threads, spec_values
@@ -53,7 +54,7 @@ _NODE_PAGES = {
 }
 _PAGES_OF_KEYS = {
     **dict.fromkeys(("never", "eventually"), "checks"),
-    **dict.fromkeys(("script", "constraint", "handler", "together"), "actor-scripts"),
+    **dict.fromkeys(("script", "constraints", "jump", "together"), "actor-scripts"),
 }
 _classes: list[type] = []
 
@@ -67,6 +68,8 @@ def _page_of_node(spec: Spec) -> str:
     if spec.word in WORDS or spec.word in CHANNELS:
         return f"vocabulary#{spec.word}"
     pages = (page for page, listed in _NODE_PAGES.items() if spec in listed)
+    if spec.model is Handler:
+        return "actor-scripts#handlers"
     return _PAGES_OF_KEYS.get(spec.key) or next(pages, "extending")
 
 
@@ -87,10 +90,14 @@ def _patterns() -> Iterator[tuple[str, str]]:
 def _manual_map() -> tuple[str, list[tuple[str, str]]]:
     """The zip carries the docs as web pages. A checkout has them beside the package."""
     package = Path(__file__).resolve().parents[2]
-    folder = next((x for x in (package / "manual/docs", package.parent / "docs") if x.is_dir()), package)
+    folder = next(
+        (x for x in (package / "manual/docs", package.parent / "docs") if x.is_dir()), package
+    )
     ending = ".html" if (folder / "nodes.html").exists() else ".md"
     places = ((pattern, *place.partition("#")) for pattern, place in _patterns())
-    return f"{folder.as_uri()}/", [(x, f"{page}{ending}{mark}{part}") for x, page, mark, part in places]
+    return f"{folder.as_uri()}/", [
+        (x, f"{page}{ending}{mark}{part}") for x, page, mark, part in places
+    ]
 
 
 def register(classes: Iterable[type]) -> None:
