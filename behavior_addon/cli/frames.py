@@ -15,7 +15,15 @@ from ..api.outputs import write_whole
 
 _HEADER = 33  # bytes of a PNG's signature and first chunk
 # Blender's own notes that differ from one run to the next.
-_PASSING = (b"Date\0", b"RenderTime\0", b"File\0", b"Frame\0", b"Memory\0", b"Hostname\0", b"cycles.")
+_PASSING = (
+    b"Date\0",
+    b"RenderTime\0",
+    b"File\0",
+    b"Frame\0",
+    b"Memory\0",
+    b"Hostname\0",
+    b"cycles.",
+)
 
 
 @dataclass(frozen=True)

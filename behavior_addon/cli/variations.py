@@ -46,7 +46,9 @@ def variations(
     for values, seed in product(product(*(x for _, x in sweeps)), each_seed):
         given = tuple(zip(names, values, strict=True))
         parts = [*(f"{name}-{value}" for name, value in given), f"seed-{seed}" * (seed is not None)]
-        name = "_".join(re.sub(r"[^\w.]+", "-", x.replace("--", "-minus-")).strip("-.") for x in parts if x)[:_LONGEST_NAME]
+        name = "_".join(
+            re.sub(r"[^\w.]+", "-", x.replace("--", "-minus-")).strip("-.") for x in parts if x
+        )[:_LONGEST_NAME]
         name += f"_{len(found) + 1}" * (name.casefold() in found)
         found[name.casefold()] = Variation(name, seed, given)
     return list(found.values())
