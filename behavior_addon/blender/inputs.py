@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 import bpy
 import numpy as np
@@ -44,13 +45,20 @@ class Samples:
         self._old = {}
 
 
+def _named(scene: Scene, name: str) -> Any:
+    """An accent may be part of its letter or follow it, as in names that come from macOS files."""
+    spellings = dict.fromkeys((name, normalize("NFC", name), normalize("NFD", name)))
+    found: list[Any] = [scene.objects.get(x) or bpy.data.collections.get(x) for x in spellings]
+    return next((each for each in found if each is not None), None)
+
+
 def link_names(scene: Scene, layer: Any, document: Document) -> None:
     """Bind the names in a text to the scene's objects, so that renaming one breaks nothing."""
     for name in dict.fromkeys(name for _, name in scene_names(document)):
         link = layer.links.get(name)
         if link is not None and link.pinned and target_of(link) is not None:
             continue
-        found: Any = scene.objects.get(name) or bpy.data.collections.get(name)
+        found = _named(scene, name)
         if found is not None and (link is None or target_of(link) != found):
             link = link or layer.links.add()
             link.name = name

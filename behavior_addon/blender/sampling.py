@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Depsgraph, Object, Scene
 
-from ..engine.shot import Prop
+from ..engine.shot import Prop, refuse_too_long_tracks
 from ..space.arrays import Array
 from . import animation, geometry
 from .dependencies import is_simulated, needs_of
@@ -134,6 +134,7 @@ def matrices(
     """Tracks of world matrices: an object's or, given its child, that child's parent space."""
     if not wanted:
         return []
+    refuse_too_long_tracks(len(wanted), len(frames))
     if any(is_simulated(each, scene) for obj, _ in wanted for each in needs_of(obj, scene)):
         tracks = _with_physics(scene, frames, wanted)
     else:

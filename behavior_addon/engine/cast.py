@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..model.problems import BehaviorError, Origin
 from ..space import chance
 from ..space.arrays import Array, Floats, Indices, Mask
 from ..space.surfaces import Mesh
 from .characters.ensemble import Ensemble
 from .notes.note import Identity
 from .props import PropShape
-from .shot import MAX_ACTORS, Shot, Things, side_by_side
+from .shot import Shot, Things, side_by_side
 from .stations.catalogue import Catalogue
 
 if TYPE_CHECKING:
@@ -40,8 +39,7 @@ class Cast:
         self.shot = shot
         sizes = [len(population.serials) for population in shot.populations]
         self.count = sum(sizes)
-        if self.count > MAX_ACTORS:
-            raise BehaviorError(Origin(), f"A shot holds {MAX_ACTORS:,} actors. Lower the counts.")
+        shot.timing.refuse_too_many(self.count)
         self.first_rows = np.concatenate([[0], np.cumsum(sizes)]).astype(np.intp)
         self.population = np.repeat(np.arange(len(sizes)), sizes)
         self.names = tuple(name for population in shot.populations for name in population.names)

@@ -15,6 +15,8 @@ from ..space.arrays import Mask
 from ..vocabulary.attributes import MOTION
 from .values import Step
 
+MAX_ANCESTORS = 100
+
 
 def ancestries(document: Document) -> dict[str, tuple[str, ...]]:
     """Each class with its ancestors, the eldest first. Also checks that names are sound."""
@@ -31,12 +33,16 @@ def ancestries(document: Document) -> dict[str, tuple[str, ...]]:
                     "Rename or remove one of them.",
                 )
             taken[key] = item.origin
+    _ = document.event_sets
     found: dict[str, tuple[str, ...]] = {}
     for actor in document.all(ActorClass):
         if actor.parent and actor.parent not in found:
             mend = suggest(actor.parent, found, "Declare it above this line.")
             raise BehaviorError(actor.origin, f"There is no class '{actor.parent}' above. {mend}")
         found[actor.name] = (*(found[actor.parent] if actor.parent else ()), actor.name)
+        if len(found[actor.name]) > MAX_ANCESTORS:
+            message = f"Classes descend at most {MAX_ANCESTORS} deep. Give this an earlier parent."
+            raise BehaviorError(actor.origin, message)
     for line in document.lines():
         if isinstance(
             line, Conduct | Populate | Create | Arbitrate | Rule

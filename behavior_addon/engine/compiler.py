@@ -9,7 +9,6 @@ import numpy as np
 from ..model.document import (
     ActorClass,
     Behavior,
-    EventSet,
     Populate,
     Script,
     Thread,
@@ -38,6 +37,7 @@ from .expressions import compile_expression
 from .fields import unlaid
 from .links import Handle, Links
 from .machines import status
+from .memory import refuse_too_much_state
 from .names import Scope, group_value
 from .notes.binding import bind
 from .notes.direction import Direction
@@ -82,6 +82,7 @@ class Program:
         self.cast: Cast = Cast(shot) if traced is None else traced.cast
         cast = self.cast
         self.parts = parts_of(cast)
+        refuse_too_much_state([part.document for part in self.parts], cast.count)
         self.own = OwnAnimation(cast)
         self.kinds: dict[str, Kind] = {}  # of the attributes that documents declare
         self.shared_kinds: dict[str, Kind] = {}  # of the world's
@@ -128,6 +129,7 @@ class Program:
         cues |= {name for _, name in shot.cues}
         self.warnings += references.warnings(self.events, cues, cast.count)
         self.warnings += missing_clips(cast.ensemble, self.parts)
+        self.warnings += [each for part in self.parts for each in part.document.doubts]
         self.warnings += unlaid([part.document for part in self.parts])
         self.warnings += unknown_aspects(self.arbitrations, self.roll.relations)
         self.warnings = list(dict.fromkeys(self.warnings))
@@ -181,7 +183,7 @@ class Program:
         document = part.document
         links = Links(
             self.events,
-            {each.name: each.events for each in document.all(EventSet)},
+            document.event_sets,
             tuple(x for x in self.roll.handles if self.parts[x.part].document is document),
             self.roll.handles,
             nurseries(self.shot.populations, document),

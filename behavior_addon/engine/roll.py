@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..model import statements as st
-from ..model.document import EventSet, Script, Switchable, Thread, members
+from ..model.document import Script, Switchable, Thread, members
 from ..model.machines import Hook, Machine
 from ..model.problems import Origin
 from ..model.relations import FINALLY_FOR_WORLD, Relation
@@ -143,7 +143,7 @@ def events_of(parts: Sequence[Part], roll: Roll) -> Events:
                 owner = "" if isinstance(hook, st.Upon) else st.WORLD
                 found.append((part, owner, list(st.lines_of(hook.body))))
     for part, owner, lines in found:
-        sets = {each.name: each.events for each in part.document.all(EventSet)}
+        sets = part.document.event_sets
         for line in (line for line in lines if isinstance(line, st.Sync | st.Raise)):
             events = line.requests if isinstance(line, st.Sync) else (line.event,)
             requested |= {(owner_kind(owner, x), x.name) for x in members(events, sets)}

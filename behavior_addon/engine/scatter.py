@@ -21,6 +21,7 @@ from ..space.paths import Path
 from ..space.regions import Region, drawn_inside
 
 _ATTEMPTS = 200
+_LEAST_SPACING = 1e-12  # metres; a finer grid's cells could not be numbered
 _BATCH, _BATCHED_ATTEMPTS = 256, 12
 
 # Given each actor's random keys and serial: a point, a heading (or zero), and if the point is good.
@@ -132,7 +133,7 @@ def scatter(
         draw(np.array([row]))
 
     draw(np.arange(len(keys)))
-    if spacing > 0:
+    if spacing > _LEAST_SPACING:
         grid = _Grid(spacing, [] if taken is None else taken.tolist())
         for row in range(len(keys)):
             while not grid.add(position[row].tolist()):

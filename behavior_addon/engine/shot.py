@@ -19,6 +19,9 @@ from .notes.note import Note, Recording
 
 MAX_ACTORS = 1_000_000
 MAX_FRAMES = 1_000_000
+MAX_TICKS = 10_000_000
+MAX_ACTOR_FRAMES = 10_000_000_000
+MAX_TRACKED = 50_000_000  # objects x frames, where any of them is keyed
 MAX_PRE_ROLL = 3600  # seconds
 SHOWN = ".shown"  # an attribute of the props whose visibility is keyed
 _ADDED = "added"  # marks a field that digests skip while None or 0, so older bakes stay fresh
@@ -36,12 +39,33 @@ class Timing:
     def __post_init__(self) -> None:
         if not 0 <= self.end - self.start < MAX_FRAMES:
             raise BehaviorError(
-                Origin(f"Frames {self.start} to {self.end}"),
+                self._origin,
                 f"A shot runs forwards for at most {MAX_FRAMES:,} frames. Change the range.",
             )
         if not 0 <= self.pre_roll <= MAX_PRE_ROLL:
             message = f"{self.pre_roll:g} is no pre-roll. Give 0 to {MAX_PRE_ROLL} seconds."
             raise BehaviorError(Origin("pre-roll"), message)
+        if (ticks := (self.end - self.earliest) / self.frames_per_tick) > MAX_TICKS:
+            raise BehaviorError(
+                self._origin,
+                f"With its pre-roll this is {ticks:,.0f} ticks, over the limit of {MAX_TICKS:,}. "
+                "Shorten it, or lower the tick rate.",
+            )
+
+    @property
+    def _origin(self) -> Origin:
+        return Origin(f"Frames {self.start} to {self.end}")
+
+    def refuse_too_many(self, actors: int, origin: Origin | None = None) -> None:
+        origin = origin or self._origin
+        if actors > MAX_ACTORS:
+            raise BehaviorError(origin, f"A shot holds {MAX_ACTORS:,} actors. Lower the counts.")
+        if actors * (frames := self.end - self.earliest + 1) > MAX_ACTOR_FRAMES:
+            raise BehaviorError(
+                origin,
+                f"{actors:,} actors on {frames:,} frames are over the limit of "
+                f"{MAX_ACTOR_FRAMES:,} actors times frames. Lower the counts, or shorten the shot.",
+            )
 
     @property
     def frames(self) -> range:
@@ -212,7 +236,17 @@ def sample(track: Array, index: float) -> Array:
     return result
 
 
+def refuse_too_long_tracks(objects: int, frames: int) -> None:
+    if objects * frames > MAX_TRACKED:
+        raise BehaviorError(
+            Origin(),
+            f"Following keys for {objects:,} objects on {frames:,} frames is over the limit of "
+            f"{MAX_TRACKED:,} objects times frames. Shorten the shot, or use fewer objects.",
+        )
+
+
 def side_by_side(tracks: list[Array]) -> Array:
     """Tracks of (n, ...) joined into one, with the constant ones repeated if need be."""
     length = max(len(track) for track in tracks)
+    refuse_too_long_tracks(sum(track.shape[1] for track in tracks), length)
     return np.concatenate([np.broadcast_to(t, (length, *t.shape[1:])) for t in tracks], axis=1)

@@ -20,6 +20,7 @@ from .blocks import compile_statement
 from .cells import Cell
 from .equations import Equation, Equations
 from .expressions import compile_as, compile_expression, compile_period
+from .memory import refuse_values
 from .names import Scope
 from .selection import Selection
 from .values import Compiled, Step, blank, constant, gathered, holds
@@ -167,6 +168,8 @@ class Network:
             if value.constant is None:
                 raise scope.fail(f"The {size} of '{word.name}' cannot vary. Give a plain number.")
             length = round(float(value.constant[0]))
+            if scope.cast is not None and scope.owner != WORLD:
+                refuse_values(scope.origin, scope.cast.count, length)
         register = _Register(
             self._table, self._prefix + equation.name, kind, length, scope.owner == WORLD
         )

@@ -37,9 +37,11 @@ def read_text(path: Path) -> str:
 def _likely_encodings(data: bytes) -> tuple[str, ...]:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return ("utf-16",)
+    if data.startswith(codecs.BOM_UTF8):
+        return ("utf-8-sig",)
     if b"\0" in data[:2]:
         return ("utf-16-be" if data[0] == 0 else "utf-16-le",)
-    return ("utf-8-sig", "cp1252")
+    return ("utf-8", "cp1252")
 
 
 @dataclass(frozen=True)

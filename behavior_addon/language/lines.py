@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, NoReturn
 
 from ..model.problems import BehaviorError, Origin
@@ -12,6 +12,7 @@ from ..model.units import UNITS
 
 MAX_NESTING = 40
 MAX_TOKENS = 2000
+MAX_CHARACTERS, MAX_LINES, MAX_LINE_LENGTH = 4_000_000, 50_000, 100_000
 TRUTHS = {"true": True, "false": False, "True": True, "False": False}
 KEYWORDS = frozenset({"and", "or", "not", "if", "elif", "else", "let", *TRUTHS})
 
@@ -20,7 +21,27 @@ _NUMBER = re.compile(
     rf"((?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+)(?:[eE][-+]?[0-9]+)?)(?:\s*({_UNIT})(?!\w))?"
 )
 _SIGN = re.compile(r"<->|->|\*\*|//|[<>=!]=|[-+*/%<>=(),.:]")
-_CLOSING_QUOTES = {'"': '"', "'": "'", "\u201c": "\u201d", "\u2018": "\u2019"}
+_CLOSING_QUOTES = {
+    '"': '"',
+    "'": "'",
+    "\u201c": "\u201d",
+    "\u2018": "\u2019",
+    # As other languages' keyboards and word processors set them.
+    "\u201e": "\u201c\u201d",
+    "\u201a": "\u2018\u2019",
+    "\u201d": "\u201d",
+    "\u2019": "\u2019",
+    "\u00ab": "\u00bb",
+    "\u00bb": "\u00ab\u00bb",
+    "\u300c": "\u300d",
+}
+# Persian, Indic and Japanese names need these. Python takes them in a name only from 3.13.
+_JOINERS = "\u200c\u200d\u30fb\uff65"
+# Two whole numbers with a bare comma between them, which are not part of a longer such list.
+_DECIMAL_COMMA = re.compile(r"(?<![\w.,])[0-9]+,[0-9]+(?![0-9.]|,\S)")
+# What Blender's Text Editor, which reads only UTF-8, makes of UTF-16 and of Windows-1252's signs.
+_MISREAD_MARKS, _MISREAD_SIGNS = ("\u00ff\u00fe", "\u00fe\u00ff"), range(0x80, 0xA0)
+_SAVE_AS_UTF_8 = "The file is not UTF-8. Save it as that, or add it with Open in the sidebar."
 _OPENERS = (
     *(
         "actor",
@@ -39,6 +60,7 @@ _OPENERS = (
     *("loop", "while", "repeat", "together", "do", "on", "then", "each", "every", "constraints"),
     *("relation", "pattern", "sequence", "otherwise", "finally", "at"),
 )
+_TOO_LONG = "This line is too long. Split it up with 'let'."
 _ESCAPES = {"n": "\n", "r": "\r"}
 _SIGN_MENDS = {
     "[": "Write a vector in round brackets: (1, 0, 0).",
@@ -50,6 +72,8 @@ _SIGN_MENDS = {
     "\u00b0": "Write degrees as 'deg'.",
     "\u2212": "Type a plain minus sign.",
     "\u2013": "Type a plain minus sign.",
+    "\u2014": "Type a plain minus sign.",
+    "\u00d7": "Write a product with *.",
 }
 
 
@@ -116,19 +140,21 @@ def read_lines(text: str, source: str) -> tuple[list[Line], tuple[str, ...]]:
     lines: list[Line] = []
     comments: list[str] = []
     open_brackets = 0
-    for number, raw in enumerate(split_lines(text.lstrip("\ufeff")), start=1):
+    for number, raw in enumerate(_within_limits(text.lstrip("\ufeff"), source), start=1):
         origin = Origin(source, number)
-        tokens, beside = _tokens(raw, origin)
+        tokens, beside, comma = _tokens(raw, origin)
         if tokens and not open_brackets:
             spaced = raw.expandtabs(4)
             lines.append(Line(origin, len(spaced) - len(spaced.lstrip())))
+        if comma:
+            lines[-1].origin = replace(lines[-1].origin, comma=comma)
         open_brackets += tokens.count(Token("sign", "(")) - tokens.count(Token("sign", ")"))
         if open_brackets < 0:
             raise BehaviorError(origin, "A ')' here closes nothing. Remove it, or add its '('.")
         if tokens:
             lines[-1].tokens += tokens
             if len(lines[-1].tokens) > MAX_TOKENS and not open_brackets:
-                lines[-1].fail("This line is too long. Split it up with 'let'.")
+                lines[-1].fail(_TOO_LONG)
         if tokens and not open_brackets:
             lines[-1].comment = Comment(tuple(comments), beside or "")
             comments = []
@@ -139,13 +165,28 @@ def read_lines(text: str, source: str) -> tuple[list[Line], tuple[str, ...]]:
     return _nest(lines), tuple(comments)
 
 
-def _tokens(raw: str, origin: Origin) -> tuple[list[Token], str | None]:
+def _within_limits(text: str, source: str) -> list[str]:
+    mend = "Split it into several behaviors."
+    if len(text) > MAX_CHARACTERS:
+        raise BehaviorError(Origin(source), f"This has over {MAX_CHARACTERS:,} characters. {mend}")
+    raws = split_lines(text.rstrip("\r\n"))
+    if len(raws) > MAX_LINES:
+        raise BehaviorError(Origin(source), f"This has over {MAX_LINES:,} lines. {mend}")
+    for number in (at for at, raw in enumerate(raws, start=1) if len(raw) > MAX_LINE_LENGTH):
+        raise BehaviorError(Origin(source, number), _TOO_LONG)
+    if text.startswith(_MISREAD_MARKS):
+        raise BehaviorError(Origin(source, 1), _SAVE_AS_UTF_8)
+    return raws
+
+
+def _tokens(raw: str, origin: Origin) -> tuple[list[Token], str | None, str]:
+    """A line's tokens, its comment, and any two numbers that may be one with a decimal comma."""
     tokens: list[Token] = []
-    at = 0
+    at, comma = 0, ""
     while at < len(raw):
         character = raw[at]
         if character == "#":
-            return tokens, raw[at + 1 :].removeprefix(" ").rstrip()
+            return tokens, raw[at + 1 :].removeprefix(" ").rstrip(), comma
         if character.isspace():
             at += 1
         elif character in _CLOSING_QUOTES:
@@ -155,20 +196,35 @@ def _tokens(raw: str, origin: Origin) -> tuple[list[Token], str | None]:
             if not math.isfinite(float(number[1])):
                 raise BehaviorError(origin, "A number here is too large. Use a smaller one.")
             tokens.append(Token("number", number[1], number[2] or ""))
+            if pair := _DECIMAL_COMMA.match(raw, at):
+                comma = comma or pair[0]
             at = number.end()
         elif character.isidentifier():
             start = at
-            while at < len(raw) and f"a{raw[at]}".isidentifier():
+            while at < len(raw) and (f"a{raw[at]}".isidentifier() or raw[at] in _JOINERS):
                 at += 1
             tokens.append(Token("name", unicodedata.normalize("NFC", raw[start:at])))
         elif sign := _SIGN.match(raw, at):
             tokens.append(Token("sign", sign[0]))
             at = sign.end()
         else:
-            shown = f"'{character}'" if character.isprintable() else f"U+{ord(character):04X}"
-            mend = _SIGN_MENDS.get(character, "Remove it.")
-            raise BehaviorError(origin, f"The character {shown} has no meaning here. {mend}")
-    return tokens, None
+            raise BehaviorError(origin, _about_stray(character))
+    return tokens, None, comma
+
+
+def _about_stray(character: str) -> str:
+    shown, plain = f"'{character}'", unicodedata.normalize("NFKC", character)
+    mend = _SIGN_MENDS.get(character, "Remove it.")
+    if ord(character) in _MISREAD_SIGNS:
+        mend = _SAVE_AS_UTF_8
+    elif plain != character and plain.isascii() and _SIGN.fullmatch(plain):
+        mend = f"Type a plain '{plain}'."
+    elif character.isdecimal():
+        mend = f"Type a plain '{int(character)}'."
+    if not character.isprintable():
+        name = unicodedata.name(character, "control code").lower()
+        shown = f"U+{ord(character):04X}, an invisible {name},"
+    return f"The character {shown} has no meaning here. {mend}"
 
 
 def _quoted(raw: str, start: int, origin: Origin) -> tuple[str, int]:
@@ -176,7 +232,7 @@ def _quoted(raw: str, start: int, origin: Origin) -> tuple[str, int]:
     characters: list[str] = []
     at = start + 1
     while at < len(raw):
-        if raw[at] == closing:
+        if raw[at] in closing:
             return "".join(characters), at + 1
         if raw[at] == "\\" and at + 1 < len(raw):
             at += 1
@@ -184,7 +240,7 @@ def _quoted(raw: str, start: int, origin: Origin) -> tuple[str, int]:
         else:
             characters.append(raw[at])
         at += 1
-    raise BehaviorError(origin, f"A quotation is never closed. End it with {closing}.")
+    raise BehaviorError(origin, f"A quotation is never closed. End it with {closing[0]}.")
 
 
 def _nest(lines: list[Line]) -> list[Line]:

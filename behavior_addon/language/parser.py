@@ -61,7 +61,7 @@ def _lone_line(text: str, source: str, mend: str) -> Line:
         raise BehaviorError(Origin(source), error.problem.message) from None
     if len(lines) != 1:
         raise BehaviorError(Origin(source), mend)
-    lines[0].origin = Origin(source)
+    lines[0].origin = Origin(source, comma=lines[0].origin.comma)
     return lines[0]
 
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from .expressions import Call, Expression, Member, Name, dotted, walk
 from .machines import Machine, Signals, Transition
-from .problems import Origin
+from .problems import BehaviorError, Origin, Problem
 from .relations import Arbitrate, Relation
 from .rules import Rule
 from .statements import (
@@ -27,6 +27,7 @@ from .statements import (
 )
 
 FORMAT = 1
+MAX_SET_MEMBERS, MAX_SET_DEPTH = 2000, 40
 PROP = "prop"
 SLOT_KINDS = ("object", "objects", "curve", PROP)
 PLACEMENTS = ("inside", "on", "along", "at")
@@ -224,7 +225,42 @@ class Document(Element):
 
     def counts_actors(self, param: str) -> bool:
         """Whether a parameter is a population's count, and so a whole number."""
-        return any(item.count == Name(param) for item in self.all(Populate))
+        return Name(param) in self._counts
+
+    @cached_property
+    def _counts(self) -> frozenset[Expression]:
+        return frozenset(item.count for item in self.all(Populate))
+
+    @cached_property
+    def event_sets(self) -> Mapping[str, tuple[Event, ...]]:
+        """By name. Raises `BehaviorError` for one that is too large once written out."""
+        sets = {each.name: each.events for each in self.all(EventSet)}
+        for each in self.all(EventSet):
+            within: tuple[str, ...] = (each.name,)
+            waiting, found = [(within, each.events)], 0
+            while waiting:
+                within, events = waiting.pop()
+                if (found := found + len(events)) > MAX_SET_MEMBERS or len(within) > MAX_SET_DEPTH:
+                    raise BehaviorError(
+                        each.origin,
+                        f"This comes to over {MAX_SET_MEMBERS:,} events, or holds sets over "
+                        f"{MAX_SET_DEPTH} deep. List its events once each.",
+                    )
+                inner = (x.name for x in events if x.name in sets and x.name not in within)
+                waiting += [((*within, name), sets[name]) for name in inner]
+        return sets
+
+    @cached_property
+    def doubts(self) -> tuple[Problem, ...]:
+        """A warning for each line that may have a decimal comma."""
+        lines = (
+            *self.items,
+            *self._lines,
+            *(x for each in self.all(Set) for x in lines_of(each.body)),
+        )
+        origins = dict.fromkeys(line.origin for line in lines if line.origin.comma)
+        mend = "For two, put a space after the comma."
+        return tuple(Problem(x, f"{x.doubt} {mend}", "warning") for x in origins)
 
     def lines(self) -> Iterator[Element]:
         """Every line outside the set and the parameters, at any depth."""
@@ -262,7 +298,7 @@ class Document(Element):
 
         With `marked_only`, just those that are written with the word `cue`.
         """
-        sets = {each.name: each.events for each in self.all(EventSet)}
+        sets = self.event_sets
         found: dict[str, None] = {}
         for item in self.threads:
             if isinstance(item, Relation):
@@ -287,12 +323,13 @@ def heeded(line: Element) -> tuple[Event, ...]:
     return line.events if isinstance(line, Transition) else ()
 
 
-def members(events: tuple[Event, ...], sets: Mapping[str, tuple[Event, ...]]) -> Iterator[Event]:
+def members(
+    events: tuple[Event, ...], sets: Mapping[str, tuple[Event, ...]], within: tuple[str, ...] = ()
+) -> Iterator[Event]:
     """Events, with each set replaced by its members. A set's owner goes to those that have none."""
     for event in events:
-        if event.name not in sets:
+        if event.name not in sets or event.name in within:
             yield event
             continue
-        inner = {name: each for name, each in sets.items() if name != event.name}
-        for member in members(sets[event.name], inner):
+        for member in members(sets[event.name], sets, (*within, event.name)):
             yield Event(member.name, member.owner or event.owner)

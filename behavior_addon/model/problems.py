@@ -1,7 +1,7 @@
 """Faults in a user's input: where each one is, and how to mend it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Literal
 
@@ -13,6 +13,13 @@ class Origin:
     source: str = ""
     line: int = 0
     node: str = ""
+    comma: str = field(default="", compare=False, repr=False)  # such as "0,5", if the line has it
+
+    @property
+    def doubt(self) -> str:
+        """A sentence about what may be a decimal comma, or nothing."""
+        decimal = self.comma.replace(",", ".")
+        return self.comma and f"{self.comma} is read as two values. For a decimal, write {decimal}."
 
     @property
     def spot(self) -> str:
@@ -40,6 +47,8 @@ class BehaviorError(Exception):
     """The user's input cannot be used. Nothing has been changed."""
 
     def __init__(self, origin: Origin, message: str) -> None:
+        if origin.comma and "decimal" not in message.lower():
+            message = f"{message} {origin.doubt}"
         super().__init__(origin, message)
         self.problem = Problem(origin, message)
 

@@ -72,6 +72,12 @@ def troupes(
         looks = [stage.looks[x] for x in families.get(name, ()) if x in stage.looks]
         return looks[-1] if looks else Look()
 
+    total = 0
+    for line in lines:
+        total += round(
+            float(_fixed(Scope(line.origin, fixed=known), "The count", _COUNT, line.count))
+        )
+        stage.timing.refuse_too_many(total, line.origin)
     for line in lines:
         scope, name = Scope(line.origin, fixed=known), line.name or line.class_name
         if name in made:

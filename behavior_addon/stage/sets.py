@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 from ..engine.calls import match
 from ..engine.expressions import compile_as, compile_expression, fixed_value
@@ -15,8 +16,9 @@ from ..model.statements import Assign, Branch, Do, Let, Statement
 from ..space.arrays import Array
 from ..vocabulary.parameters import Kind, Parameter
 from . import squares, town_words  # noqa: F401 (importing them declares their words)
+from .budget import Budget
 from .pieces import Piece, Stage
-from .words import SET_WORDS, SetError
+from .words import FORECASTS, SET_WORDS, SetError
 
 
 def own_timing(document: Document, values: Mapping[str, Array]) -> Timing:
@@ -30,6 +32,7 @@ def own_timing(document: Document, values: Mapping[str, Array]) -> Timing:
 
 def build_stage(document: Document, values: Mapping[str, Array], timing: Timing) -> Stage:
     """The set for these parameter values. Keyed pieces get a position for each frame."""
+    _Reader(document, values, timing).forecast(_lines(document))
     reader = _Reader(document, values, timing)
     for line in _lines(document):
         if not _is_timing(line):
@@ -50,6 +53,30 @@ class _Reader:
         self.stage = Stage(timing)
         self._known = first_values(document, values)
         self._classes = [actor.name for actor in document.all(ActorClass)]
+        self._budget, self._made = Budget(), set[Piece]()
+
+    def forecast(self, lines: list[Statement]) -> None:
+        """Refuse what would come to too much. Any other fault is left for `read` to find."""
+        for line in lines:
+            if not isinstance(line, Let | Do | Assign):
+                return
+            scope = Scope(line.origin, fixed=self._known)
+            call = line.call if isinstance(line, Do) else line.value
+            size = 0, 0
+            try:
+                if isinstance(line, Let):
+                    self.read(line)
+                elif isinstance(call, Call) and call.name in FORECASTS:
+                    size = FORECASTS[call.name](partial(self._argument, scope, call))
+            except BehaviorError:
+                return
+            self._budget.spend(scope, *size)
+
+    def _argument(self, scope: Scope, call: Call, name: str) -> object:
+        parameters = SET_WORDS[call.name].parameters
+        written = match(scope, call, parameters).get(name, parameters[name].default)
+        assert written is not None
+        return self._value(scope, name, parameters[name], written)
 
     def read(self, line: Statement) -> None:
         if isinstance(line, Branch):
@@ -66,7 +93,9 @@ class _Reader:
         if not isinstance(call, Call):
             raise scope.fail("A set names only pieces. For a value, start the line with 'let'.")
         pieces = self._run(scope, call)
-        fresh = [piece for piece in pieces or () if piece not in self.stage.pieces]
+        fresh = [piece for piece in pieces or () if piece not in self._made]
+        self._budget.spend_on(scope, fresh)
+        self._made.update(fresh)
         self.stage.pieces += fresh
         if isinstance(line, Assign):
             if pieces is None:
@@ -102,6 +131,8 @@ class _Reader:
             return word.function(self.stage, **arguments)
         except SetError as error:
             raise scope.fail(str(error)) from None
+        except BehaviorError as error:
+            raise scope.fail(error.problem.message) from None
 
     def _value(self, scope: Scope, what: str, parameter: Parameter, written: Expression) -> object:
         if parameter.kind is Kind.GROUP:

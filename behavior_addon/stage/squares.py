@@ -11,7 +11,7 @@ from ..space.arrays import Floats
 from ..vocabulary import parameters as p
 from .pieces import Piece, Stage
 from .shapes import Shape, block, join, loft, painted, plane
-from .words import SetError, set_word
+from .words import FORECASTS, SetError, set_word
 
 _FRONT, _DEPTH, _STOREY = 9.0, 11.0, 3.3  # of a house, in metres
 _PLASTER = np.array(
@@ -19,6 +19,7 @@ _PLASTER = np.array(
 )
 _TILES = np.array([(0.36, 0.13, 0.07), (0.16, 0.16, 0.19), (0.44, 0.2, 0.1)])
 _GLASS = np.array([0.05, 0.07, 0.1])
+_STOREY_TRIANGLES = 72
 _MOST_HOUSES, _MOST_SLABS = 200, 40  # the latter along each side
 
 
@@ -32,13 +33,23 @@ def terrace(_: Stage, start: Floats, end: Floats, storeys: float) -> list[Piece]
     way = (end - start) * (1, 1, 0)
     if (length := float(np.linalg.norm(way))) < 1:
         raise SetError("The ends of 'terrace' are less than 1 m apart. Move one.")
-    edges = np.linspace(0, length, min(max(round(length / _FRONT), 1), _MOST_HOUSES) + 1)
+    edges = np.linspace(0, length, _houses_along(way) + 1)
     key = chance.key_of(*np.rint([*start, *end]).astype(int).tolist())
     luck = chance.uniform(chance.keys_for(key, np.arange(3 * len(edges))), 0).reshape(-1, 3)
     row = join(*(_house(*x, storeys, y) for x, y in zip(pairwise(edges), luck, strict=False)))
     axes = np.array([way / length, np.cross(v.UP, way / length), v.UP])
     shape = replace(row, vertices=row.vertices @ axes)
     return [Piece("Terrace", np.array([start]), _PLASTER[0], shape)]
+
+
+def _houses_along(way: Floats) -> int:
+    return min(max(round(float(np.linalg.norm(way[:2])) / _FRONT), 1), _MOST_HOUSES)
+
+
+FORECASTS["terrace"] = lambda given: (
+    1,
+    _houses_along(given("end") - given("start")) * round(given("storeys")) * _STOREY_TRIANGLES,
+)
 
 
 def _house(left: float, right: float, storeys: float, luck: Floats) -> Shape:

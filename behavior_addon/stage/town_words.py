@@ -8,7 +8,7 @@ import numpy as np
 from ..space import vectors as v
 from ..space.arrays import Array, Floats
 from ..space.junctions import Spline, flat
-from ..space.roads import RoadMap
+from ..space.roads import MAX_LENGTH, RoadMap
 from ..vocabulary import parameters as p
 from . import town as meshes
 from .pieces import Piece, Stage
@@ -43,6 +43,8 @@ def _road_map(word: str, *streets: Piece) -> RoadMap:
     curves = [each for each in streets if each.line is not None]
     lines = zip(_lines(word, curves), curves, strict=True)
     splines = [Spline(line, closed=each.closed, two_way=True) for line, each in lines]
+    if sum(each.length for each in splines) > (most := MAX_LENGTH * _LANE_WIDTH):
+        raise SetError(f"The streets of '{word}' are over {most / 1000:g} km long. Shorten them.")
     road = RoadMap([each for each in splines if each.length > 0], _LANE_WIDTH, 1)
     if not road.lanes:
         raise SetError(f"The streets of '{word}' are too short for a lane. Lengthen them.")

@@ -3,12 +3,13 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from ..engine.props import PropShape
-from ..engine.shot import MAX_PRE_ROLL
+from ..engine.shot import MAX_PRE_ROLL, refuse_too_long_tracks
 from ..model.expressions import Number
 from ..space import chance, rotations
 from ..space import vectors as v
@@ -17,6 +18,7 @@ from ..space.surfaces import Joined, Mesh
 from ..vocabulary import parameters as p
 from ..vocabulary.parameters import Kind, Parameter
 from . import landscape, shapes
+from .budget import MAX_PIECES
 from .looks import LOOKS
 from .pieces import Camera, Label, Look, Piece, Sky, Stage
 from .puppets import PUPPETS
@@ -40,6 +42,8 @@ class SetWord:
 
 
 SET_WORDS: dict[str, SetWord] = {}
+# For the words that can make much: the pieces and triangles, given a way to ask for an argument.
+FORECASTS: dict[str, Callable[[Callable[[str], Any]], tuple[int, int]]] = {}
 
 
 def set_word(
@@ -82,6 +86,12 @@ def _piece(kind: str, at: Floats, size: Any, turn: float, color: Floats, seed: f
     return Piece(kind.title(), np.array([at]), color, shape)
 
 
+@cache
+def _triangles_of(kind: str) -> int:
+    shape = _PLAIN[kind]() if kind in _PLAIN else _PAINTED[kind](np.ones(3), 0)
+    return len(shape.triangles)
+
+
 def _stand(pieces: list[Piece], on: list[Piece]) -> None:
     if not on:
         return
@@ -119,6 +129,7 @@ def _declare_shape(kind: str) -> None:
         "visible": _VISIBLE,
     }
     SET_WORDS[kind] = SetWord(make, parameters, "A mesh.")
+    FORECASTS[kind] = lambda _: (1, _triangles_of(kind))
 
 
 for _kind in (*_PLAIN, *_PAINTED):
@@ -168,6 +179,12 @@ def scattered(
     return pieces
 
 
+FORECASTS["scattered"] = lambda given: (
+    int(given("count")),
+    int(given("count")) * _triangles_of(given("shape")),
+)
+
+
 @set_word(
     p.vector("The points that it passes through."),
     closed=p.truth("Whether it returns to its first point.", default=False),
@@ -214,6 +231,8 @@ def wall(
 @set_word(p.group("The pieces."))
 def group(_: Stage, items: list[list[Piece]]) -> list[Piece]:
     """Several pieces under one name: a collection."""
+    if sum(map(len, items)) > MAX_PIECES:
+        raise SetError(f"A group holds {MAX_PIECES:,} pieces. Name each one once.")
     return [piece for pieces in items for piece in pieces]
 
 
@@ -222,6 +241,7 @@ def group(_: Stage, items: list[list[Piece]]) -> list[Piece]:
 )
 def key(stage: Stage, piece: list[Piece], time: float, at: Floats) -> None:
     """Key a piece's position. It moves straight from key to key."""
+    refuse_too_long_tracks(len(stage.pieces), len(stage.timing.frames))
     for each in piece:
         each.keys[time] = at
         times = sorted(each.keys)
@@ -234,6 +254,7 @@ def travel(stage: Stage, piece: list[Piece], along: list[Piece], speed: float) -
     """Key a piece so that it runs along a curve."""
     if not along or along[0].line is None:
         raise SetError("The along of 'travel' is not a curve. Give the name of a curve(...).")
+    refuse_too_long_tracks(len(stage.pieces), len(stage.timing.frames))
     for each in piece:
         each.position = PropShape(along[0].prop()).path(0).at(_seconds(stage) * speed)[0]
 

@@ -86,6 +86,20 @@ def test_operators_say_what_is_missing(tmp_path):
         bpy.ops.behavior.open(filepath=str(tmp_path / "absent.behavior"))
 
 
+def test_too_many_keyed_objects_on_too_many_frames_are_refused_before_any_is_read(scene):
+    goals = [s.thing(f"Goal {number}") for number in range(51)]
+    for goal in goals:
+        s.key(goal, "location", {1: (0, 0, 0), 2: (1, 0, 0)})
+    api.add(
+        s.cube(),
+        s.text("seek(goals)", head="slot goals: objects"),
+        goals=s.collection("All", *goals),
+    )
+    scene.frame_end = 1_000_000
+    with pytest.raises(BehaviorError, match="51 objects on 1,000,000 frames"):
+        api.simulate()
+
+
 def test_a_curve_slot_refuses_a_mesh():
     api.add(s.cube(), "follow_path", path=s.cube("Box"))
     with pytest.raises(BehaviorError, match="holds no curve"):

@@ -9,9 +9,9 @@ from ...model.expressions import Expression
 from ...model.machines import History, Lines, Machine, State, Use
 from ...model.problems import BehaviorError, Origin, suggest
 from ...model.relations import Relation
-from ..relations.patterns import written_out
+from ..relations.patterns import MAX_WRITTEN_OUT, written_out
 
-MAX_STATES = 2000
+MAX_STATES, MAX_DEPTH = 2000, 100
 
 
 @dataclass(eq=False)
@@ -83,7 +83,7 @@ class _Builder:
             x.name: x for x in document.items if isinstance(x, Thread | Machine | Relation)
         }
         self._document = document
-        self._machine, self._count = machine, 0
+        self._machine, self._count, self._lines = machine, 0, 0
         self.root = self._instance(machine, Use(machine.name, origin=machine.origin), None, ())
 
     def _instance(
@@ -105,6 +105,10 @@ class _Builder:
         node.index, self._count = self._count, self._count + 1
         if self._count > MAX_STATES:
             raise BehaviorError(node.origin, f"A machine holds {MAX_STATES:,} states. Split it up.")
+        if len(node.ancestors) > MAX_DEPTH:
+            message = f"With their parts, states nest at most {MAX_DEPTH} deep. Flatten them."
+            raise BehaviorError(node.origin, message)
+        self._add_lines(tuple(x for x in node.body if not isinstance(x, State | Thread)))
         for line in node.body:
             if isinstance(line, State):
                 child = Node(
@@ -133,6 +137,12 @@ class _Builder:
             raise BehaviorError(node.histories[0].origin, message)
         return node
 
+    def _add_lines(self, lines: Lines) -> None:
+        self._lines += sum(1 for _ in st.lines_of(lines))
+        if self._lines > MAX_WRITTEN_OUT:
+            message = f"With its parts, this comes to over {MAX_WRITTEN_OUT:,} lines. Run fewer."
+            raise BehaviorError(self._machine.origin, message)
+
     def _use(self, node: Node, use: Use, within: tuple[str, ...]) -> None:
         if (part := self._parts.get(use.name)) is None:
             mend = suggest(use.name, self._parts, "Write one in this text.")
@@ -152,15 +162,19 @@ class _Builder:
         if thread.partner is not None if self._machine.for_world else thread.for_world:
             message = "A state's thread is for whatever its machine is for. Remove its 'for'."
             raise BehaviorError(thread.origin, message)
-        return replace(written_out(self._document, thread), for_world=self._machine.for_world)
+        self._add_lines((thread := written_out(self._document, thread)).body)
+        return replace(thread, for_world=self._machine.for_world)
 
 
 def find(path: str, start: Node | None, roots: Sequence[Node], origin: Origin) -> Node | None:
     """The state whose path ends so, looking from one state outwards and then in other machines."""
     places = [[node] for node in (start, *start.ancestors)] if start else []
+    last = path.rpartition(".")[2]
     for tops in (*places, roots):
         nodes = [x for top in tops for node in top.below() for x in (node, *node.histories)]
-        found = [node for node in nodes if f".{node.path}".endswith(f".{path}")]
+        found = [
+            node for node in nodes if node.name == last and f".{node.path}".endswith(f".{path}")
+        ]
         least = min((len(node.ancestors) for node in found), default=0)
         found = [node for node in found if len(node.ancestors) == least]
         if len(found) > 1:

@@ -11,6 +11,7 @@ import numpy as np
 from ...model.problems import BehaviorError, Origin
 from .note import Recording
 
+MAX_BYTES = 8_000_000_000  # once unpacked
 _FORMAT = 1
 _COLUMN = "column "
 
@@ -27,14 +28,19 @@ def packed(recording: Recording) -> str:
 def unpacked(text: str, origin: Origin) -> Recording:
     try:
         with np.load(io.BytesIO(base64.b64decode(text)), allow_pickle=False) as arrays:
-            version, actors, first_tick, dt, clips, seeds = json.loads(arrays["about"].tobytes())
+            if sum(each.file_size for each in arrays.zip.infolist()) > MAX_BYTES:
+                message = f"Its recorded motion is over {MAX_BYTES / 1e9:g} GB. Remove it."
+                raise BehaviorError(origin, message)
+            version, *about = json.loads(arrays["about"].tobytes())
+            if version > _FORMAT:
+                message = "It was recorded by a newer version. Update the add-on."
+                raise BehaviorError(origin, message)
+            actors, first_tick, dt, clips, seeds = about
             names = (name for name in arrays.files if name.startswith(_COLUMN))
             columns = {name.removeprefix(_COLUMN): arrays[name] for name in names}
             keys = arrays["keys"]
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except (TypeError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise BehaviorError(origin, "Its recorded motion is damaged. Remove it.") from error
-    if version > _FORMAT:
-        raise BehaviorError(origin, "It was recorded by a newer version. Update the add-on.")
     return Recording(
         tuple(map(tuple, actors)),
         first_tick,

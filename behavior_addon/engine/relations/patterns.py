@@ -10,7 +10,8 @@ from ...model.expressions import Binary, Call, Expression, Name, Number, Text
 from ...model.problems import BehaviorError, suggest
 
 UNMUTED = "is unmuted"  # a form that only these lines can name, since it has a space
-_MOST_PLAYS = 2000
+_MOST_PLAYS, _DEEPEST = 2000, 40
+MAX_WRITTEN_OUT = 50_000  # lines of a machine or a sequence, with all that it runs or plays
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def written_out(document: Document, thread: Thread) -> Thread:
 class _Writer:
     def __init__(self, document: Document) -> None:
         self._known = {x.name: x for x in document.items if isinstance(x, Pattern | Sequence)}
-        self._numbers = count()
+        self._numbers, self._lines = count(), 0
 
     def _variable(self, what: str, line: st.Element) -> Name:
         if (number := next(self._numbers)) > 4 * _MOST_PLAYS:
@@ -74,6 +75,11 @@ class _Writer:
         if (item := self._known.get(play.name)) is None:
             mend = suggest(play.name, self._known, "Write one in this text.")
             raise fault(f"There is no pattern or sequence '{play.name}'. {mend}")
+        self._lines += sum(1 for _ in st.lines_of(item.body))
+        if self._lines > MAX_WRITTEN_OUT:
+            raise fault(f"This comes to over {MAX_WRITTEN_OUT:,} lines. Repeat them with 'loop:'.")
+        if len(within) > _DEEPEST:
+            raise fault(f"Sequences play each other at most {_DEEPEST} deep. Flatten them.")
         if isinstance(item, Pattern):
             return self.pattern(item, play, outer)
         if play.name in within:

@@ -21,6 +21,7 @@ from .events import TICK, Bid, Reference
 
 # How often a loop may go round without a sync. Each pass of an action holds on to a proposal.
 MAX_PASSES, MAX_PASSES_WITH_ACTIONS = 10_000, 100
+MAX_ALL_PASSES = 100_000  # of nested loops together
 
 
 @dataclass

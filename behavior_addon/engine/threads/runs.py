@@ -28,7 +28,7 @@ from ..tasks import (
 )
 from ..values import Step, holds
 from . import pairs
-from .code import Act, Again, Begin, Goto, Halt, Lap, Stand, Test
+from .code import MAX_ALL_PASSES, Act, Again, Begin, Goto, Halt, Lap, Stand, Test
 from .strands import Strand
 
 _SLACK = 1e-9  # seconds; clocks are sums, and a wait must not miss its tick by a rounding
@@ -137,7 +137,7 @@ class Run:
         self.table.edits += 1
 
     def _interpret(self, start: int, me: Selection) -> None:
-        work, passes = {start: me}, Counter[int]()
+        work, passes, all_passes = {start: me}, Counter[int](), 0
         while work:
             at = min(work)  # so that rows which a branch has parted meet again
             me, instruction = work.pop(at), self.strand.code[at]
@@ -145,9 +145,11 @@ class Run:
                 passes[at] += 1
                 for inner in [each for each in passes if instruction.target <= each < at]:
                     del passes[inner]
-                if passes[at] > instruction.most:
+                all_passes += 1
+                if passes[at] > instruction.most or all_passes > MAX_ALL_PASSES:
+                    most = MAX_ALL_PASSES if all_passes > MAX_ALL_PASSES else instruction.most
                     message = (
-                        f"this loop went round {instruction.most:,} times without waiting. "
+                        f"this loop went round {most:,} times without waiting. "
                         "Put 'wait for tick' in it."
                     )
                     me.fail(instruction.origin, np.ones(1, bool), message)
