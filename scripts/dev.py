@@ -6,6 +6,7 @@
   lint                      Check style, formatting, types and the import rules
   build                     Write the extension's zip into dist
   bench [NAMES]             Measure speed, of all or of those named; --help lists them
+  fuzz text|shot [ARGS]     Fuzz the parser and printer, or the compiler and engine
   docs                      Write the reference pages
 
 Needs Python 3.11 or 3.13. Each command installs what else it needs, once, into a .venv folder.
@@ -70,18 +71,26 @@ def bench(arguments: list[str]) -> int:
     return _run_with_bpy(ROOT / "scripts/bench.py", *arguments, extras=("test", "bench"))
 
 
+def fuzz(arguments: list[str]) -> int:
+    return _run_on_checkout(environments.with_fuzzer(), ROOT / "scripts/fuzz.py", *arguments)
+
+
 def docs(arguments: list[str]) -> int:
     return _run_with_bpy(ROOT / "scripts/reference.py", *arguments)
 
 
 def _run_with_bpy(*arguments: str | Path, extras: tuple[str, ...] = ()) -> int:
+    return _run_on_checkout(environments.with_bpy(*extras), *arguments)
+
+
+def _run_on_checkout(python: Path, *arguments: str | Path) -> int:
     """Run Python on the checkout's package, in the caller's folder so that their paths hold."""
     variables = {**os.environ, "PYTHONPATH": str(ROOT)}
-    return subprocess.call([environments.with_bpy(*extras), *arguments], env=variables)
+    return subprocess.call([python, *arguments], env=variables)
 
 
 _COMMANDS: dict[str, Callable[[list[str]], int]] = {
-    command.__name__: command for command in (demo, test, lint, build, bench, docs)
+    command.__name__: command for command in (demo, test, lint, build, bench, fuzz, docs)
 }
 
 

@@ -45,6 +45,11 @@ def with_builder() -> Path:
     return _environment(ROOT / ".venv-build", _THIS_PYTHON, ["build"])
 
 
+def with_fuzzer() -> Path:
+    """The interpreter of the environment that holds Atheris."""
+    return _environment(ROOT / ".venv-fuzz", PYTHON_FOR_BPY[_default_bpy()], ["fuzz"])
+
+
 def _default_bpy() -> str:
     if _THIS_PYTHON not in _DEFAULT_BPY:
         raise SetupError(
