@@ -1,5 +1,6 @@
 """Write files so that they appear whole or not at all."""
 
+import errno
 import os
 import shutil
 import signal
@@ -12,6 +13,7 @@ from uuid import uuid4
 from ..model.problems import BehaviorError, Origin
 
 _DRAFT = ".partial-"
+_SPARE = 2**20  # bytes
 
 
 def is_draft(path: Path) -> bool:
@@ -67,6 +69,28 @@ def whole_files(*paths: Path) -> Iterator[list[Path]]:
         for draft in drafts.values():
             with suppress(OSError):
                 draft.unlink()
+
+
+def demand_room(folder: Path, size: int) -> None:
+    """Raise `OSError` unless about this many bytes can be written there."""
+    usage = shutil.disk_usage(folder)
+    if usage.total and usage.free < size:  # some network drives report no size at all
+        raise OSError(errno.ENOSPC, f"This needs about {size / 1e6:,.0f} MB, which is not free")
+    (probe := folder / f"{_DRAFT}{uuid4().hex[:12]}").touch()
+    try:
+        demand_growth(probe)
+    finally:
+        probe.unlink()
+
+
+def demand_growth(path: Path) -> None:
+    """Raise `OSError` if a file can grow no further, and so may have been cut short."""
+    with path.open("r+b") as file:
+        size = file.seek(0, os.SEEK_END)
+        file.write(os.urandom(_SPARE))  # which no file system can compress
+        file.flush()
+        os.fsync(file.fileno())
+        file.truncate(size)
 
 
 def put_in_place(drafts: Mapping[Path, Path]) -> None:

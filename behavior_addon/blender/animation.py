@@ -125,7 +125,8 @@ def _set_aside(obj: Object, bake: Any) -> None:
     data = obj.animation_data or obj.animation_data_create()
     versions.assign(obj, bake.own_action, bake.own_slot)
     for key, value in json.loads(bake.own_blending or "{}").items():
-        setattr(data, key, value)
+        if key in _PLAIN:
+            setattr(data, key, value)
     if not (bake.own_blending or data.nla_tracks or data.drivers):
         obj.animation_data_clear()
     bake.own_action = None

@@ -9,9 +9,10 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
+from ..api.outputs import uninterrupted
 from ..engine.timeline import Poses
 from ..model.problems import BehaviorError, Origin
-from . import animation, created
+from . import animation, created, data_version
 from .baked_state import baked_objects, edited_objects, keeps_linked_bake, stamp, take_off
 from .bodies import Family
 from .channels import Take
@@ -123,9 +124,10 @@ def bake_as_read(scene: Scene, setup: Setup, options: BakeOptions) -> Generator[
         for recording in recordings:
             recording.abandon()
         raise
-    _install(scene, setup, drafts, options)
-    baking.install(scene, setup, recordings, alone=options.objects is None)
-    session_of(scene).changed, session_of(scene).stale = True, None
+    with uninterrupted():
+        _install(scene, setup, drafts, options)
+        baking.install(scene, setup, recordings, alone=options.objects is None)
+        session_of(scene).changed, session_of(scene).stale = True, None
     return count + sum(int(crowd.drawn.sum()) for crowd in crowds)
 
 
@@ -267,6 +269,7 @@ def has_any(scene: Scene) -> bool:
 
 def clear(scene: Scene, objects: Iterable[Object] | None = None) -> None:
     """Take off the bakes of some objects, or of all, and give them back the user's animation."""
+    data_version.refuse_newer_in(scene)
     baked, crowds = baked_objects(scene), holders.baked_crowds(scene)
     if objects is not None:
         chosen, family = set(objects), Family(scene.objects)

@@ -1,17 +1,17 @@
 """Turn a behavior's text into nodes and back, and save either as a preset."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.types import NodeTree, Text
 
+from ..api.outputs import is_draft, whole_files, writing_to
 from ..language import printer
 from ..language.files import SUFFIX
 from ..model.problems import BehaviorError, Origin
-from . import sources, texts
+from . import data_version, sources, texts
 from .nodes import edits, reading, settling, writing
 from .nodes.graph import holders
 from .properties import source_of, stack_of
@@ -94,7 +94,7 @@ def _blocks() -> list[Any]:
 
 
 def _replace(old: Source, new: Source) -> None:
-    for block in (each for each in _blocks() if not each.library):
+    for block in (each for each in _blocks() if not (each.library or data_version.is_newer(each))):
         for layer in (layer for layer in stack_of(block) if source_of(layer) == old):
             sources.assign(layer, new)
             block.update_tag()
@@ -105,7 +105,7 @@ def preset_folder() -> Path:
 
 
 def own_presets() -> list[Path]:
-    return sorted(preset_folder().glob(f"*{SUFFIX}"))
+    return sorted(x for x in preset_folder().glob(f"*{SUFFIX}") if not is_draft(x))
 
 
 def save_preset(source: Source, name: str, *, replace: bool = False) -> Path:
@@ -116,16 +116,10 @@ def save_preset(source: Source, name: str, *, replace: bool = False) -> Path:
         raise BehaviorError(Origin(source.name), message)
     sources.read(source)
     content, path = text_of(source), preset_folder() / f"{name}{SUFFIX}"
-    partial = path.with_name(f".{os.getpid()}.partial")
-    try:
+    with writing_to(path):
         if path.exists() and not replace:
             message = "You have a preset of this name. Give another, or turn on Replace."
             raise BehaviorError(Origin(str(path)), message)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_text(content, encoding="utf-8", newline="\n")
-        partial.replace(path)
-    except OSError as error:
-        if partial.exists():
-            partial.unlink()
-        raise BehaviorError(Origin(str(path)), f"{error.strerror}. Check the folder.") from error
+        with whole_files(path) as (draft,):
+            draft.write_text(content, encoding="utf-8", newline="\n")
     return path

@@ -1,5 +1,6 @@
 """Read and write the properties that we animate, by data path and as plain data."""
 
+import re
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
@@ -16,10 +17,24 @@ HIDING_PATHS = ("hide_viewport", "hide_render")
 POSE = "pose"  # as a path: all the channels of all of an armature's bones
 _WIDTHS = dict(zip(TRANSFORM_PATHS, (3, 3, 4, 4, 3), strict=True))
 _VECTOR_PATHS = frozenset({*TRANSFORM_PATHS, *DELTA_PATHS, "color"})
+# Paths are stored in files, so one may be a stranger's. None may lead out of its object, as
+# through a constraint's target to a driver's expression, or name an attribute of Python's.
+_KEY = r'\["(?:[^"\\]|\\.)+"\]'
+_FIELD = r"\.[a-z]\w*"
+_BONE_PROPERTY = re.compile(rf"(pose\.bones{_KEY})({_KEY})")
+_OWN_PATH = re.compile(
+    rf"{_KEY}|key_blocks{_KEY}{_FIELD}"
+    rf"|pose\.bones{_KEY}(?:{_KEY}|(?:\.constraints{_KEY}(?:\.targets\[\d+\])?)?{_FIELD})"
+)
 
 
 def rotation_path(obj: Object) -> str:
     return ROTATION_PATHS.get(obj.rotation_mode, "rotation_euler")
+
+
+def _is_ours(path: str) -> bool:
+    is_plain = path in _VECTOR_PATHS or path in HIDING_PATHS or path == POSE
+    return is_plain or _OWN_PATH.fullmatch(path) is not None
 
 
 def read(obj: Object, path: str) -> Any:
@@ -28,6 +43,8 @@ def read(obj: Object, path: str) -> Any:
         return list(getattr(obj, path)[:])  # a slice asks Blender once, not once a component
     if path == POSE:
         return _read_pose(obj)
+    if not _is_ours(path):
+        return None
     if _is_nested(path):
         with suppress(ValueError):
             found: Any = obj.path_resolve(path)
@@ -40,6 +57,8 @@ def read(obj: Object, path: str) -> Any:
 
 
 def write(obj: Object, path: str, value: Any) -> None:
+    if not _is_ours(path):
+        return
     if path == POSE:
         _write_pose(obj, value)
     elif _is_nested(path):
@@ -62,13 +81,12 @@ def _is_nested(path: str) -> bool:
 def _write_nested(block: Any, path: str, value: Any) -> None:
     """A shape key is written in bulk, for the reason that `write_all` gives."""
     with suppress(ValueError):  # its bone or shape key is gone
-        if path.endswith("]"):
-            holder, _, name = path.rpartition('["')
-            block.path_resolve(holder)[bpy.utils.unescape_identifier(name[:-2])] = value
+        if custom := _BONE_PROPERTY.fullmatch(path):
+            block.path_resolve(custom[1])[bpy.utils.unescape_identifier(custom[2][2:-2])] = value
         elif isinstance(block, Key) and path.endswith(".value"):
             own, keys = block.path_resolve(path.removesuffix(".value")), block.key_blocks
             keys.foreach_set("value", [value if x == own else x.value for x in keys])
-        else:
+        elif not isinstance(value, str):
             holder, _, name = path.rpartition(".")
             setattr(block.path_resolve(holder), name, value)
         block.update_tag()

@@ -10,12 +10,24 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
+from ..api.outputs import whole_files, writing_to
 from ..api.sources import Options, Source, refuse_unknown_threads, source_text
 from ..engine.params import controls
 from ..engine.shot import Timing
 from ..model.problems import BehaviorError, Origin, suggest
 from ..stage.sets import own_timing
-from . import animation, conversion, scene_texts, set_objects, sources, stacks, texts, versions
+from . import (
+    animation,
+    conversion,
+    data_version,
+    foreign_code,
+    scene_texts,
+    set_objects,
+    sources,
+    stacks,
+    texts,
+    versions,
+)
 from .characters import stand_ins
 from .instances.stored import AUTO
 from .properties import settings, source_of, stack_of
@@ -48,6 +60,7 @@ def add_scene_text(
 
     Otherwise only a scene with no actors gets the tick rate, seed and pre-roll, if it has none.
     """
+    data_version.refuse_newer_in(scene)
     content, name = source_text(source)
     document, _ = texts.read_content(content, name)
     values = options.values(document)
@@ -126,11 +139,13 @@ def open_unscripted(path: Path) -> Scene:
             "Check that it is a .blend, and not from a newer Blender."
         )
         raise BehaviorError(Origin(str(path)), message) from error
+    bpy.app.handlers.render_init.append(foreign_code.skip_style_modules)  # until the next file
     return bpy.context.scene
 
 
 def open_file(path: Path, options: Options) -> Scene:
     scene = open_unscripted(path)
+    data_version.refuse_newer_in(scene)
     if options.frames or options.fps or options.seed is not None or options.pre_roll is not None:
         timing = options.timing(timing_of(scene), keep_length=False)
         set_timing(
@@ -182,17 +197,19 @@ def _refuse_keyed(layer: Any, name: str, origin: Origin) -> None:
 
 def save_copy(path: Path) -> None:
     """Save the open file. It appears whole or not at all, and one it replaces becomes a .blend1."""
-    partial = path.resolve().with_name(f".{path.stem}.{os.getpid()}.blend")
-    try:
-        bpy.ops.wm.save_as_mainfile(filepath=str(partial), copy=True, compress=True)
-        if path.exists():
-            shutil.copy2(path, f"{path}1")
-        partial.replace(path)
-    except RuntimeError as error:
-        message = f"Blender could not save: {str(error).strip()}. Check the folder and free space."
-        raise BehaviorError(Origin(str(path)), message) from error
-    finally:
-        partial.unlink(missing_ok=True)
+    backups = [Path(f"{path}1")] if path.is_file() else []
+    with whole_files(*backups, path) as drafts:
+        try:
+            bpy.ops.wm.save_as_mainfile(filepath=str(drafts[-1]), copy=True, compress=True)
+        except RuntimeError as error:
+            reason = str(error).strip().rpartition(": ")[2]
+            message = f"Blender could not save ({reason}). Check the folder and its free space."
+            raise BehaviorError(Origin(str(path)), message) from error
+        finally:
+            Path(f"{drafts[-1]}@").unlink(missing_ok=True)  # Blender's own draft
+        for backup in backups:
+            with writing_to(backup):
+                shutil.copy2(path, drafts[0])
 
 
 def outside_files() -> list[str]:

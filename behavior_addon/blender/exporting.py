@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Scene
 
+from ..api.outputs import demand_growth, demand_room, put_in_place, writing_to
 from ..model.problems import BehaviorError, Origin, Problem
 from . import animation, bake, export_setup, fbx_order, file_formats
 from .baked_state import baked_objects, covers, take_off
@@ -69,30 +70,27 @@ def _frames(scene: Scene) -> range:
 
 def write(scene: Scene, path: Path) -> list[Problem]:
     """Export the current scene by its keys alone."""
-    try:
-        with _whole_or_not_at_all(path) as draft:
-            return _run_exporter(scene, draft, path)
-    except OSError as error:
-        message = f"{error.strerror or error}. Check the path, its permissions and the free space."
-        raise BehaviorError(Origin(str(path)), message) from error
+    with writing_to(path), _whole_or_not_at_all(path) as draft:
+        return _run_exporter(scene, draft, path)
 
 
 @contextmanager
 def _whole_or_not_at_all(path: Path) -> Iterator[Path]:
     """Gives a path to write to instead. The files that it refers to are moved in before it is."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".exporting") as folder:
+    with tempfile.TemporaryDirectory(dir=path.resolve().parent, prefix=".exporting") as folder:
         draft = Path(folder).resolve() / f"{path.stem}{path.suffix.lower()}"
         yield draft
         if not draft.is_file():
             raise BehaviorError(Origin(str(path)), _FAILED.format(reason="it wrote no file"))
+        drafts = {}
         for file in [x for x in draft.parent.rglob("*") if x.is_file() and x != draft]:
             name = file.relative_to(draft.parent)
             # USD's folder has a name that the user's own textures may be under.
             if name.parts[0] != "textures" or not (path.parent / name).exists():
                 (path.parent / name).parent.mkdir(parents=True, exist_ok=True)
-                file.replace(path.parent / name)
-        draft.replace(path)
+                drafts[path.parent / name] = file
+        put_in_place(drafts | {path: draft})
 
 
 @contextmanager
@@ -136,7 +134,11 @@ def _run_exporter(scene: Scene, draft: Path, named: Path) -> list[Problem]:
             raise BehaviorError(Origin(scene.name), message)
         operator, options = _FORMATS[draft.suffix](stage, draft)
         options |= {"filepath": str(draft), "collection": stage.collection.name}
+        # Alembic's library takes Blender down with it when a write fails.
+        demand_room(draft.parent, _alembic_size(stage) if draft.suffix == ".abc" else 0)
         file_formats.call(operator, named, _FAILED, **options)
+    if draft.suffix in (".usdc", ".usda") and draft.is_file():
+        demand_growth(draft)  # USD's goes on, and reports success
     if draft.suffix == ".fbx":
         fbx_order.put_meshes_last(draft)
     return stage.warnings
@@ -178,6 +180,19 @@ def _fbx(stage: export_setup.Stage, _: Path) -> _Call:
 def _alembic(stage: export_setup.Stage, _: Path) -> _Call:
     frames = {"start": stage.scene.frame_start, "end": stage.scene.frame_end}
     return bpy.ops.wm.alembic_export, {**frames, "vcolors": True, "face_sets": True}
+
+
+def _alembic_size(stage: export_setup.Stage) -> int:
+    """Roughly, in bytes. A mesh that may deform is written again on each frame."""
+    frames, size = stage.scene.frame_end - stage.scene.frame_start + 1, 0
+    graph = bpy.context.evaluated_depsgraph_get()
+    for obj in stage.objects:
+        size += 4000 + 200 * frames * (obj.animation_data is not None)
+        if obj.type == "MESH":
+            mesh: Any = obj.evaluated_get(graph).data
+            deforms = obj.is_deform_modified(stage.scene, "RENDER") or animation.shape_keys_of(obj)
+            size += 12 * (len(mesh.vertices) + len(mesh.loops)) * (2 + frames * bool(deforms))
+    return size
 
 
 def _usd(stage: export_setup.Stage, _: Path) -> _Call:

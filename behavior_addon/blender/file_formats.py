@@ -31,6 +31,8 @@ def call(operator: Any, path: Path, failure: str, /, **options: Any) -> None:
         with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
             outcome = operator(**{"filepath": str(path.resolve()), **given})
     except RuntimeError as error:
+        if _reason(error) == "KeyboardInterrupt":  # Blender wraps whatever an operator raises
+            raise KeyboardInterrupt from None
         raise BehaviorError(Origin(str(path)), failure.format(reason=_reason(error))) from error
     if "FINISHED" not in outcome:
         raise BehaviorError(Origin(str(path)), failure.format(reason="it gave no reason"))

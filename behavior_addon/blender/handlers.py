@@ -12,7 +12,7 @@ from bpy.types import Action, Depsgraph, Object, Scene
 
 from ..model.problems import BehaviorError
 from ..vocabulary import add_ons
-from . import animation, bake, chunks, overrides, record
+from . import animation, bake, chunks, data_version, overrides, record
 from .characters import clip_edits
 from .dependencies import GEOMETRY_EDITS
 from .instances import holders
@@ -162,7 +162,8 @@ def _on_load(*_: Any) -> None:
 
 @persistent
 def _before_save(*_: Any) -> None:
-    overrides.prepare_to_save(bpy.data.objects)
+    data_version.stamp_all()
+    overrides.prepare_to_save(x for x in bpy.data.objects if not data_version.is_newer(x))
     settling.catch_up()
 
 

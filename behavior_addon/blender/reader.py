@@ -22,6 +22,7 @@ from . import (
     created,
     cues,
     data_paths,
+    data_version,
     fittings,
     home,
     populations,
@@ -97,10 +98,8 @@ def read_scene(
 
 def tidy(scene: Scene) -> None:
     """Bring our own stored settings in line with the texts, before the scene is surveyed."""
+    data_version.refuse_newer_in(scene)
     roll = roster.call_roll(scene)
-    roster.refuse_newer_data(scene)
-    for obj in roll.marked:
-        roster.refuse_newer_data(obj)
     roster.tell_duplicates_apart(roll)
     populations.keep_first_actors(scene, roll)
     follow_renames(scene, roll)

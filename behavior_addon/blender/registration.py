@@ -10,7 +10,7 @@ from bpy.types import Object
 
 from ..api.extending import adding
 from ..model.problems import BehaviorError
-from . import bake, handlers, populations, properties, record
+from . import bake, data_version, handlers, populations, properties, record
 from .nodes import edits, node_types, overlay, sockets, tree_types
 from .notes import choices as note_choices
 from .notes import handing
@@ -82,6 +82,11 @@ def _repopulate(owner: Object, **how: bool) -> None:
 
 
 def _switch(scene: bpy.types.Scene) -> None:
+    try:
+        data_version.refuse_newer_in(scene)
+    except BehaviorError as error:
+        session_of(scene).error = error
+        return
     if properties.settings(scene).show == "LIVE":
         record.RECORDERS.pop(scene.session_uid, None)
     bake.switch(scene)

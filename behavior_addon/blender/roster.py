@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from bpy.types import Object, Scene
 
-from ..model.problems import BehaviorError, Origin
 from ..space import chance
 from .instances.holders import is_crowd
 from .properties import DATA_VERSION, has_settings, settings, stack_of
@@ -64,12 +63,6 @@ def call_roll(scene: Scene) -> Roster:
         for for_others in (False, True)
     )
     return Roster(acting, dict(troupes), dict(created), marked, props, crowds)
-
-
-def refuse_newer_data(block: Object | Scene) -> None:
-    if has_settings(block) and settings(block).version > DATA_VERSION:
-        message = "Its behaviors were saved by a newer version. Update the add-on to use them."
-        raise BehaviorError(Origin(block.name), message)
 
 
 def give_identity(obj: Object, taken: set[str]) -> None:

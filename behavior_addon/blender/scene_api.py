@@ -21,6 +21,7 @@ from . import (
     conversion,
     created,
     cues,
+    data_version,
     documents,
     exporting,
     populations,
@@ -95,6 +96,7 @@ class Layer:
         These are `enabled`, `influence`, `use_range`, `frame_start`, `frame_end`, `blend`,
         and its source, which is either `text` or `tree`.
         """
+        data_version.refuse_newer(self._block)
         return self._block.path_resolve(self._path)
 
     def __getitem__(self, name: str) -> Any:
@@ -259,6 +261,7 @@ def populate(
         message = f"Give a count from 1 to {MAX_COPIES:,}, and only one of inside, on and along."
         raise BehaviorError(Origin(source.name), message)
     scene = _scene_of(source) if isinstance(source, Object) else bpy.context.scene
+    data_version.refuse_newer_in(scene)
     known: Object | None
     if isinstance(source, Object):
         owner = known = roster.owner_of(bodies.character_of(source))

@@ -20,7 +20,7 @@ from ..stage.looks import body_of, is_painted
 from ..stage.pieces import Stage
 from ..stage.production import Troupe
 from ..stage.sets import build_stage
-from . import baked_state, created, cues, home, set_objects, sources, stacks
+from . import baked_state, created, cues, data_version, home, set_objects, sources, stacks
 from .bodies import Family
 from .characters.casting import Caster
 from .costumes import Costume
@@ -84,6 +84,7 @@ def build_set(scene: Scene, layer: Any, timing: Timing) -> None:
 
 def remove(scene: Scene, layer: Any) -> None:
     """Take a text off a scene, with the actors, set and markers that it made."""
+    data_version.refuse_newer_in(scene)
     actors = [x for x in call_roll(scene).actors if settings(x).troupe.startswith(_prefix(layer))]
     created.delete(scene, actors)
     holders.delete(

@@ -20,7 +20,7 @@ from ..engine.notes.marks import missed_marks
 from ..engine.relations.status import STATUSES
 from ..engine.timeline import Timeline
 from ..model.problems import BehaviorError, Origin, Problem
-from . import animation, cues, home, sources
+from . import animation, cues, data_version, home, sources
 from .bodies import ancestors
 from .channels import Channels
 from .characters import clip_edits
@@ -148,6 +148,12 @@ class Session:
         self.watch_markers(scene)
         settling.catch_up()
         self.changed, self._headcount.hurried = False, hurried
+        try:
+            data_version.refuse_newer_in(scene)
+        except BehaviorError as error:
+            self._drop_setup()
+            self.error, self._survey, self.cue_names = error, None, []
+            return
         roll = call_roll(scene)
         for obj in roll.marked:
             home.adopt_moves(obj)

@@ -14,7 +14,7 @@ from ..model.document import PROP, Populate, Slot
 from ..model.problems import BehaviorError, Origin, suggest
 from ..rigs.plan import FLY, ON_FOOT, SWIM
 from ..vocabulary.parameters import Kind
-from . import bodies, home, overrides, roster, sources
+from . import bodies, data_version, home, overrides, roster, sources
 from .properties import (
     CHARACTER,
     DATA_VERSION,
@@ -54,8 +54,9 @@ def add_to_objects(scene: Scene, objects: Sequence[Object], source: Source) -> l
 
 def enlist(scene: Scene, objects: Sequence[Object]) -> None:
     """Give objects an identity and measure them, if they are new to us."""
+    data_version.refuse_newer_in(scene)
     for obj in objects:
-        roster.refuse_newer_data(obj)
+        data_version.refuse_newer(obj)
         if obj.library:
             message = "A linked object cannot be moved. Make it local, or override it."
             raise BehaviorError(Origin(obj.name), message)
@@ -73,7 +74,7 @@ def enlist(scene: Scene, objects: Sequence[Object]) -> None:
 
 
 def prepare_scene(scene: Scene) -> None:
-    roster.refuse_newer_data(scene)
+    data_version.refuse_newer_in(scene)
     settings(scene).version = DATA_VERSION
     # A render runs our handlers on its own thread, which must not race the interface.
     scene.render.use_lock_interface = True

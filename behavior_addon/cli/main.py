@@ -1,5 +1,6 @@
 """Run one command, and turn its outcome into an exit status."""
 
+import io
 import os
 import sys
 import traceback
@@ -55,6 +56,10 @@ def main(words: Sequence[str]) -> int:
         message = f"{error.strerror or error}. Check the path, its permissions and the free space."
         console.fail(Problem(Origin(str(error.filename or "")), message))
         return 1
+    except MemoryError:
+        message = "The memory ran out. Lower the counts, or shorten the shot."
+        console.fail(Problem(Origin(getattr(arguments, "source", "")), message))
+        return 1
     except KeyboardInterrupt:
         console.note("Stopped.")
         return 130
@@ -77,6 +82,8 @@ def run() -> NoReturn:
 
 def exit_after(work: Callable[[], int]) -> NoReturn:
     status = 70
+    if isinstance(sys.stdout, io.TextIOWrapper):  # whose encoding may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = work()
         sys.stdout.flush()

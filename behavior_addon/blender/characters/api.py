@@ -8,6 +8,7 @@ from bpy.types import Action, Object, Scene
 
 from ...model.problems import BehaviorError, Origin, suggest
 from ...stage.puppets import PUPPETS
+from .. import data_version
 from ..bodies import Family
 from ..properties import settings
 from . import attaching, importing, puppets, setting_up
@@ -27,16 +28,19 @@ class Character:
         A leg has `upper`, `lower` and `foot`. A clip, by its name, has `role`, `loop`,
         `frame_start`, `frame_end`, `speed`, `root_motion`, and `contacts`, each with its `frames`.
         """
+        data_version.refuse_newer(self.object)
         return settings(self.object).character
 
     def add_clips(self, source: str | Path | Action) -> list[str]:
         """Add an action, or all the clips of an FBX, glTF or BVH file. Gives their names."""
+        data_version.refuse_newer(self.object)
         if isinstance(source, Action):
             return setting_up.add_actions(_scene_of(self.object), self.object, [source])
         return setting_up.add_file(_scene_of(self.object), self.object, Path(source))
 
     def measure(self) -> None:
         """Find every clip's loop, speed and contacts again, for the roles and legs as they are."""
+        data_version.refuse_newer(self.object)
         setting_up.measure_again(_scene_of(self.object), self.object)
 
     def attach(self, prop: Object, bone: str, *, snap: bool = False) -> None:
@@ -65,6 +69,7 @@ def add_character(
 ) -> Character:
     """Add and set up one of ours, or that of a .glb, .gltf, .fbx, .bvh or .blend file."""
     scene = scene or bpy.context.scene
+    data_version.refuse_newer_in(scene)
     if source in PUPPETS:
         return Character(
             setting_up.set_up(scene, puppets.add_puppet(str(source), scene.collection))

@@ -11,7 +11,7 @@ import numpy as np
 from bpy.types import ID, Action, Collection, Object
 
 from ...model.problems import BehaviorError, Origin
-from .. import file_formats, versions
+from .. import data_version, file_formats, foreign_code, versions
 from . import appending, takes
 
 SUFFIXES = (".glb", ".gltf", ".fbx", ".bvh", ".blend")
@@ -90,6 +90,10 @@ def _read(path: Path, before: set[ID]) -> Imported:
         message = "There is no character in this file. Give one with an armature or a mesh."
         raise BehaviorError(Origin(str(path)), message)
     actions = _drop_unused(file_formats.all_blocks() - before, objects, actions)
+    foreign_code.disarm(file_formats.all_blocks() - before, path)
+    if any(map(data_version.is_newer, objects)):
+        message = "Its character was saved by a newer version. Update the add-on to use it."
+        raise BehaviorError(Origin(str(path)), message)
     if keyed_rate and abs(rate / keyed_rate - 1) > 1e-6:
         retime(objects, actions, rate / keyed_rate)
     for action in actions:

@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import bpy
 import numpy as np
 from bpy.types import FCurve
 
 from ...rigs.skeleton import Recording, Rig, matrices_of, unflipped
 from ...space.arrays import Floats, Mask
 from .. import data_paths, home, versions
-from .bone_names import bare, bone_of
+from .bone_names import bare, bone_of, path_of
 from .finding import Source
 from .joints import Joint, Layout
 from .members import ROOT
@@ -52,10 +51,8 @@ def curves_of(layout: Layout, sources: Sequence[Source]) -> Iterator[tuple[str, 
                 bone
                 and (joint := joint if joint >= 0 else by_stem.get((member, bare(bone)), -1)) >= 0
             ):
-                own = bpy.utils.escape_identifier(layout.joints[joint].bone)
-                path = (
-                    path.replace(bpy.utils.escape_identifier(bone), own, 1) if own != bone else path
-                )
+                theirs, own = (path_of(x, "")[:-1] for x in (bone, layout.joints[joint].bone))
+                path = own + path.removeprefix(theirs)
             if joint >= 0 or not bone:
                 yield member, joint, path, curve
 
@@ -74,9 +71,7 @@ def dials_of(
 
 def _channel_of(path: str) -> int | None:
     prefix, _, name = path.rpartition(".")
-    is_own = not prefix or (
-        prefix.startswith("pose.bones") and prefix.count('"]') == 1 and prefix.endswith('"]')
-    )
+    is_own = not prefix or path == path_of(bone_of(path), name)
     return _CHANNEL.get(name) if is_own else None
 
 

@@ -15,7 +15,7 @@ from ...rigs.plan import Axis
 from ...rigs.skeleton import LOCATION, REST, ROTATION, SCALE, Rig, rotation_of
 from ...space import rotations
 from ...space.arrays import Floats
-from .. import bodies, data_paths, overrides, roster, stacks, versions
+from .. import bodies, data_paths, data_version, overrides, roster, stacks, versions
 from ..properties import has_settings, is_character, settings, stack_of
 from . import clip_files, finding, importing, joints, plans, recordings
 from .figures import Figure
@@ -35,7 +35,7 @@ def set_up(scene: Scene, obj: Object) -> Object:
             raise BehaviorError(Origin(each.name), message)
         if has_settings(each) and (own := settings(each)).owner:
             root = model_of(each) or own.model or own.owner
-    roster.refuse_newer_data(root)
+    data_version.refuse_newer_in(scene)
     if root.library:
         raise BehaviorError(Origin(root.name), "A linked rig cannot be posed. Override it first.")
     overrides.make_editable([root, *family.below(root)])

@@ -16,8 +16,12 @@ def catch_up() -> None:
         settle(tree, touching=False)
 
 
+def _is_open(tree: Any) -> bool:
+    return tree.library is None and tree.format <= edits.FORMAT
+
+
 def settle(tree: Any, *, touching: bool = True) -> None:
-    if tree.library is not None or tree.format > edits.FORMAT:
+    if not _is_open(tree):
         return
     with edits.quietly(*[tree] * touching):
         if not tree.format:
@@ -31,7 +35,7 @@ def settle(tree: Any, *, touching: bool = True) -> None:
                 fitting.fit_group(node)
             elif not touching:
                 fitting.fit(node)
-        for holder in (x for x in holders(tree) if key_of(x) == "group" and not x.id_data.library):
+        for holder in (x for x in holders(tree) if key_of(x) == "group" and _is_open(x.id_data)):
             fitting.fit_group(holder)
 
 

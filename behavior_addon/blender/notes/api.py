@@ -14,7 +14,7 @@ from ...api.notes import Instruction, refuse_unknown_keys
 from ...engine.notes import note as n
 from ...engine.notes.note import Identity
 from ...model.problems import BehaviorError, Origin, suggest
-from .. import stacks
+from .. import data_version, stacks
 from ..properties import metres_per_unit
 from ..session import Setup, prepared
 from . import choices, choosing, handing, listing, locking, making, stored
@@ -32,6 +32,7 @@ class Note:
     @property
     def settings(self) -> Any:
         """Its Blender properties, which are the sidebar's fields."""
+        data_version.refuse_newer(self._scene)
         for note in stored.notes_of(self._scene):
             if note.number == self._number:
                 return note

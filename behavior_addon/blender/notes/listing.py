@@ -6,6 +6,7 @@ from typing import Any
 
 from bpy.types import Scene
 
+from .. import data_version
 from . import recordings
 from .stored import book_of, identifier, notes_of
 
@@ -19,6 +20,7 @@ def title(kind: str, actors: Sequence[str]) -> str:
 
 def new_note(scene: Scene, kind: str, name: str = "") -> Any:
     """At the end, where it wins over the rest. It becomes the active one."""
+    data_version.refuse_newer(scene)
     book, taken, name = book_of(scene), {x.name for x in notes_of(scene)}, name or kind.title()
     note = book.notes.add()
     note.name = next(x for at in count(1) if (x := f"{name} {at}" if at > 1 else name) not in taken)

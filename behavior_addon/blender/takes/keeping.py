@@ -11,7 +11,7 @@ from bpy.types import Key, Scene
 from ...engine.notes import storage
 from ...engine.notes.note import Recording
 from ...model.problems import BehaviorError, Origin, suggest
-from .. import animation, bake, scene_texts, stacks
+from .. import animation, bake, data_version, scene_texts, stacks
 from ..baked_state import baked_objects, take_off
 from ..instances import holders
 from ..properties import settings, stack_of, without_reactions
@@ -26,6 +26,7 @@ _FIELDS = ("slot", "paths", "inputs", "stamp", "still")
 
 
 def named(scene: Scene, name: str) -> Any:
+    data_version.refuse_newer_in(scene)
     takes = settings(scene).takes
     if name not in takes:
         mend = suggest(name, takes.keys(), f"It has: {', '.join(takes.keys()) or 'none'}.")
@@ -45,6 +46,7 @@ def showing(scene: Scene) -> Any:
 
 def keep(scene: Scene, name: str = "") -> Any:
     """Make the scene's bake a take. One that is stale keeps its keys, and no settings."""
+    data_version.refuse_newer_in(scene)
     if not bake.has_any(scene):
         raise BehaviorError(Origin(scene.name), "There is no bake to keep. Bake first.")
     if (kept := showing(scene)) is not None:
@@ -112,7 +114,8 @@ def switch(scene: Scene, name: str) -> None:
             stored = settings(block).bake
             stored.action = part.action
             for field, value in json.loads(part.fields).items():
-                setattr(stored, field, value)
+                if field in _FIELDS:
+                    setattr(stored, field, value)
             animation.attach_bake(block)
     with without_reactions():
         settings(scene).show = "BAKED"

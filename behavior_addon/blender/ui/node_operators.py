@@ -50,6 +50,9 @@ class _InATree(Action):
             raise BehaviorError(
                 Origin(tree.name), "A linked tree cannot be changed. Make it local."
             )
+        if to_change and tree.format > edits.FORMAT:
+            message = f"This tree is format {tree.format}. Update the add-on to change it."
+            raise BehaviorError(Origin(tree.name), message)
         return tree
 
     def the_node(self, context: Context) -> Any:

@@ -6,7 +6,7 @@ from bpy.props import BoolProperty
 from bpy.types import Context, Object, Operator, Scene, ViewLayer
 
 from ...model.problems import BehaviorError, Origin
-from .. import bodies, roster
+from .. import bodies, data_version, roster
 from ..nodes.specs import TREES
 from ..properties import has_settings, settings
 from ..session import session_of
@@ -76,6 +76,7 @@ class Action(Operator):
 
     def execute(self, context: Context) -> set[Any]:
         try:
+            data_version.refuse_newer_in(context.scene)
             self.run(context)
         except BehaviorError as error:
             self.report({"ERROR"}, str(error))
