@@ -107,7 +107,10 @@ def _settled(case: Case, aspect: Aspect, best: Claim, everyone: list[Claim]) -> 
     lost = [x for x in rivals if _is_outranked(case, x, best, everyone)]
     shares = [x for x in rivals if x not in lost and (x.size > 0 or aspect is not aspects.FORCE)]
     names = case.names(causes_of(case.testimony, best.deed.parts).things) if best.deed else []
-    text = f"its {noun} comes {'mostly ' * bool(shares)}from {label(case, best)}{_amount(best)}"
+    # A higher priority is served first, though it may ask for less.
+    is_largest = aspect is not aspects.FORCE or all(x.size <= best.size for x in shares)
+    how = ("mostly " if is_largest else "first ") * bool(shares)
+    text = f"its {noun} comes {how}from {label(case, best)}{_amount(best)}"
     yield reason(DECIDED, text, best.origin, None, names)
     yield from _details(case, best.deed)
     for each in sorted(rivals, key=lambda x: (-x.priority, -x.size)):
@@ -185,6 +188,15 @@ def attributes_set(case: Case) -> list[Deed]:
     return list(last.values())
 
 
+def mover(case: Case) -> Deed | None:
+    """The last line to set its position or velocity outright."""
+    for deed in reversed(attributes_set(case)):
+        assert isinstance(deed.line, st.Assign)
+        if {"position", "velocity"} & set(deed.line.name.split(".")):
+            return deed
+    return None
+
+
 def _assignments(case: Case) -> Iterator[Reason]:
     for deed in attributes_set(case):
         assert isinstance(deed.line, st.Assign)
@@ -194,7 +206,8 @@ def _assignments(case: Case) -> Iterator[Reason]:
         if deed.parts:
             value = case.shown(deed.parts[0].value, deed.parts[0].kind)
         who = case.within(deed.spot) or "a behavior"
-        yield reason(DECIDED, f"its {deed.line.name} is set to {value} by {who}", deed.spot.origin)
+        text = f"its {code(deed.line.name)} is set to {value} by {who}"
+        yield reason(DECIDED, text, deed.spot.origin)
 
 
 def _voided(case: Case) -> Iterator[Reason]:

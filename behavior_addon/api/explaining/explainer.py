@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...engine.notes import note as notes
+from ...engine.reasons import spans
 from ...engine.reasons.causes import causes_of, keeping
 from ...engine.reasons.replay import Replayer
 from ...engine.reasons.traces import Spot, Trace
@@ -52,14 +53,22 @@ def explain(replayer: Replayer, row: int, frame: int) -> Explanation:
         raise BehaviorError(Origin(f"Frame {frame}"), message)
     name, frame = timeline.program.cast.names[row], int(frame)
     if not timeline.poses(frame).present[row]:
-        text = "it is not in the shot: it has yet to enter or be created, or has been eliminated"
-        return Explanation(name, frame, (reason(SUMMARY, text, Origin()),))
+        return Explanation(name, frame, (_absence(timeline, row, frame),))
     case = Case(replayer, row, frame)
     found = [*_summary(case, frame), *_notes(case), *_in_the_crowd(case)]
     for tell in (of_machines, of_relations, of_threads, aspects.of_aspects, of_suspensions):
         found += tell(case)
     ordered = sorted(dict.fromkeys(found), key=lambda each: list(HEADINGS).index(each.topic))
     return Explanation(name, frame, tuple(ordered))
+
+
+def _absence(timeline: Timeline, row: int, frame: int) -> Reason:
+    began = spans.since(timeline, frame, lambda poses: not poses.present[row])
+    if not began.is_exact:
+        return reason(SUMMARY, "it is not in the shot", Origin(), began)
+    if timeline.poses(began.frame).present[row]:
+        return reason(SUMMARY, "it has left the shot or been eliminated", Origin(), began)
+    return reason(SUMMARY, "it is not in the shot: it has yet to enter or be created", Origin())
 
 
 def _summary(case: Case, frame: int) -> Iterator[Reason]:
@@ -72,7 +81,9 @@ def _summary(case: Case, frame: int) -> Iterator[Reason]:
             return
     best = next(filter(None, (aspects.winner(case, each) for each in aspects.MOVING)), None)
     if best is None:
-        yield reason(SUMMARY, text, Origin())
+        deed = aspects.mover(case)
+        text += f", set by {case.within(deed.spot) or 'a behavior'}" if deed else ""
+        yield reason(SUMMARY, text, deed.spot.origin if deed else Origin())
         return
     parts = aspects.written_arguments(best.deed) if best.deed else []
     in_front, states = case.names(case.witness.in_front), _states_behind(case, parts)
