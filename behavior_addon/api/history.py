@@ -8,7 +8,7 @@ import numpy as np
 
 from ..engine.relations.status import ACTIVE, STATUSES, TERMINATED
 from ..engine.timeline import Poses, Timeline
-from ..space.arrays import Array
+from ..space.arrays import Array, Indices
 
 
 class FiredEvent(NamedTuple):
@@ -45,8 +45,10 @@ def events_on(timeline: Timeline, frame: int) -> Iterator[FiredEvent]:
             yield FiredEvent(frame, actor, firing.event, other)
 
 
-def states_of(timeline: Timeline, poses: Poses) -> list[str]:
-    """Each actor's innermost active states, its script and its active relations, joined by +."""
+def state_names(
+    timeline: Timeline, poses: Poses, rows: Indices | slice
+) -> tuple[list[tuple[str, ...]], list[int]]:
+    """The distinct sets of innermost states, script and active relations; and each row's."""
     program, columns, names = timeline.program, [], []
     for machine, packed in zip(program.roll.machines, poses.states, strict=True):
         leaves = [x for x in machine.chart.nodes if not x.children and not machine.item.for_world]
@@ -59,13 +61,20 @@ def states_of(timeline: Timeline, poses: Poses) -> list[str]:
         names += [strand.handle.item.name for strand in program.strands]
     columns += [each == ACTIVE for each in poses.relations]
     names += [relation.item.name for relation in program.roll.relations]
-    if not columns or not program.cast.count:
-        return [""] * program.cast.count
+    present = poses.present[rows]
+    if not columns or not len(present):
+        return [()], [0] * len(present)
     distinct, which = np.unique(
-        np.array(columns).T & poses.present[:, None], axis=0, return_inverse=True
+        np.array(columns).T[rows] & present[:, None], axis=0, return_inverse=True
     )
-    texts = ["+".join(compress(names, row)) for row in distinct]
-    return [texts[at] for at in which.ravel().tolist()]
+    return [tuple(compress(names, row)) for row in distinct], which.ravel().tolist()
+
+
+def states_of(timeline: Timeline, poses: Poses) -> list[str]:
+    """Each actor's innermost active states, its script and its active relations, joined by +."""
+    distinct, which = state_names(timeline, poses, slice(None))
+    texts = ["+".join(names) for names in distinct]
+    return [texts[at] for at in which]
 
 
 def statuses_of(timeline: Timeline, poses: Poses) -> dict[str, Array]:

@@ -112,6 +112,12 @@ class Timeline:
         return self._cached_bytes + len(self._checkpoints) * self._checkpoint_size
 
     @property
+    def can_keep_all(self) -> bool:
+        """Whether every frame would fit the cache with room to spare, going by those it has."""
+        mean = self._cached_bytes / max(len(self._cache), 1)
+        return mean * len(self.timing.frames) <= 0.7 * self.budget
+
+    @property
     def has_failed(self) -> bool:
         return self._failure is not None
 

@@ -1,4 +1,5 @@
 import json
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -8,8 +9,10 @@ from behavior_addon import notes
 from behavior_addon.api.sources import Options, shot_of
 from behavior_addon.cli.main import main
 from behavior_addon.engine.compiler import Program
+from behavior_addon.engine.reasons import tracing
 from behavior_addon.engine.reasons.replay import Replayer
 from behavior_addon.engine.reasons.spans import Lanes
+from behavior_addon.engine.reasons.witness import Witness
 from behavior_addon.engine.timeline import Timeline
 from runs import norm, run, timeline
 
@@ -127,6 +130,39 @@ def test_a_force_that_the_budget_leaves_nothing_for_is_outranked():
     assert one(motion.explain(motion.actors[0], 5), "refused", "outranked").origin.line == 7
 
 
+def test_a_small_force_of_high_priority_comes_first_and_not_mostly():
+    text = """
+    actor Dot
+    populate 1 Dot at (0, 0, 0)
+    behavior Torn:
+        steer((0.1, 0, 0), priority=1)
+        steer((0, 1, 0))
+    """
+    motion = run(text)
+    assert one(motion.explain(motion.actors[0], 5), "decided", "comes first").origin.line == 5
+
+
+def test_a_line_that_sets_the_velocity_is_the_cause_of_the_motion():
+    text = """
+    actor Dot
+    populate 1 Dot at (0, 0, 0)
+    behavior Gliding:
+        velocity = (2, 0, 0)
+    """
+    motion = run(text)
+    found = one(motion.explain(motion.actors[0], 5), "summary", "2 m/s, set by Gliding")
+    assert found.origin.line == 5
+
+
+def test_an_absent_actor_is_still_to_come_or_is_gone_since_a_frame():
+    motion = behavior.simulate("fireworks", frames=(1, 120))
+    present = np.array([motion.present(frame) for frame in motion.frames])
+    row = np.flatnonzero(~present[0] & present.any(axis=0) & ~present[-1])[0]
+    last = motion.frames[np.flatnonzero(present[:, row])[-1]]
+    assert "yet to enter" in str(motion.explain(motion.actors[row], 1))
+    assert one(motion.explain(motion.actors[row], 120), "summary", "eliminated").since == last
+
+
 @pytest.mark.parametrize(
     ("note", "topic", "words"),
     [
@@ -222,6 +258,32 @@ def test_lanes_follow_the_states_and_relations():
     ]
     assert lanes["Fidget"][-1].is_suspended
     assert "Shy" not in lanes
+    assert [(x.last, x.is_suspended) for x in lanes["Habit"]][-1] == (40, True)
+    assert not lanes["Habit"][0].is_suspended
+
+
+def test_a_replay_can_be_run_up_in_steps_and_left_between_any_two():
+    shot = timeline(SHOT)
+    shot.poses(40)
+    replayer, calls = Replayer(shot), 0
+    while len(list(islice(replayer.steps_to(14), 2))) == 2:
+        calls += 1
+    assert calls == 11
+    world = replayer.testimony(0, 14).record.world
+    assert np.array_equal(world.columns[".position"], shot.poses(14).position)
+
+
+def test_a_run_that_nobody_asks_about_takes_no_notes(monkeypatch):
+    def refuse(*_, **__):
+        raise AssertionError("Something was traced.")
+
+    for name in ("expression", "statement", "cone"):
+        monkeypatch.setattr(tracing, name, refuse)
+    monkeypatch.setattr(Witness, "__init__", refuse)
+    motion = run(SHOT, 3)
+    assert motion.positions(48).any()
+    with pytest.raises(AssertionError, match="traced"):
+        motion.explain(motion.actors[0], 48)
 
 
 def test_the_command_prints_sentences_or_json(tmp_path, capsys, why):

@@ -1,7 +1,7 @@
 """Run the ticks that led to a frame again, with a witness for one actor."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -66,17 +66,31 @@ class Replayer:
             self._last = (row, frame), self._replay(row, frame)
         return self._last[1]
 
-    def _replay(self, row: int, frame: int) -> Testimony:
-        timeline, program = self.timeline, self._program
+    def steps_to(self, frame: int) -> Iterator[None]:
+        """Run the ticks up to a frame's witness, yielding before each. Safe to abandon."""
+        first = self._ticks(frame)[0]
+        while (world := self._world_by(first)).tick < first:
+            yield
+            self._worlds = [tick(self.timeline.program, world).world]
+
+    def _ticks(self, frame: int) -> tuple[int, int]:
+        """Where a witness comes in, and where it leaves."""
+        timing = self.timeline.timing
         # Far enough back for a slow machine to have decided, from what another decided before.
-        periods = [2 * x.period for x in program.roll.machines if x.period > 1]
-        span = max([math.ceil(1 / timeline.timing.frames_per_tick), *periods])
-        end = max(math.floor(timeline.timing.ticks_at(frame)), timeline.timing.first_tick + 1)
-        world = timeline.world_by(end - span)
-        usable = [world, *(x for x in self._worlds if x.tick <= end - span)]
-        world = max(usable, key=lambda each: each.tick)
-        while world.tick < end - span:
-            world = tick(timeline.program, world).world
+        periods = [2 * x.period for x in self.timeline.program.roll.machines if x.period > 1]
+        span = max([math.ceil(1 / timing.frames_per_tick), *periods])
+        end = max(math.floor(timing.ticks_at(frame)), timing.first_tick + 1)
+        return end - span, end
+
+    def _world_by(self, latest: int) -> World:
+        usable = [self.timeline.world_by(latest), *(x for x in self._worlds if x.tick <= latest)]
+        return max(usable, key=lambda each: each.tick)
+
+    def _replay(self, row: int, frame: int) -> Testimony:
+        for _ in self.steps_to(frame):
+            pass
+        first, end = self._ticks(frame)
+        program, world = self._program, self._world_by(first)
         asked: dict[Aspect, list[Proposal]] = {}
         blocks: dict[str, list[Block | Note]] = {}
 

@@ -46,7 +46,11 @@ def since(timeline: Timeline, frame: int, holds: Callable[[Poses], object]) -> S
 
 
 def is_in(packed: Array, node: Node, slot: int) -> bool:
-    return bool(packed[node.index, slot >> 3] >> (7 - (slot & 7)) & 1)
+    return _is_set(packed[node.index], slot)
+
+
+def _is_set(bits: Array, slot: int) -> bool:
+    return bool(bits[slot >> 3] >> (7 - (slot & 7)) & 1)
 
 
 def stands_at(poses: Poses, thread: int, slot: int, sync: int) -> bool:
@@ -86,6 +90,12 @@ class Lanes:
 _Reader = Callable[[Poses], tuple[str, bool]]
 
 
+def _is_choice(node: Node) -> bool:
+    """A lone parallel state is none: its parts have the lanes."""
+    only_holds = len(node.children) == 1 and node.children[0].parallel
+    return bool(node.children) and not node.parallel and not only_holds
+
+
 def _readers(program: Program, row: int) -> list[tuple[str, _Reader]]:
     def state(at: int, top: Node) -> _Reader:
         def read(poses: Poses) -> tuple[str, bool]:
@@ -94,7 +104,7 @@ def _readers(program: Program, row: int) -> list[tuple[str, _Reader]]:
                 if node.parallel:
                     break
                 node = inner[0]
-            return "" if node is top else node.name, False
+            return "" if node is top else node.name, _is_set(poses.paused[at], row)
 
         return read
 
@@ -113,7 +123,7 @@ def _readers(program: Program, row: int) -> list[tuple[str, _Reader]]:
     for at, machine in enumerate(program.roll.machines):
         if not machine.item.for_world and machine.handle.runs_for[row]:
             tops = [x for x in machine.chart.nodes if x.parent is None or x.parent.parallel]
-            found += [(x.name, state(at, x)) for x in tops if x.children and not x.parallel]
+            found += [(x.name, state(at, x)) for x in tops if _is_choice(x)]
     if any(isinstance(x.handle.item, Script) and x.handle.runs_for[row] for x in program.strands):
         found.append(("Script", script))
     for at, each in enumerate(program.roll.relations):
