@@ -11,6 +11,7 @@ from bpy.types import Object
 from ..api.extending import adding
 from ..model.problems import BehaviorError
 from . import bake, data_version, handlers, populations, properties, record
+from .inspecting import overlays
 from .nodes import edits, node_types, overlay, sockets, tree_types
 from .notes import choices as note_choices
 from .notes import handing
@@ -31,11 +32,13 @@ from .ui import (
     node_operators,
     note_operators,
     note_panels,
+    overlay_panels,
     panels,
     prop_operators,
     source_operators,
     stack_operators,
     take_panels,
+    why_panels,
 )
 
 _MANAGER: Any = bpy.types.WindowManager
@@ -58,6 +61,8 @@ _CLASSES: tuple[Any, ...] = (
     *panels.UPPER_CLASSES,
     *character_panels.CLASSES,
     *note_panels.CLASSES,
+    *why_panels.CLASSES,
+    *overlay_panels.CLASSES,
     *panels.LOWER_CLASSES,
     *check_panels.CLASSES,
     *take_panels.CLASSES,
@@ -120,6 +125,7 @@ def register() -> None:
     cache_bar.register()
     crowd_operators.register()
     overlay.register()
+    overlays.register()
     node_menus.register()
     file_operators.register()
     node_operators.bind_keys()
@@ -151,6 +157,7 @@ def unregister() -> None:
     node_operators.unbind_keys()
     file_operators.unregister()
     node_menus.unregister()
+    overlays.unregister()
     overlay.unregister()
     crowd_operators.unregister()
     cache_bar.unregister()

@@ -281,18 +281,25 @@ class Session:
         """Whether a cue may be about to create the scene's very first actors."""
         return self.is_rough and self.setup is not None and not self.setup.reading.instanced.size
 
-    def _row_of(self, obj: Object | None, frame: int) -> tuple[Timeline, int] | None:
-        """That of an actor, or of the one this is a part of, if the frame is known."""
+    def row_of(self, obj: Object | None) -> int | None:
+        """That of an actor, or of the one this is a part of, unless it plays a stale bake."""
         if self.setup is None or obj is None:
             return None
-        rows, timeline = self.setup.reading.rows, self.setup.timeline
+        rows = self.setup.reading.rows
         if holders.is_crowd(obj):
             rows = self.setup.live.preview.picked_rows()
         actor = next((x for x in (obj, *ancestors(obj)) if x in rows), None)
-        if actor is None or timeline.clamp(frame) not in timeline.cached_frames:
+        if actor is None:
             return None
         is_other_take = self.stale and (animation.plays_bake(actor) or holders.plays_bake(actor))
-        return None if is_other_take else (timeline, rows[actor])
+        return None if is_other_take else rows[actor]
+
+    def _row_of(self, obj: Object | None, frame: int) -> tuple[Timeline, int] | None:
+        """With its timeline, if the frame is known."""
+        if self.setup is None or (row := self.row_of(obj)) is None:
+            return None
+        timeline = self.setup.timeline
+        return (timeline, row) if timeline.cached(timeline.clamp(frame)) else None
 
     def states_of(self, obj: Object | None, frame: int) -> str:
         """An actor's states, script and active relations; "" if they are not known."""

@@ -41,6 +41,7 @@ _PAGES = {
     "ui.take": "takes",
     "takes": "takes",
     "ui.why": "explaining",
+    "ui.overlay": "explaining#overlays",
     "inspecting": "explaining",
     "": "animating",
 }

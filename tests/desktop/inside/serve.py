@@ -19,10 +19,12 @@ import editor_scenarios
 import scenarios
 import take_scenarios
 import user
+import why_scenarios
 
 _SCENARIOS = vars(scenarios) | vars(editor_scenarios) | vars(character_scenarios)
 _SCENARIOS |= vars(crowd_scenarios) | vars(take_scenarios)
 _SCENARIOS |= vars(check_scenarios)
+_SCENARIOS |= vars(why_scenarios)
 _names = queue.Queue()
 
 

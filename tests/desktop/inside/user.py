@@ -3,6 +3,7 @@
 import importlib
 import subprocess
 import time
+from contextlib import contextmanager
 
 import bpy
 import numpy as np
@@ -184,6 +185,19 @@ def open_tab():
     yield from point_at()
 
 
+def raise_timeline(pixels):
+    """Drag the edge between the timeline and the 3D view up, or down if this is negative."""
+    timeline = area("DOPESHEET_EDITOR")
+    x, y, before = timeline.x + 200, timeline.y + timeline.height + 1, timeline.height
+    yield from point(x, y)
+    send("LEFTMOUSE", "PRESS")
+    yield from turns()
+    yield from point(x, y + pixels)
+    send("LEFTMOUSE", "RELEASE")
+    yield from until(lambda: area("DOPESHEET_EDITOR").height != before)
+    yield from point_at()
+
+
 def look_from(eye, at):
     from mathutils import Vector
 
@@ -226,3 +240,25 @@ def read(name, where="VIEW_3D"):
     kind.remove(note)
     yield from press("ESC")
     return drawn[0]
+
+
+@contextmanager
+def panels_alone(*names):
+    """Have only these of our panels in the sidebar, and open. They must not have been drawn yet."""
+    every = [x for x in module("registration")._CLASSES if issubclass(x, bpy.types.Panel)]
+    chosen = [getattr(bpy.types, f"BEHAVIOR_{name}") for name in names]
+    options = [kind.bl_options for kind in chosen]
+
+    def swap(old, new, their_options):
+        for kind in reversed(old):
+            bpy.utils.unregister_class(kind)
+        for kind, own in zip(chosen, their_options, strict=True):
+            kind.bl_options = own
+        for kind in new:
+            bpy.utils.register_class(kind)
+
+    swap(every, chosen, [set() for _ in chosen])
+    try:
+        yield
+    finally:
+        swap(chosen, every, options)
