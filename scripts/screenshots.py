@@ -94,6 +94,41 @@ def _character(user: Any) -> Iterator[None]:
     yield from _save(user, "character", area, area.y + area.height - 24)
 
 
+def _why(user: Any) -> Iterator[None]:
+    yield from user.new_file()
+    with user.panels_alone("PT_overlays", "PT_why"):
+        user.api().add_scene("traffic")
+        scene, frame = _CONTEXT.scene, 200
+        scene.frame_end = 360
+        scene.frame_set(frame)
+        yield from user.settled()
+        yield from user.open_tab()
+        motion = user.api().simulate()
+        cars = zip(motion.actors, motion.states(frame), motion.velocities(frame), strict=True)
+        held = {name: abs(way).sum() for name, states, way in cars if "Held" in states}
+        car = scene.objects[min(held, key=held.__getitem__)]
+        user.select(car)
+        view, shown = _plain_view(user), _CONTEXT.window_manager.behavior_overlays
+        view.shading.color_type, view.overlay.show_extras = "VERTEX", False
+        view.overlay.show_floor = view.overlay.show_axis_x = view.overlay.show_axis_y = False
+        view.overlay.show_relationship_lines = False
+        for helper in (x for x in scene.objects if x.hide_render):
+            helper.hide_set(True)
+        shown.trails = shown.cones = shown.labels = shown.lanes = True
+        yield from user.raise_timeline(110)
+        with user.within("DOPESHEET_EDITOR"):
+            bpy.ops.action.view_all()
+        x, y, _ = user.positions([car])[0]
+        yield from user.look_from((x + 14, y - 66, 66), (x + 14, y - 12, 0))
+        inspector = user.module("inspecting.asking").inspector_of(scene)
+        yield from user.until(lambda: inspector.has_looked_ahead)
+        yield from user.rest(1)
+        area = user.area()
+        yield from _save(user, "why", area, area.y + area.height - 24)
+        shown.trails = shown.cones = shown.labels = shown.lanes = False
+        yield from user.raise_timeline(-110)
+
+
 def _plain_view(user: Any) -> Any:
     view = user.area().spaces.active
     view.show_gizmo = view.show_region_toolbar = view.show_region_tool_header = False
@@ -145,6 +180,7 @@ def _all(user: Any) -> Iterator[None]:
     pictures = {
         "sidebar": _sidebar(user),
         "character": _character(user),
+        "why": _why(user),
         "machine": _editor(user, "machine", "new", 20, kind="MACHINE"),
         "threads": _editor(user, "threads", "add_scene", 60, preset="water_tap"),
         "relations": _editor(user, "relations", "new", 10, kind="RELATIONS"),
