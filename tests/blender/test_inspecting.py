@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import bpy
-import numpy as np
 import pytest
 
 import behavior_addon
@@ -14,7 +13,6 @@ from behavior_addon import scene as api
 from behavior_addon.blender.inspecting import asking, colors, inspector, toggles
 from behavior_addon.blender.inspecting.jumps import jump_to
 from behavior_addon.blender.notes import stored
-from behavior_addon.blender.notes.api import add_lock
 from behavior_addon.blender.session import prepared, session_of
 from behavior_addon.blender.ui.why_panels import answer
 from blender.scenes import cube, flock, in_new_process, select, text, ticks_counted
@@ -106,8 +104,8 @@ def test_each_line_leads_to_its_node_even_inside_a_state(scene, path):
 
 def test_a_note_is_named_and_its_line_leads_to_it(scene):
     birds = flock(3)
-    for row, name in enumerate(("First", "Second")):
-        add_lock(scene, prepared(scene).timeline.recording(np.array([row])), name)
+    for bird, name in zip(birds, ("First", "Second"), strict=False):
+        api.lock([bird], name=name)
     select(birds[0])
     [summary] = asked(scene, 9).about("summary")
     assert "under the note 'First'" in summary.text
@@ -163,6 +161,16 @@ def test_a_baked_shot_is_simulated_again_only_on_request_and_in_slices(scene, pa
     day = next(lane for lane in own.lanes(0) if lane.name == "Day")
     assert [(x.name, x.last) for x in day.spans] == [("Grazing", 19), ("Red", 24)]
     assert own.palette.state("Red") == colors.RED != own.palette.state("Grazing")
+
+
+def test_lanes_do_not_look_further_ahead_than_the_cache_can_keep(scene, path):
+    api.add_scene(path)
+    timeline = prepared(scene).timeline
+    timeline.budget = 12 * timeline.poses(5).size_in_bytes
+    own = asking.inspector_of(scene)
+    own.look_ahead()
+    assert own.has_looked_ahead
+    assert timeline.cached_frames[-1] == 5
 
 
 def test_a_part_of_an_actor_stands_for_it(scene):
