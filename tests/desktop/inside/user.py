@@ -231,6 +231,7 @@ def read(name, where="VIEW_3D"):
     def note(self, _):
         drawn[:] = [" ".join(filter(None, captions(self.layout.introspect())))]
 
+    plain = kind.draw
     kind.append(note)
     yield from point_at(where)
     with within(where, "UI"):
@@ -238,6 +239,7 @@ def read(name, where="VIEW_3D"):
         show("INVOKE_DEFAULT", name=kind.__name__)
     yield from until(lambda: drawn)
     kind.remove(note)
+    kind.draw = plain  # Blender leaves its wrapper on, which would count as a hook of ours
     yield from press("ESC")
     return drawn[0]
 
