@@ -1,6 +1,7 @@
 """Keep `bpy` away from the user's own Blender settings, and from the interpreter's exit."""
 
 import os
+import signal
 import sys
 import tempfile
 
@@ -10,6 +11,14 @@ import pytest
 _RESOURCES = tempfile.TemporaryDirectory(prefix="behavior-tests-", ignore_cleanup_errors=True)
 os.environ["BLENDER_USER_RESOURCES"] = _RESOURCES.name
 _SESSION = pytest.StashKey[pytest.Session]()
+
+
+@pytest.fixture
+def ctrl_c():
+    """Have SIGINT interrupt, which a process that was started in the background ignores."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 def pytest_sessionfinish(session):

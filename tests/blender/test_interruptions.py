@@ -12,7 +12,7 @@ from behavior_addon import scene as api
 from behavior_addon.blender import bake, conversion, texts
 from blender import scenes as s
 
-pytestmark = pytest.mark.usefixtures("scene")
+pytestmark = pytest.mark.usefixtures("scene", "ctrl_c")
 
 
 def after_second_call(monkeypatch, name, then):

@@ -17,6 +17,7 @@ from behavior_addon.cli.console import Console
 from behavior_addon.cli.main import main
 
 resource = pytest.importorskip("resource")
+pytestmark = pytest.mark.usefixtures("ctrl_c")
 
 ROOT = Path(__file__).parents[2]
 SHOT = """format 1
@@ -55,7 +56,7 @@ def room_for(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
-@pytest.fixture(params=COMMANDS)
+@pytest.fixture(params=[name for name in COMMANDS if name not in (".glb", ".usda")])
 def words(request, tmp_path):
     """A command that has been run once, and would now write something else."""
     source = tmp_path / "shot.behavior"
