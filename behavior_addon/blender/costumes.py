@@ -1,4 +1,4 @@
-"""The objects for the actors of a scene text: a generated mesh, a puppet, or a user's character."""
+"""The objects for the actors of a scene text: a mesh, a puppet, a character or a camera."""
 
 import bpy
 import numpy as np
@@ -6,7 +6,7 @@ from bpy.types import Collection, Object, Scene
 
 from ..stage.looks import color_of
 from ..stage.pieces import Look
-from . import baked_state, meshes
+from . import baked_state, cameras, meshes
 from .bodies import Family
 from .characters import puppets
 from .copies import Copier
@@ -18,6 +18,7 @@ VARIANTS = meshes.GAITS  # of a look whose actors differ in colour or in their b
 class Costume:
     def __init__(self, scene: Scene, look: Look, model: Object | None, *, painted: bool) -> None:
         self._look, self._model, self._painted = look, model, painted
+        self._scene = scene
         self._wardrobe = meshes.Wardrobe(look, scene, painted=painted)
         self._copier, self._firsts = Copier(), dict[int, list[Object]]()
         self._whole = [model, *Family().below(model)] if model else []
@@ -25,10 +26,17 @@ class Costume:
     @property
     def rig(self) -> str:
         """What tells it from the unrigged look, if anything."""
+        if self._look.view:
+            camera, sky = self._look.view
+            return f"camera {camera.lens} {sky}"
         return " ".join(x.name for x in self._whole) or self._look.puppet
 
     def make(self, name: str, serial: int, collection: Collection) -> list[Object]:
         """An actor, and then its parts."""
+        if self._look.view:
+            actor, backdrop = cameras.add(self._scene, name, *self._look.view, collection)
+            settings(backdrop).is_part = True
+            return [actor, backdrop]
         if not self.rig:
             actor = bpy.data.objects.new(name, self._wardrobe.mesh(serial))
             collection.objects.link(actor)
@@ -43,7 +51,7 @@ class Costume:
 
     def put_on(self, actor: Object, serial: int, collection: Collection) -> bool:
         """Change an actor's look in place, if both are plain meshes."""
-        if self.rig or settings(actor).puppet or settings(actor).model:
+        if self.rig or actor.type != "MESH" or settings(actor).puppet or settings(actor).model:
             return False
         actor.data = self._wardrobe.mesh(serial)
         parts = [x for x in actor.children if has_settings(x) and settings(x).is_part]

@@ -148,7 +148,7 @@ def crowd_of(scene: Scene, layer: Any, troupe: Troupe, caster: Caster) -> Crowd:
         layer,
         partial(_home_collection, scene, layer),
         troupe=_prefix(layer) + name,
-        may_be_instanced=not has_lamps,
+        may_be_instanced=not (has_lamps or look.view),
     )
 
 

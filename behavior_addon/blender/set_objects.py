@@ -6,20 +6,22 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Collection, Object, Scene
-from mathutils import Vector
 
 from ..engine.shot import Timing
-from ..space import rotations
+from ..rigs.skeleton import LOCATION, REST, ROTATION
+from ..space import rotation_modes
 from ..space import vectors as v
 from ..space.arrays import Floats
+from ..stage.casting import character_of
+from ..stage.performers import performance
 from ..stage.pieces import Camera, Label, Piece, Sky, Stage
-from ..stage.shapes import Shape
-from . import keys, meshes, versions
+from . import cameras, keys, meshes, versions
+from .characters import puppets
 from .properties import metres_per_unit
 
 MARK = "behavior_set"  # a custom property on every object made here
 _SUN = (0.75, 0.25, -0.6)  # Euler angles
-_BACKDROP_ROWS = 24
+_CHANNELS = {"location": LOCATION, "rotation_quaternion": ROTATION}
 
 
 def build(scene: Scene, stage: Stage, collection: Collection) -> dict[str, Object | Collection]:
@@ -63,18 +65,15 @@ class _Maker:
         self._collection.objects.link(obj)
         obj[MARK], obj.location = True, position[0] / self._metres
         if (position != position[0]).any():
-            self._key(obj, "location", position / self._metres)
+            self._key(obj, {"location": position / self._metres})
         return obj
 
-    def _key(self, obj: Object, path: str, track: Floats) -> None:
+    def _key(self, obj: Object, tracks: dict[str, Floats]) -> None:
         action, slot, curves = versions.new_action(f"{obj.name} Action", None, "")
-        frames = self._stage.timing.start + np.arange(len(track))
-        for index, values in enumerate(track.T):
-            points = np.column_stack([frames, values]).astype(np.float32)
-            keys.write(
-                curves.new(path, index=index),
-                keys.Keys(path, index, points, np.ones(len(frames), np.int32)),
-            )
+        start = self._stage.timing.start
+        for path, track in tracks.items():
+            for each in keys.of_track(path, track, range(start, start + len(track))):
+                keys.write(curves.new(path, index=each.index), each)
         versions.assign(obj, action, slot)
 
     def piece(self, piece: Piece) -> Object:
@@ -100,7 +99,28 @@ class _Maker:
         obj.color = (*piece.color, 1)
         if not piece.visible:
             obj.display_type, obj.hide_render = "BOUNDS", True
+        if piece.performer is not None:
+            self._perform(piece, piece.performer.creature, obj)
         return obj
+
+    def _perform(self, piece: Piece, creature: str, root: Object) -> None:
+        """A rig that rides on the piece, with keys for its turns and its bones."""
+        timing, name = self._stage.timing, f"{piece.name} Rig"
+        played = performance(piece, len(timing.frames), timing.fps)
+        rig = puppets.add_body(creature, self._collection, name=name, color=piece.color)
+        rig.parent, rig.scale = root, [played.scale / self._metres] * 3
+        for each in (rig, *rig.children):
+            each[MARK] = True
+        turns = rotation_modes.continuous(played.rotation[:, None], "XYZ", np.zeros((1, 3)))
+        tracks = {"rotation_euler": turns[:, 0]}
+        for joint, bone in enumerate(character_of(creature).skeleton.names):
+            for channel, columns in _CHANNELS.items():
+                track = played.poses[:, joint, columns]
+                if channel == "rotation_quaternion":
+                    track = rotation_modes.continuous(track[:, None], "QUATERNION", track[:1])[:, 0]
+                if not np.allclose(track, REST[columns], atol=1e-6):
+                    tracks[f'pose.bones["{bone}"].{channel}'] = track
+        self._key(rig, tracks)
 
     def _hazy(self, piece: Piece) -> Floats | None:
         """Haze is painted on, since the fast renderer has none."""
@@ -120,43 +140,23 @@ class _Maker:
         obj.color, obj.display.show_shadows = (*label.color, 1), False
 
     def camera(self, camera: Camera) -> None:
-        """The camera, its backdrop and a sun. A camera of the user's own stays in use."""
-        offset = camera.position - camera.toward
-        distance = float(v.length(offset)) / self._metres
-        pivot = self._object("Camera Pivot", None, camera.toward[None])
-        if camera.orbit:
-            turn = np.linspace(0, np.radians(camera.orbit), len(self._stage.timing.frames))
-            self._key(pivot, "rotation_euler", v.scaled(v.UP, turn))
-        lens: Any = bpy.data.cameras.new("Camera")
-        lens.lens, lens.clip_start, lens.clip_end = camera.lens, distance / 100, distance * 12
-        obj = self._object("Camera", lens, offset[None])
-        obj.parent, obj.rotation_euler = (
-            pivot,
-            Vector(offset.tolist()).to_track_quat("Z", "Y").to_euler(),
-        )
-        self._backdrop(obj, self._stage.sky, distance * 10)
+        """The camera and a sun. One that is an actor is made with the other actors."""
+        if not camera.actor:
+            pivot = self._object("Camera Pivot", None, camera.toward[None])
+            if camera.orbit:
+                turn = np.linspace(0, np.radians(camera.orbit), len(self._stage.timing.frames))
+                self._key(pivot, {"rotation_euler": v.scaled(v.UP, turn)})
+            obj, backdrop = cameras.add(
+                self._scene, "Camera", camera, self._stage.sky, self._collection
+            )
+            obj.parent = pivot
+            obj.location = ((camera.position - camera.toward) / self._metres).tolist()
+            obj[MARK] = backdrop[MARK] = True
         sun: Any = bpy.data.lights.new("Sun", "SUN")
         sun.energy, sun.angle = 1.3, 0.1
         self._object("Sun", sun, camera.position[None]).rotation_euler = _SUN
-        if self._scene.camera is None:
-            self._scene.camera = obj
         if self._scene.world is None:
             self._scene.world = _world(self._stage.sky)
-
-    def _backdrop(self, camera: Any, sky: Sky, distance: float) -> None:
-        half = 0.6 * distance * camera.data.sensor_width / camera.data.lens
-        heights = np.linspace(-half, half, _BACKDROP_ROWS)
-        vertices = np.array([(x, y, -distance) for y in heights for x in (-half, half)])
-        quads = 2 * np.arange(_BACKDROP_ROWS - 1)[:, None]
-        triangles = np.concatenate([quads + np.array([0, 1, 3]), quads + np.array([0, 3, 2])])
-        turn = rotations.to_matrix(np.array(camera.rotation_euler.to_quaternion()))
-        rise = np.clip(v.unit(v.transformed(vertices * (0, 1, 1), turn))[:, 2] / 0.4, 0, 1)
-        colors = v.mix(np.array(sky.horizon), np.array(sky.top), rise)
-        mesh = meshes.mesh_of("Backdrop", Shape(vertices, triangles, colors), "Glow")
-        obj = self._object("Backdrop", mesh, np.zeros((1, 3)))
-        obj.parent, obj.hide_select, obj.display.show_shadows = camera, True, False
-        obj.color = (*sky.horizon, 1)
-        obj.visible_shadow = obj.visible_diffuse = obj.visible_glossy = False
 
 
 def _world(sky: Sky) -> Any:

@@ -9,6 +9,16 @@ from ..space.arrays import Floats, Vectors
 from .shapes import Shape
 
 
+@dataclass(frozen=True)
+class Performer:
+    """The rigged figure that a piece carries."""
+
+    creature: str
+    size: float
+    turn: float  # degrees, if it never moves
+    ground: tuple["Piece", ...]
+
+
 @dataclass(eq=False)
 class Piece:
     """A mesh or a curve. Its shape has its true size, so it is only ever moved and turned."""
@@ -22,6 +32,7 @@ class Piece:
     thickness: float = 0.0
     visible: bool = True
     keys: dict[float, Floats] = field(default_factory=dict)  # positions by time
+    performer: Performer | None = None
 
     def prop(self) -> Prop:
         """As Blender would give it back, so that a scene runs the same in Blender and out."""
@@ -49,6 +60,7 @@ class Look:
     proportions: tuple[float, ...] | None = None  # of `size`, along each axis; None keeps its own
     hues: float = 0.0  # the share of the colour wheel that its actors spread over
     puppet: str = field(default="", repr=False)  # the rigged creature that stands for `creature`
+    view: "tuple[Camera, Sky] | None" = field(default=None, repr=False, compare=False)  # a camera's
 
 
 @dataclass(frozen=True)
@@ -66,6 +78,7 @@ class Camera:
     lens: float
     orbit: float  # degrees travelled round the point it looks at, over the whole shot
     shadows: bool = False  # in the fast renderer
+    actor: str = ""  # the class whose actor it is
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Turn a scene document into populations and, with its set as the scene, into a whole shot."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 
@@ -17,7 +17,7 @@ from ..engine.notes.note import Identity, Kept, kept_of
 from ..engine.params import first_values
 from ..engine.props import PropShape
 from ..engine.shot import MAX_ACTORS, Layer, Population, Prop, Shot, Things, Timing
-from ..model.document import ActorClass, Document, Populate
+from ..model.document import ActorClass, Document, Populate, Set
 from ..model.expressions import Call, Expression, Name, Number, Text
 from ..model.problems import BehaviorError, Origin, suggest
 from ..model.rules import Rule
@@ -33,6 +33,7 @@ from .pieces import Look, Stage
 from .sets import build_stage
 
 FORWARD = np.array([0.0, -1.0, 0.0])
+_CAMERA_AXES = np.array([(0.0, 0.0, -1.0), (0.0, 1.0, 0.0)])  # its forward and up
 _COUNT = p.number("", low=0, high=MAX_ACTORS)
 
 
@@ -66,9 +67,12 @@ def troupes(
         lines = (Populate(Number(1), first, name=first or "Actor", origin=document.origin),)
     families, known = ancestries(document), first_values(document, layer.values)
     made: dict[str, Troupe] = {}
+    _refuse_missing_camera(document, stage, lines)
     taken: dict[Expression | None, Vectors] = {}  # populations along one curve keep their spacing
 
     def look_of(name: str) -> Look:
+        if stage.camera is not None and stage.camera.actor == name != "":
+            return Look("box", view=(stage.camera, stage.sky))
         looks = [stage.looks[x] for x in families.get(name, ()) if x in stage.looks]
         return looks[-1] if looks else Look()
 
@@ -99,6 +103,14 @@ def troupes(
         population = _population(line, pattern, look, layer, stand_ins.get(class_name))
         made[name] = Troupe(replace(population, created=True), look)
     return list(made.values())
+
+
+def _refuse_missing_camera(document: Document, stage: Stage, lines: Sequence[Populate]) -> None:
+    name = stage.camera.actor if stage.camera else ""
+    own = [line for line in lines if line.class_name == name]
+    if name and [line.count for line in own] != [Number(1)]:
+        origin = (*own, *document.all(Set))[0].origin
+        raise BehaviorError(origin, f"The camera is one actor. Write once: populate 1 {name}")
 
 
 Directing = Callable[[Shot, Callable[[Origin, str], list[Prop]], list[tuple[int, str]]], Shot]
@@ -217,6 +229,9 @@ def _starts(
         case "at", place if place is not None:
             point = _fixed(scope, "The place", p.vector(""), place)
             sampler = scatter.around(point, spacing, flat=True)
+        case _, None if look.view:
+            at, aim = look.view[0].position, look.view[0].toward - look.view[0].position
+            return scatter.Starts(at[None], v.unit(aim)[None], np.ones(1))
         case _, None:
             sampler = scatter.around(np.zeros(3), max(spacing, look.size), flat=True)
         case _:
@@ -236,6 +251,13 @@ def _population(
     line: Populate, starts: scatter.Starts, look: Look, layer: Layer, character: Character | None
 ) -> Population:
     character = character or (character_of(look.puppet) if look.puppet else None)
+    if look.view:
+        ahead, up = _CAMERA_AXES
+        population, rotation = (
+            _unrigged(line, starts, look, layer),
+            facing(starts.heading, ahead, up),
+        )
+        return replace(population, forward=ahead[None], up=up[None], rotation=rotation[None])
     if character is None:
         return _unrigged(line, starts, look, layer)
     metres = look.size * starts.scale / np.ptp(character.bounds, axis=0).max()

@@ -15,8 +15,9 @@ from ..model.problems import BehaviorError, suggest
 from ..model.statements import Assign, Branch, Do, Let, Statement
 from ..space.arrays import Array
 from ..vocabulary.parameters import Kind, Parameter
-from . import squares, town_words  # noqa: F401 (importing them declares their words)
+from . import squares, street_furniture, town_words  # noqa: F401 (importing them declares their words)
 from .budget import Budget
+from .performers import set_down
 from .pieces import Piece, Stage
 from .words import FORECASTS, SET_WORDS, SetError
 
@@ -37,6 +38,8 @@ def build_stage(document: Document, values: Mapping[str, Array], timing: Timing)
     for line in _lines(document):
         if not _is_timing(line):
             reader.read(line)
+    for piece in reader.stage.pieces:
+        set_down(piece)
     return reader.stage
 
 
@@ -122,7 +125,7 @@ class _Reader:
             assert written is not None
             if parameter.kind is Kind.GROUP and name not in given:
                 arguments[name] = []
-            elif name == "actor":
+            elif name == "actor" and name in given:
                 arguments[name] = self._name(scope, "class", written, self._classes)
             else:
                 what = f"The {name} of '{call.name}'"

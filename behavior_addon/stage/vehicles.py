@@ -67,8 +67,35 @@ def traffic_light(color: Floats | None) -> Creature:
     return Creature(replace(shape, colors=None) if color is None else shape, parts=tuple(parts))
 
 
+def walk_light(color: Floats | None) -> Creature:
+    """A post with a red figure that stands and a green one that walks, seen from front and back."""
+
+    def figure(stride: float, tint: Floats) -> Shape:
+        def limb(top: float, length: float, out: float) -> Shape:
+            ends = (0.012, top), (0.012 + out, top - length)
+            sides = (-0.009, -0.035), (0.009, -0.035), (0.009, 0.035), (-0.009, 0.035)
+            return paired(loft(np.array([[(x + a, y, z) for a, y in sides] for x, z in ends])))
+
+        trunk, head = (
+            block((0.042, 0.07, 0.06), (0, 0, 0.01)),
+            block((0.03, 0.07, 0.03), (0, 0, 0.06)),
+        )
+        limbs = limb(-0.02, 0.055, stride), limb(0.035, 0.05, 0.018 + stride * 0.7)
+        return painted(join(trunk, head, *limbs), tint)
+
+    shape = join(
+        painted(block((0.03, 0.03, 0.62), (0, 0, 0.31)), _STEEL / 3),
+        painted(block((0.17, 0.06, 0.38), (0, 0, 0.81)), _RUBBER if color is None else color),
+    )
+    parts = tuple(
+        Part(name, figure(stride, np.array(_LAMPS[name])), (0, 0, z), True)
+        for name, stride, z in (("Red", 0.0, 0.9), ("Green", 0.03, 0.72))
+    )
+    return Creature(replace(shape, colors=None) if color is None else shape, parts=parts)
+
+
 VEHICLES: dict[str, Callable[[Floats | None], Creature]] = {
-    build.__name__: build for build in (car, van, ambulance, traffic_light)
+    build.__name__: build for build in (car, van, ambulance, traffic_light, walk_light)
 }
 
 

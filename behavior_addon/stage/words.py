@@ -10,7 +10,7 @@ import numpy as np
 
 from ..engine.props import PropShape
 from ..engine.shot import MAX_PRE_ROLL, refuse_too_long_tracks
-from ..model.expressions import Number
+from ..model.expressions import Number, Text
 from ..space import chance, rotations
 from ..space import vectors as v
 from ..space.arrays import Floats, Vectors
@@ -57,7 +57,7 @@ def set_word(
     return declare
 
 
-_NOTHING = Parameter(Kind.GROUP, "A piece to stand on. Heights then count from its top.", Number(0))
+NO_PIECE = Parameter(Kind.GROUP, "A piece to stand on. Heights then count from its top.", Number(0))
 _COLOR = p.vector("A linear colour.", (0.6, 0.6, 0.6))
 _VISIBLE = p.truth("False for a region that only guides.", default=True)
 _SIZE = p.amount("Its extent, in metres: one number, or one for each axis.", 1)
@@ -124,7 +124,7 @@ def _declare_shape(kind: str) -> None:
         "size": _SIZE,
         "turn": p.number("About the vertical.", 0, "deg"),
         "color": _COLOR,
-        "on": _NOTHING,
+        "on": NO_PIECE,
         "seed": _SEED,
         "visible": _VISIBLE,
     }
@@ -144,7 +144,7 @@ for _kind in (*_PLAIN, *_PAINTED):
     outer=p.metres("The ring's outer radius.", 10),
     size=_SIZE,
     color=_COLOR,
-    on=_NOTHING,
+    on=NO_PIECE,
     seed=_SEED,
 )
 def scattered(
@@ -310,12 +310,19 @@ def label(stage: Stage, text: str, at: Floats, size: float, color: Floats) -> No
     lens=p.number("The focal length, in millimetres.", 35, low=1),
     orbit=p.number("How far it circles what it looks at during the shot.", 0, "deg"),
     shadows=p.truth("Whether Workbench draws shadows, which slows a large set.", default=False),
+    actor=Parameter(
+        Kind.TEXT, "A class of one actor, which is then this camera and moves it.", Text("")
+    ),
 )
 def camera(
-    stage: Stage, at: Floats, toward: Floats, lens: float, orbit: float, shadows: bool
+    stage: Stage, at: Floats, toward: Floats, lens: float, orbit: float, shadows: bool, actor: str
 ) -> None:
     """The shot's camera. Without one, a camera frames all the motion."""
-    stage.camera = Camera(at, toward, lens, orbit, shadows)
+    if actor and orbit:
+        raise SetError("A camera that is an actor moves by its behaviors. Remove the orbit.")
+    if actor and (at == toward).all():
+        raise SetError("The camera looks at its own place. Move `at` or `toward`.")
+    stage.camera = Camera(at, toward, lens, orbit, shadows, actor)
 
 
 @set_word(
