@@ -48,6 +48,10 @@ def disarm(blocks: Iterable[ID], source: Path) -> None:
             text.use_module = False
 
 
+def has_muted_code(block: ID) -> bool:
+    return any(curve.mute and not _is_arithmetic(curve.driver) for curve in _drivers(block))
+
+
 def _drivers(block: ID) -> Iterator[FCurve]:
     for holder in (block, getattr(block, "node_tree", None)):
         if data := getattr(holder, "animation_data", None):
@@ -77,7 +81,7 @@ def _is_arithmetic(driver: Any) -> bool:
 
 
 def skip_style_modules(*_: Any) -> None:
-    """A render handler. Freestyle runs its Python style modules even with scripts off."""
+    """A render handler. In Blender 4.2, Freestyle runs its style modules even with scripts off."""
     for layer in (layer for scene in bpy.data.scenes for layer in scene.view_layers):
         for module in layer.freestyle_settings.modules:
             module.use = False

@@ -48,7 +48,7 @@ def stored():
     blocks = [x for x in (*bpy.data.scenes, *bpy.data.objects) if has_settings(x)]
     return (
         {block.name: plain(block.behavior) for block in blocks},
-        plain(bpy.context.scene.behavior_notes),
+        plain(bpy.context.scene.behavior_notes.notes),
         s.keys_of(*bpy.data.objects),
         bpy.data.objects.keys(),
     )

@@ -134,6 +134,7 @@ def test_an_appended_character_runs_nothing_now_or_later_and_keeps_its_sums(mark
     character = api.add_character(save(tmp_path / "fish.blend", markers))
     name = character.object.name
     api.add(character.object, "wander")
+    assert any("runs Python, and is muted" in each.message for each in api.problems())
     api.bake()
     play_save_and_reopen_trusted(tmp_path / "mine.blend")
     assert ran(markers) == []

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...model.problems import Origin, Problem
 from ...rigs.character import Character
 from ...rigs.plan import FLY, ON_FOOT, SWIM
+from ..foreign_code import has_muted_code
 from . import plans
 from .figures import Figure
 from .finding import missing_bones
@@ -54,5 +55,10 @@ def _of_members(figure: Figure) -> Iterator[str]:
     for rig in (figure.members[name] for name in figure.armatures):
         if rig.data.pose_position == "REST":
             yield f"'{rig.name}' is in Rest Position, so no clip shows. Choose Pose Position."
+    for block in [x for x in figure.members.values() if has_muted_code(x)][:1]:
+        yield (
+            f"A driver of '{block.name}' runs Python, and is muted. If you trust it, unmute it "
+            "in the Drivers editor; otherwise delete it."
+        )
     for skin in loose_skins(figure.members)[:1]:
         yield f"The mesh '{skin.name}' does not hang from it, and so stays behind. Parent it."
