@@ -264,8 +264,10 @@ def _follow_edits() -> float:
     if playing and _states_changed(scene):
         redraw()
     _light_editors(scene)
-    if session.paused or (session.shown == frame and session.stale is not None):
+    if session.paused:
         return _IDLE
+    if session.shown == frame and session.stale is not None:
+        return _IDLE if playing else _check_marks(scene)
     if done := _work(scene, frame, seconds=_SLICE):
         if session.shown != frame:
             if session.reveal(frame):
@@ -275,6 +277,16 @@ def _follow_edits() -> float:
             session.stale = session.setup is not None and bake.is_stale(scene, session.setup)
     redraw()
     return _IDLE if done else 0.001
+
+
+def _check_marks(scene: Scene) -> float:
+    """With nothing else to do, look ahead, so that a mark out of reach is warned of at once."""
+    session = session_of(scene)
+    if (frame := session.unchecked_mark) is None:
+        return _IDLE
+    session.marks_checked = _work(scene, frame, seconds=_SLICE)
+    redraw()
+    return 0.001
 
 
 def _timer() -> float:

@@ -16,7 +16,7 @@ from ..engine.checks.findings import Exploration
 from ..engine.checks.watch import Breach
 from ..engine.compiler import Program
 from ..engine.creation import OutOfRoomError
-from ..engine.notes.marks import missed_marks
+from ..engine.notes.marks import appointments, missed_marks
 from ..engine.relations.status import STATUSES
 from ..engine.timeline import Timeline
 from ..model.problems import BehaviorError, Origin, Problem
@@ -79,6 +79,7 @@ class Session:
         self.progress: float | None = None
         self.shown: float | None = None
         self.stale: bool | None = None  # None until someone works it out
+        self.marks_checked = False  # whether the shot has been run as far as its last mark
         self.cue_names: list[str] = []  # those that have a button
         self.explored: tuple[Program, Exploration] | None = None  # by the Check Logic button
         self._survey: int | None = None
@@ -138,6 +139,13 @@ class Session:
         """Whether the created actors are still to be counted, once playback stops."""
         return self._headcount.is_rough
 
+    @property
+    def unchecked_mark(self) -> float | None:
+        """The frame to simulate to, so as to know of every mark whether it is reached."""
+        if self.setup is None or self.marks_checked:
+            return None
+        return max((due for _, due in appointments(self.setup.timeline)), default=None)
+
     def watch_markers(self, scene: Scene) -> None:
         """Blender reports no change to a marker."""
         now = [(marker.frame, marker.name) for marker in scene.timeline_markers]
@@ -168,6 +176,7 @@ class Session:
             self._take_cues(scene, hurried=hurried)
 
     def _drop_setup(self) -> None:
+        self.marks_checked = False
         self.setup = self.error = self.run_error = self.shown = self.stale = self._reading = None
         self.paused, self.progress, self._headcount.is_rough = False, None, False
 

@@ -116,8 +116,8 @@ def _what(layout: UILayout, note: Any, kind: str) -> None:
         row = layout.row(heading="Be There On")
         row.prop(note, "use_due", text="")
         frame = row.row()
-        frame.active = note.use_due
-        frame.prop(note, "due", text="")
+        frame.active, frame.use_property_split = note.use_due, False
+        frame.prop(note, "due")
     elif kind == n.PLAY:
         layout.prop(note, "part")
         layout.prop(note, "loop")

@@ -117,9 +117,9 @@ class BEHAVIOR_PT_object(Tab):
         elif has_settings(owner) and settings(owner).troupe:
             fields.paragraph(context, layout, "This actor's settings are under Scene.")
         else:
-            if owner != context.active_object:
-                relation = _relation(context.active_object, owner)
-                layout.label(text=f"{relation} {owner.name}", icon="LINKED")
+            # The context has no `active_object` while that is hidden.
+            if owner != (active := context.view_layer.objects.active):
+                layout.label(text=f"{_relation(active, owner)} {owner.name}", icon="LINKED")
             column = layout.column(align=True)
             column.menu("BEHAVIOR_MT_add", icon="ADD")
             column.menu("BEHAVIOR_MT_relation", icon="LINKED")

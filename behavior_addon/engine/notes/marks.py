@@ -9,6 +9,7 @@ from ...model.problems import Problem
 from ...space import vectors as v
 from ..timeline import Timeline
 from ..world import is_planar
+from .directions import BoundNote
 from .going import mark_of
 from .note import GO_TO, Note
 
@@ -35,14 +36,19 @@ class MissedMark:
         return Problem(self.note.origin, message, "warning")
 
 
+def appointments(timeline: Timeline) -> Iterator[tuple[BoundNote, float]]:
+    """The notes that have someone be on a mark within the shot, each with its frame."""
+    for bound in (x for x in timeline.program.notes if x.note.kind == GO_TO):
+        due = bound.note.due if bound.note.due is not None else bound.note.end
+        if timeline.timing.start <= due <= timeline.timing.end:
+            yield bound, due
+
+
 def missed_marks(timeline: Timeline, *, known_only: bool = False) -> Iterator[MissedMark]:
     """The nearest of a note's actors counts. With `known_only`, nothing is simulated for it."""
     cast, timing = timeline.program.cast, timeline.timing
-    for bound in (x for x in timeline.program.notes if x.note.kind == GO_TO):
-        due = bound.note.due if bound.note.due is not None else bound.note.end
-        if not timing.start <= due <= timing.end or (
-            known_only and int(due) not in timeline.cached_frames
-        ):
+    for bound, due in appointments(timeline):
+        if known_only and int(due) not in timeline.cached_frames:
             continue
         poses = timeline.poses(int(due))
         offsets = mark_of(bound, due - timing.start) - poses.position
