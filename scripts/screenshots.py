@@ -129,6 +129,35 @@ def _why(user: Any) -> Iterator[None]:
         yield from user.raise_timeline(-110)
 
 
+def _notes(user: Any) -> Iterator[None]:
+    yield from user.new_file()
+    api, notes = user.api(), _CONTEXT.window_manager.behavior_api.notes
+    api.add_scene("counterflow", params={"count": 14})
+    _CONTEXT.scene.frame_end = 150
+    run = api.simulate()
+    names, (x, y, _) = run.actors, run.positions(_FRAME).mean(axis=0)
+    hero, place = names[:1], (x + 0.3, y - 0.3, 0.02)
+    api.add_note(notes.hold(actors=names[5:6], start=40, name="One stays behind"))
+    api.add_note(notes.override("max_speed", 2, name="Everyone hurries")).mute()
+    wave = notes.play("Wave", part="arms", loop=True, actors=hero, start=80, name="Hero waves")
+    api.add_note(wave)
+    mark = api.add_note(notes.go_to(place, by=96, actors=hero, start=12, name="Hero's mark"))
+    api.lock(names[1:4], name="Keep these three").move(0)
+    mark.move(4)
+    for obj in _CONTEXT.scene.objects:
+        obj.hide_set(obj.type in ("LIGHT", "CAMERA", "EMPTY") and obj != mark.target)
+    user.select(mark.target)
+    yield from user.scrub(128)
+    yield from user.settled()
+    view = _plain_view(user)
+    view.overlay.show_bones, view.overlay.show_relationship_lines = False, False
+    view.overlay.show_floor = view.overlay.show_axis_x = view.overlay.show_axis_y = False
+    view.shading.color_type = "VERTEX"
+    yield from user.look_from((x + 1.5, y - 7, 5.5), (x + 1.5, y - 1.8, -0.4))
+    yield from user.rest(1)
+    yield from _save(user, "notes", user.area(), 509)
+
+
 def _plain_view(user: Any) -> Any:
     view = user.area().spaces.active
     view.show_gizmo = view.show_region_toolbar = view.show_region_tool_header = False
@@ -181,6 +210,7 @@ def _all(user: Any) -> Iterator[None]:
         "sidebar": _sidebar(user),
         "character": _character(user),
         "why": _why(user),
+        "notes": _notes(user),
         "machine": _editor(user, "machine", "new", 20, kind="MACHINE"),
         "threads": _editor(user, "threads", "add_scene", 60, preset="water_tap"),
         "relations": _editor(user, "relations", "new", 10, kind="RELATIONS"),

@@ -16,6 +16,7 @@ import character_scenarios
 import check_scenarios
 import crowd_scenarios
 import editor_scenarios
+import note_scenarios
 import scenarios
 import take_scenarios
 import user
@@ -25,6 +26,7 @@ _SCENARIOS = vars(scenarios) | vars(editor_scenarios) | vars(character_scenarios
 _SCENARIOS |= vars(crowd_scenarios) | vars(take_scenarios)
 _SCENARIOS |= vars(check_scenarios)
 _SCENARIOS |= vars(why_scenarios)
+_SCENARIOS |= vars(note_scenarios)
 _names = queue.Queue()
 
 
