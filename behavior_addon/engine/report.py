@@ -131,7 +131,7 @@ def reporting(timeline: Timeline, frames: range) -> Generator[float, None, Repor
             look(poses, shown, frame)
         yield (frame - frames[0]) / len(frames)
     for each in (x for x in missed_marks(timeline) if x.frame in frames):
-        where = "absent, and not on" if np.isinf(each.distance) else f"{each.distance:.2g} m from"
+        where = "absent, and not on" if np.isinf(each.distance) else f"{each.gap} from"
         message = f"is {where} the mark of '{each.note.name}'"
         watch.note(MISSED_MARK, np.array([each.row]), each.frame, iter([message]))
     flaws = sorted((x for each in watch.flaws.values() for x in each), key=lambda x: x.frame)

@@ -1,3 +1,5 @@
+import re
+
 import bpy
 import numpy as np
 import pytest
@@ -87,7 +89,7 @@ def test_d2_a_mark_is_made_at_the_cursor_and_moving_it_moves_the_actor(scene, me
     note.target.location.y = -300
     motion()
     (warning,) = warnings()
-    assert "from its mark on frame 60" in warning
+    assert re.search(r"still \d{3} m from its mark on frame 60", warning)
 
 
 def test_a_selected_prop_is_the_target_and_no_selection_means_everyone(men):

@@ -23,6 +23,10 @@ class MissedMark:
     distance: float  # infinite if none of them is in the shot then
 
     @property
+    def gap(self) -> str:
+        return f"{self.distance:.2g} m" if self.distance < 10 else f"{self.distance:,.0f} m"
+
+    @property
     def problem(self) -> Problem:
         if np.isinf(self.distance):
             message = (
@@ -30,7 +34,7 @@ class MissedMark:
             )
             return Problem(self.note.origin, message, "warning")
         message = (
-            f"'{self.actor}' is still {self.distance:.2g} m from its mark on frame {self.frame}. "
+            f"'{self.actor}' is still {self.gap} from its mark on frame {self.frame}. "
             "Start the note sooner, move the mark, or override its speed."
         )
         return Problem(self.note.origin, message, "warning")
