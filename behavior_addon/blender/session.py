@@ -31,6 +31,7 @@ from .instances import holders
 from .instances.preview import Preview
 from .live import Live
 from .nodes import settling
+from .notes import handed_keys
 from .properties import has_settings, running_layers, settings, source_of, stack_of
 from .reader import read_scene, tidy
 from .reading import Reading
@@ -204,7 +205,11 @@ class Session:
         while self.setup is None:
             try:
                 reading = yield from read_scene(scene, self._samples, self._headcount, self.faults)
-                self._set_up(scene, reading)
+                cast = self._set_up(scene, reading).timeline.program.cast
+                if handed_keys.give_again(scene, reading, cast):
+                    self.setup = None
+                else:
+                    reading.warnings.extend(handed_keys.warnings(scene, reading, cast))
             except BehaviorError as error:
                 if not self.faults.set_aside(error.problem):
                     raise

@@ -9,6 +9,8 @@ from behavior_addon.blender.session import prepared
 from behavior_addon.engine.notes import storage
 from blender import scenes as s
 
+pytestmark = pytest.mark.usefixtures("scene")
+
 
 def test_a_stored_lock_gives_the_same_curves_with_a_new_seed_after_reopening(scene, tmp_path):
     birds = s.flock(5)
@@ -154,3 +156,67 @@ def test_an_instance_is_promoted_to_be_handed_over(scene):
     api.hand_over(["Bird.004"])
     assert s.path_of(scene.objects["Bird.004"], [24])[0] == pytest.approx(last, abs=1e-5)
     assert api.bake() == 5
+
+
+def edited_hand_over(actor):
+    api.hand_over([actor])
+    actor.location = 0, 7, 0
+    actor.keyframe_insert("location", frame=10)
+    return actor.name, s.keys_of(actor), s.path_of(actor)
+
+
+def lower_and_raise(bird, tmp_path):
+    name = bird.name
+    api.populate(bird, 3)
+    api.populate(s.reopen(tmp_path / "fewer.blend").objects[name], 5)
+
+
+def regenerate(bird, _):
+    s.select(bird)
+    bpy.ops.behavior.regenerate()
+
+
+def make_instances(bird, _):
+    api.populate(bird, 5, form="instances")
+
+
+@pytest.mark.parametrize("change", [lower_and_raise, regenerate, make_instances])
+def test_an_animators_keys_outlive_changes_to_the_population(change, tmp_path):
+    birds = s.flock(5)
+    name, keys, path = edited_hand_over(birds[4])
+    change(birds[0], tmp_path)
+    assert api.problems() == []
+    assert s.keys_of(bpy.data.objects[name]) == keys
+    np.testing.assert_allclose(s.path_of(bpy.data.objects[name]), path, atol=1e-5)
+    assert api.bake() == 4
+
+
+def test_a_texts_walker_gets_its_keys_back_with_the_count(scene):
+    last = walkers(scene)[-1]
+    name, keys, path = edited_hand_over(last)
+    for count in (2, 6):
+        api.layers(scene)[0]["count"] = count
+        api.simulate()
+        assert (name in scene.objects) == (count == 6)
+    assert s.keys_of(scene.objects[name]) == keys
+    np.testing.assert_allclose(s.path_of(scene.objects[name]), path, atol=1e-5)
+
+
+def test_one_that_returns_as_an_instance_gets_its_keys_once_it_is_promoted():
+    birds = s.flock(5)
+    name, keys, _ = edited_hand_over(birds[4])
+    api.populate(birds[0], 3, form="instances")
+    api.populate(birds[0], 5, form="instances")
+    (warning,) = api.problems()
+    assert "is an instance now" in warning.message
+    bird = api.promote(name)
+    assert (api.problems(), s.keys_of(bird)) == ([], keys)
+
+
+def test_the_keys_of_an_actor_that_is_gone_stay_when_its_note_is_removed():
+    birds = s.flock(5)
+    edited_hand_over(birds[4])
+    action = birds[4].animation_data.action
+    api.populate(birds[0], 3)
+    api.notes()[0].remove()
+    assert action.use_fake_user

@@ -12,7 +12,7 @@ from ..instances import promoting
 from ..properties import has_settings, settings, shot_frames
 from ..sampling import finish
 from ..session import Setup, prepared
-from . import listing, stored
+from . import handed_keys, listing, stored
 from .locking import refuse_to_keep
 
 MOST_INSTANCES = 50  # each needs an object first
@@ -37,14 +37,14 @@ def hand_over(
     if unkeyed := frozenset(x for x in actors if not is_keyed(x)):
         options = bake.BakeOptions(unkeyed, tolerance=tolerance, with_created=False)
         finish(bake.bake(scene, options))
-    family = prepared(scene).reading.family
+    reading = prepared(scene).reading
     note = listing.new_note(scene, n.HAND_OVER, name or listing.title(n.HAND_OVER, names))
     stored.assign(note, identities)
-    for block in animation.with_shape_keys(
-        x for each in actors for x in (each, *family.below(each))
-    ):
-        if animation.has_bake(block):
-            _make_own(block, note.number)
+    for identity, actor in zip(identities, actors, strict=True):
+        settings(actor).promoted = True  # it stays an object if the rest become instances
+        for part, block in handed_keys.blocks_of(reading, actor).items():
+            if animation.has_bake(block):
+                handed_keys.give(note, identity, part, block)
     if settings(scene).show != (wanted := shown if bake.has_any(scene) else "LIVE"):
         settings(scene).show = wanted
     bake.refresh(scene)
@@ -61,17 +61,6 @@ def _refuse(scene: Scene, setup: Setup, rows: Indices, tolerance: float) -> None
     if setup.reading.instanced[rows].sum() > MOST_INSTANCES:
         message = f"At most {MOST_INSTANCES} instances are handed over at once. Pick one."
         raise BehaviorError(Origin(scene.name), message)
-
-
-def _make_own(block: Any, number: int) -> None:
-    own = settings(block)
-    animation.detach_bake(block)
-    _forget(block)
-    for field in ("action", "slot", "paths", "still"):
-        setattr(own.handed, field, getattr(own.bake, field))
-    own.property_unset("bake")
-    own.handed.action.name, own.handed_by = f"{block.name} Keys", number
-    animation.give_keys(block)
 
 
 def _blocks(note: Any) -> list[Any]:
@@ -93,16 +82,13 @@ def follow_mute(note: Any) -> None:
 
 
 def release(note: Any) -> None:
-    """For a note that is being removed."""
+    """For a note that is being removed. Its keys stay in the file as spare actions."""
+    actions = [entry.action for entry in note.keys_given]
     for block in _blocks(note):
         animation.take_keys_back(block)
-        _forget(block)
-
-
-def _forget(block: Any) -> None:
-    """Keys that were set aside stay in the file as a spare action."""
-    own = settings(block)
-    if own.handed.action is not None:
-        own.handed.action.use_fake_user = True
-    own.property_unset("handed")
-    own.handed_by = 0
+        own = settings(block)
+        actions.append(own.handed.action)
+        own.property_unset("handed")
+        own.handed_by = 0
+    for action in filter(None, actions):
+        action.use_fake_user = True

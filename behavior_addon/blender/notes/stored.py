@@ -19,7 +19,7 @@ from bpy.types import Context, Mesh, PropertyGroup, Scene
 from ...engine.notes import note as n
 from ...engine.notes.note import Identity
 from ...vocabulary.clips import BODY_PARTS
-from ..properties import BehaviorLink, has_settings, settings
+from ..properties import BehaviorBake, BehaviorLink, has_settings, settings
 
 # By the engine's word: a tooltip and an icon.
 KINDS: dict[str, tuple[str, Any]] = {
@@ -146,6 +146,7 @@ class BehaviorNote(PropertyGroup):
     loop: BoolProperty(name="Loop", description="Play it until the note ends", **_FIXED)
     recording: PointerProperty(type=Mesh, description="Holds a lock's motion")
     stamp: StringProperty(description="A digest of that motion")
+    keys_given: CollectionProperty(type=BehaviorBake, description="By actor and part, as JSON")
 
 
 class BehaviorNotes(PropertyGroup):
