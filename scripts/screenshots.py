@@ -133,7 +133,7 @@ def _notes(user: Any) -> Iterator[None]:
     yield from user.new_file()
     api, notes = user.api(), _CONTEXT.window_manager.behavior_api.notes
     api.add_scene("counterflow", params={"count": 14})
-    _CONTEXT.scene.frame_end = 150
+    _CONTEXT.scene.frame_end = 180
     run = api.simulate()
     names, (x, y, _) = run.actors, run.positions(_FRAME).mean(axis=0)
     hero, place = names[:1], (x + 0.3, y - 0.3, 0.02)
@@ -145,15 +145,15 @@ def _notes(user: Any) -> Iterator[None]:
     api.lock(names[1:4], name="Keep these three").move(0)
     mark.move(4)
     for obj in _CONTEXT.scene.objects:
-        obj.hide_set(obj.type in ("LIGHT", "CAMERA", "EMPTY") and obj != mark.target)
+        obj.hide_set(obj.type in ("LIGHT", "CAMERA", "EMPTY", "CURVE") and obj != mark.target)
     user.select(mark.target)
-    yield from user.scrub(128)
+    yield from user.scrub(176)
     yield from user.settled()
     view = _plain_view(user)
     view.overlay.show_bones, view.overlay.show_relationship_lines = False, False
     view.overlay.show_floor = view.overlay.show_axis_x = view.overlay.show_axis_y = False
     view.shading.color_type = "VERTEX"
-    yield from user.look_from((x + 1.5, y - 7, 5.5), (x + 1.5, y - 1.8, -0.4))
+    yield from user.look_from((x + 1.3, y - 8, 6), (x + 1.3, y - 2, -0.6))
     yield from user.rest(1)
     yield from _save(user, "notes", user.area(), 509)
 
