@@ -54,15 +54,23 @@ def set_timing(scene: Scene, timing: Timing, shown: range | None = None) -> None
 
 
 def add_scene_text(
-    scene: Scene, source: Source, options: Options, *, take_timing: bool, as_nodes: bool = False
+    scene: Scene,
+    source: Source | sources.Source,
+    options: Options,
+    *,
+    take_timing: bool,
+    as_nodes: bool = False,
 ) -> Any:
     """Add a scene preset or file. With `take_timing`, the scene gets its length, rates and seed.
 
     Otherwise only a scene with no actors gets the tick rate, seed and pre-roll, if it has none.
     """
     data_version.refuse_newer_in(scene)
-    content, name = source_text(source)
-    document, _ = texts.read_content(content, name)
+    if isinstance(source, sources.Source):
+        document = sources.read(source)[0]
+    else:
+        content, name = source_text(source)
+        document = texts.read_content(content, name)[0]
     values = options.values(document)
     refuse_unknown_threads(options.muted, [document], document.origin)
     timing = options.timing(own_timing(document, values) if take_timing else timing_of(scene))
@@ -74,8 +82,9 @@ def add_scene_text(
         for each in ("tick_rate", "seed", "pre_roll"):
             if getattr(timing, each) == getattr(unset, each):
                 setattr(settings(scene), each, getattr(asked, each))
-    shared = conversion.shared_source(name, content, as_nodes=as_nodes)
-    layer = scene_texts.add(scene, shared, values, timing_of(scene))
+    if not isinstance(source, sources.Source):
+        source = conversion.shared_source(name, content, as_nodes=as_nodes)
+    layer = scene_texts.add(scene, source, values, timing_of(scene))
     stacks.mute([layer], options.muted, document.origin)
     return layer
 

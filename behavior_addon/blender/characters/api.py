@@ -1,7 +1,8 @@
 """The Python API for rigged characters. Everything here raises `BehaviorError` for bad input."""
 
+import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import bpy
 from bpy.types import Action, Object, Scene
@@ -11,6 +12,7 @@ from ...stage.puppets import PUPPETS
 from .. import data_version
 from ..bodies import Family
 from ..properties import settings
+from ..scripting.settings import CharacterSettings
 from . import attaching, importing, puppets, setting_up
 from .members import loose_skins, members_of, model_of, root_for
 
@@ -22,14 +24,15 @@ class Character:
         self.object = model
 
     @property
-    def settings(self) -> Any:
+    def settings(self) -> CharacterSettings:
         """Its Blender properties: `height`, `floor`, `head`, `legs` and `clips`.
 
         A leg has `upper`, `lower` and `foot`. A clip, by its name, has `role`, `loop`,
         `frame_start`, `frame_end`, `speed`, `root_motion`, and `contacts`, each with its `frames`.
         """
         data_version.refuse_newer(self.object)
-        return settings(self.object).character
+        own: CharacterSettings = settings(self.object).character
+        return own
 
     def add_clips(self, source: str | Path | Action) -> list[str]:
         """Add an action, or all the clips of an FBX, glTF or BVH file. Gives their names."""
@@ -38,10 +41,37 @@ class Character:
             return setting_up.add_actions(_scene_of(self.object), self.object, [source])
         return setting_up.add_file(_scene_of(self.object), self.object, Path(source))
 
-    def measure(self) -> None:
-        """Find every clip's loop, speed and contacts again, for the roles and legs as they are."""
+    def remove_clip(self, name: str) -> None:
+        """Take a clip off the list. Its action stays in the file."""
+        setting_up.remove_clip(self.object, self._place_of(name))
+
+    def add_leg(self, upper: str, lower: str = "", foot: str = "") -> None:
+        """Treat some joints as a leg. Then `measure` finds its contacts."""
+        own: Any = self.settings
+        joints = json.loads(own.body).get("joints", ())
+        for name in (upper, *filter(None, (lower, foot))):
+            if name not in joints:
+                mend = suggest(str(name), joints, "Give a bone's name.")
+                raise BehaviorError(Origin(self.object.name), f"It has no joint {name!r}. {mend}")
+        leg = own.legs.add()
+        leg.upper, leg.lower, leg.foot = upper, lower, foot
+
+    def remove_leg(self, index: int) -> None:
         data_version.refuse_newer(self.object)
-        setting_up.measure_again(_scene_of(self.object), self.object)
+        setting_up.remove_leg(self.object, index)
+
+    def measure(self, *clips: str) -> None:
+        """Find the loop, speed and contacts of some clips or all, for the roles and legs as set."""
+        data_version.refuse_newer(self.object)
+        for name in clips:
+            self._place_of(name)
+        setting_up.measure_again(_scene_of(self.object), self.object, clips or None)
+
+    def _place_of(self, clip: str) -> int:
+        if clip not in (names := [each.name for each in self.settings.clips]):
+            mend = suggest(str(clip), names, f"It has: {', '.join(names) or 'none'}.")
+            raise BehaviorError(Origin(self.object.name), f"It has no clip {clip!r}. {mend}")
+        return names.index(clip)
 
     def attach(self, prop: Object, bone: str, *, snap: bool = False) -> None:
         """Have a bone carry an object, where it is now or, with `snap`, on the bone's head."""

@@ -189,6 +189,26 @@ def _take_measures(figure: Figure) -> None:
     model.update_tag()
 
 
+def remove_clip(model: Object, at: int) -> None:
+    """Its action stays in the file."""
+    own = settings(model).character
+    for source in own.clips[at].sources:
+        if source.action and source.action.users == 1:
+            source.action.use_fake_user = True
+    own.clips.remove(at)
+    own.active_clip = max(own.active_clip - (at <= own.active_clip), 0)
+
+
+def remove_leg(model: Object, at: int) -> None:
+    own = settings(model).character
+    if not isinstance(at, int) or not 0 <= at < len(own.legs):
+        message = f"It has no leg {at!r}. Its {len(own.legs)} legs are counted from 0."
+        raise BehaviorError(Origin(model.name), message)
+    for clip in (x for x in own.clips if len(x.contacts) == len(own.legs)):
+        clip.contacts.remove(at)
+    own.legs.remove(at)
+
+
 def measure_again(
     scene: Scene, model: Object, names: Sequence[str] | None = None, *, guess: bool = False
 ) -> None:

@@ -70,6 +70,11 @@ class Note:
         """Its mark, its volume, or what it looks at."""
         return stacks.target_of(self.settings.target)
 
+    def assign(self, actors: Iterable[Object | str]) -> None:
+        """Have it be for these actors, in place of its own."""
+        setup, origin = prepared(self._scene), Origin(f"Note '{self.name}'")
+        making.assign_rows(self.settings, setup, choosing.given_rows(setup, actors, origin))
+
     def move(self, to: int) -> None:
         """Give it another place in the list, counted from 0. Of two notes, the later one wins."""
         listing.move(self.settings, to)

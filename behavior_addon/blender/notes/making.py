@@ -69,10 +69,15 @@ def new_empty(scene: Scene, kind: str, location: Sequence[float]) -> Object:
 
 
 def assign_selection(note: Any, selected: Sequence[Object]) -> None:
-    setup, origin = prepared(note.id_data), Origin(f"Note '{note.name}'")
+    setup = prepared(note.id_data)
+    assign_rows(note, setup, choosing.selected_rows(setup, selected))
+
+
+def assign_rows(note: Any, setup: Setup, rows: Indices) -> None:
+    origin = Origin(f"Note '{note.name}'")
     if stored.kind_of(note) in stored.FOR_GOOD:
         raise BehaviorError(origin, "It keeps the actors that it was made for. Add another.")
-    if not len(rows := choosing.selected_rows(setup, selected)):
+    if not len(rows):
         raise BehaviorError(origin, "No actor is selected. Select some first.")
     stored.assign(note, setup.timeline.program.cast.identities(rows.tolist()))
 

@@ -135,11 +135,7 @@ class BEHAVIOR_OT_remove_clip(_OfACharacter):
     def change(self, context: Context, model: Object, own: Any) -> None:
         if not 0 <= own.active_clip < len(own.clips):
             raise BehaviorError(Origin(model.name), "No clip is active. Click one in the list.")
-        for source in own.clips[own.active_clip].sources:
-            if source.action and source.action.users == 1:
-                source.action.use_fake_user = True
-        own.clips.remove(own.active_clip)
-        own.active_clip = max(own.active_clip - 1, 0)
+        setting_up.remove_clip(model, own.active_clip)
 
 
 class BEHAVIOR_OT_measure_clip(_OfACharacter):
@@ -168,9 +164,7 @@ class BEHAVIOR_OT_remove_leg(_OfACharacter):
     index: IntProperty(min=0)
 
     def change(self, context: Context, model: Object, own: Any) -> None:
-        for clip in (x for x in own.clips if len(x.contacts) == len(own.legs)):
-            clip.contacts.remove(self.index)
-        own.legs.remove(self.index)
+        setting_up.remove_leg(model, self.index)
 
 
 class BEHAVIOR_OT_measure_character(_OfACharacter):

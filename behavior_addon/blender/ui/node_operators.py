@@ -7,13 +7,14 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context
 
 from ...model.problems import BehaviorError, Origin
-from ..nodes import edits, exposing, fitting, grouping, literals
+from ..nodes import edits, exposing, grouping, literals
 from ..nodes import specs as s
 from ..nodes.arranging import arrange
 from ..nodes.catalog import key_of, spec_of
 from ..nodes.dissolving import dissolve
 from ..nodes.graph import is_value, socket_of
 from ..nodes.read_values import fail
+from ..scripting import nodes as commands
 from . import editors
 from .selection import Action, edited_tree
 
@@ -151,10 +152,7 @@ class BEHAVIOR_OT_make_initial(_InATree):
     bl_idname, bl_label = "behavior.make_initial", "Make Initial"
 
     def run(self, context: Context) -> None:
-        node = self.the_node(context)
-        if key_of(node) != "state":
-            fail(node, "Only a state can be initial. Select one.")
-        node.order = min(x.order for x in node.id_data.nodes if key_of(x) in ("state", "run")) - 1
+        commands.make_initial(self.the_node(context))
 
 
 class BEHAVIOR_OT_add_value(_InATree):
@@ -163,10 +161,7 @@ class BEHAVIOR_OT_add_value(_InATree):
     bl_idname, bl_label = "behavior.add_value", "Add Value"
 
     def run(self, context: Context) -> None:
-        node = self.the_node(context)
-        if not any(each.holds is s.Holds.VALUES for each in node.spec.fields):
-            fail(node, "It takes no named values. Select an Actor node, for one.")
-        fitting.add_named_value(node)
+        commands.add_value(self.the_node(context))
 
 
 class _OnASocket(_InATree):
@@ -218,11 +213,7 @@ class BEHAVIOR_OT_remove_value(_OnASocket):
     bl_idname, bl_label = "behavior.remove_value", "Remove"
 
     def run(self, context: Context) -> None:
-        socket = self.the_socket(context)
-        if not hasattr(socket, "key"):
-            fail(socket.node, "That input is part of the node. Reset it instead.")
-        with edits.quietly(socket.id_data):
-            socket.node.inputs.remove(socket)
+        commands.remove_value(self.the_socket(context))
 
 
 CLASSES = (

@@ -1,0 +1,1 @@
+"""The parts of `behavior.scene` that `scene_api` gathers."""
