@@ -12,7 +12,7 @@ from bpy.types import Action, Depsgraph, Object, Scene
 
 from ..model.problems import BehaviorError
 from ..vocabulary import add_ons
-from . import animation, bake, chunks, data_version, overrides, record
+from . import animation, bake, chunks, data_version, overrides, record, versions
 from .characters import clip_edits
 from .dependencies import GEOMETRY_EDITS
 from .instances import holders
@@ -90,6 +90,8 @@ def _before_frame(scene: Scene, *_: Any) -> None:
     trusted = not session.changed and (_rendering or hurried)
     if not trusted and not uses_behaviors(scene):
         return
+    if session.setup is None and not _rendering:
+        versions.prepare_for_new_objects(scene)
     if record.is_recording(scene):
         try:
             record.RECORDERS[scene.session_uid].keep_up(scene, surveyed=trusted, hurried=hurried)

@@ -101,3 +101,14 @@ def new_text_strip(scene: Scene, channel: int) -> Any:
     setattr(strip, f"{by}_x", "LEFT")
     setattr(strip, f"{by}_y", "BOTTOM")
     return strip
+
+
+def prepare_for_new_objects(scene: Scene) -> None:
+    """Call it before a frame change adds or removes any.
+
+    On switching to a scene, Blender builds its graph and changes frame before evaluating that.
+    Before 4.5, it crashes if the graph then has to be built again.
+    """
+    if bpy.app.version < (4, 5):
+        for graph in filter(None, (each.depsgraph for each in scene.view_layers)):
+            graph.update()
