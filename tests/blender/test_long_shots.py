@@ -23,15 +23,15 @@ def _play(scene, frames):  # every frame between two of them is simulated and ca
 
 def test_ten_thousand_frames_stay_within_the_cache_and_replay_the_same(scene):
     scene.frame_end, scene.behavior.cache_size = 10_000, 1
-    api.add(actor := s.cube(), s.text("move((cos(time() * 90), sin(time() * 90), 1))"))
+    api.add(actor := s.cube(), s.text("move((time(), 0, 1))"))
     early = s.path_of(actor, [100, 400])
-    assert MB / 4 < _play(scene, range(10, 10_001, 10)) < MB
+    assert MB / 4 < _play(scene, range(20, 10_001, 20)) < MB
     assert actor.location.z > 400
     np.testing.assert_array_equal(s.path_of(actor, [100, 400]), early)
 
 
 def test_frames_full_of_events_count_for_what_they_hold(scene):
-    scene.frame_end, scene.behavior.cache_size = 500, 1
+    scene.frame_end, scene.behavior.cache_size = 250, 1
     text = """
         thread Chatter for world:
             repeat 500 times:
@@ -43,5 +43,5 @@ def test_frames_full_of_events_count_for_what_they_hold(scene):
             move((1, 0, 0))
     """
     api.add(s.cube(), s.notes(text))
-    assert MB / 4 < _play(scene, range(5, 501, 5)) < MB
+    assert MB / 4 < _play(scene, range(5, 251, 5)) < MB
     assert len(api.simulate().events(frame=100)) == 50

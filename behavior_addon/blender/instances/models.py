@@ -23,7 +23,8 @@ from .crowd import Models
 
 def of_objects(originals: Sequence[Object], variants: Indices, caster: Caster) -> Models:
     def make(variant: int, collection: Collection) -> list[Object]:
-        return Copier().copy(_whole(originals[variant]), 0, collection)
+        # Not 0: once 'Bird.000' is deleted, Blender 4.2 takes the name 'Bird' to be free too.
+        return Copier().copy(_whole(originals[variant]), 1, collection)
 
     parts = [caster.part_of(original) for original in originals]
     return Models(parts, variants, cache(partial(_likeness, originals)), make)
