@@ -103,7 +103,9 @@ def _release(duplicate: Object) -> None:
 
 def _collection(scene: Scene, nursery: Nursery) -> Collection:
     ours = (x for x in scene.collection.children_recursive if x.get(_MARK) == nursery.key)
-    if (collection := next(ours, None)) is None:
+    if (
+        collection := next((x for x in ours if not (x.library or x.override_library)), None)
+    ) is None:
         collection = bpy.data.collections.new(f"{nursery.name} Actors")
         collection[_MARK] = nursery.key
         nursery.parent.children.link(collection)

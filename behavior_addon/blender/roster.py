@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from bpy.types import Object, Scene
 
 from ..space import chance
-from .instances.holders import is_crowd
+from .instances.holders import is_linked
 from .properties import DATA_VERSION, has_settings, settings, stack_of
 
 FIRST_SPARE_SERIAL = 1_000_000  # for actors that the user duplicated, so that counts never reach it
@@ -45,9 +45,10 @@ def call_roll(scene: Scene) -> Roster:
     crowds: dict[str, Object] = {}
     for obj in sorted(marked, key=lambda each: (settings(each).serial, each.session_uid)):
         own = settings(obj)
+        if own.troupe and not scene.library and (obj.library or (own.crowd_key and is_linked(obj))):
+            continue  # another file's scene text made it, and one of ours may use the same key
         if own.crowd_key:
-            if is_crowd(obj):
-                crowds.setdefault(own.crowd_key, obj)
+            crowds.setdefault(own.crowd_key, obj)
         elif own.created:
             created[own.created].append(obj)
         elif own.troupe:
@@ -84,7 +85,7 @@ def tell_duplicates_apart(roster: Roster) -> None:
                 settings(owner).population.property_unset(name)
         seen.add(settings(owner).uid)
     for obj in roster.marked:
-        if is_crowd(obj) and obj not in roster.crowds.values():
+        if settings(obj).crowd_key and obj not in roster.crowds.values() and not is_linked(obj):
             obj.property_unset("behavior")  # an ordinary object from now on, which plays as it did
     for members in roster.populations.values():
         serials = [settings(member).serial for member in members]

@@ -1,12 +1,11 @@
 """The scripts in scripts/examples, run as their docstrings say."""
 
 import json
-import re
-import json
 import os
+import re
 import shutil
-import subprocess
 import struct
+import subprocess
 import sys
 
 import bpy

@@ -236,6 +236,23 @@ def test_a_linked_collection_plays_live_and_is_not_baked_here(scene, build, tmp_
     assert _drawn() == drawn
 
 
+@every_shot
+@pytest.mark.parametrize("first", ["linked", "own"])
+def test_a_linked_bake_and_the_same_setup_of_ones_own_keep_apart(scene, build, first, tmp_path):
+    drawn = _built(build, baked=True)
+    _gathered(scene)
+    shot = _from_library(tmp_path, "collections", link=True)
+    steps = [lambda: bpy.context.scene.collection.children.link(shot), build]
+    for step in steps if first == "linked" else reversed(steps):
+        step()
+    api.bake()
+    both = _drawn()
+    assert len(both) == 2 * len(drawn)
+    assert all(place in both for place in drawn)
+    s.reopen(tmp_path / "shot.blend")
+    assert (_drawn(), api.is_stale()) == (both, False)
+
+
 def test_the_command_line_exports_a_linked_bake_as_it_is(scene, tmp_path):
     _built(_population, baked=True)
     _gathered(scene)

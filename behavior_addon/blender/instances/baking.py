@@ -18,7 +18,7 @@ def chosen_crowds(
 ) -> list[Crowd]:
     """Those that a bake of this form writes as instances."""
     crowds = [x for x in setup.reading.crowds if x.first_row is not None and x.may_be_instanced]
-    crowds = [x for x in crowds if not (x.holder and x.holder.library)]
+    crowds = [x for x in crowds if not (x.holder and holders.is_linked(x.holder))]
     if form != "instances":
         return [
             x for x in crowds if x.is_instanced and (selection is None or x.holder in selection)

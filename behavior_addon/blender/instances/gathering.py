@@ -32,7 +32,7 @@ def with_instances(
     Also each actor's object or else its model, and its scale. An instance is read just as the
     object that it stands for would be.
     """
-    if settings(owner).population.starts is None or owner.library:
+    if settings(owner).population.starts is None:
         return population, members, scale
     found = [(population, members, scale), *_instances(scene, owner, population.serials)]
     whole, objects, scales = _joined(found)

@@ -12,10 +12,12 @@ MODIFIER = "Behavior Instances"
 
 
 def is_crowd(obj: Object | None) -> bool:
-    """One that is linked from another file is an ordinary object, and plays as it was saved."""
-    if obj is None or obj.library or obj.override_library:
-        return False
-    return has_settings(obj) and bool(settings(obj).crowd_key)
+    return obj is not None and has_settings(obj) and bool(settings(obj).crowd_key)
+
+
+def is_linked(holder: Object) -> bool:
+    """Such a crowd plays as its own file saved it: Blender ignores bulk writes to linked data."""
+    return bool(holder.library or holder.override_library)
 
 
 def crowds_in(scene: Scene) -> list[Object]:
@@ -40,8 +42,8 @@ def is_spare(holder: Object) -> bool:
 
 
 def baked_crowds(scene: Scene) -> list[Object]:
-    """A linked crowd's bake is its own file's business."""
-    return [holder for holder in crowds_in(scene) if has_bake(holder) and not holder.library]
+    """But for linked ones."""
+    return [holder for holder in crowds_in(scene) if has_bake(holder) and not is_linked(holder)]
 
 
 def plays_bake(holder: Object) -> bool:

@@ -22,8 +22,7 @@ class Preview:
         self, scene: Scene, crowds: list[Crowd], timeline: Timeline, cut: float, *, blinks: bool
     ) -> None:
         self._timeline = timeline
-        # Blender ignores bulk writes to linked data, so a linked crowd shows what its file has.
-        linked = [x for x in holders.crowds_in(scene) if x.library]
+        linked = [x for x in holders.crowds_in(scene) if holders.is_linked(x)]
         self._stuck = [x.name for x in linked if not holders.plays_bake(x)]
         self.frames = {
             crowd.holder: Frames(scene, crowd, timeline, cut, blinks=blinks)
@@ -34,7 +33,7 @@ class Preview:
             _load(holder, frames)
             holders.play(holder, baked=settings(scene).show == "BAKED")
         known = {crowd.holder: crowd for crowd in crowds if crowd.holder}
-        for holder in (x for x in holders.crowds_in(scene) if not x.library):
+        for holder in (x for x in holders.crowds_in(scene) if x not in linked):
             if holder not in self.frames and holders.is_spare(holder):
                 holders.delete([holder])
             elif holder not in self.frames:
