@@ -85,6 +85,7 @@ ONLY_IN_A_WINDOW = {
     "cancel": "It pauses work in the background, and a script's calls leave none.",
     "go_to_flaw": "It selects an actor and goes to a frame, which `report` gives.",
     "select_noted": "It selects `Note.actors`.",
+    "show_note": "It makes a note the active row of its list.",
     "go_to_breach": "It selects an actor and goes to a frame, which `check` gives.",
 }
 
