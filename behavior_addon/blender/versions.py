@@ -18,13 +18,20 @@ def slot_of(user: Any) -> str:
     return str(user.action_slot.identifier) if HAS_SLOTS and user.action_slot else ""
 
 
+def _find_slot(action: Any, slot: str) -> Any:
+    """A file from before slots names none, and Blender has since given each action a legacy one."""
+    if slot:
+        return action.slots.get(slot)
+    return next((each for each in action.slots if each.name_display == "Legacy Slot"), None)
+
+
 def curves_of(action: Action | None, slot: str) -> list[FCurve]:
     if action is None:
         return []
     if not HAS_SLOTS:
         return list(action.fcurves)
     layered: Any = action
-    found = layered.slots.get(slot)
+    found = _find_slot(layered, slot)
     bags = [strip.channelbag(found) for x in layered.layers for strip in x.strips] if found else []
     return [curve for bag in bags if bag for curve in bag.fcurves]
 
@@ -46,7 +53,8 @@ def new_action(
     action.name, action.use_fake_user, action.use_frame_range = name, False, False
     if not HAS_SLOTS:
         return action, "", action.fcurves
-    for other in [each.identifier for each in action.slots if each.identifier != slot]:
+    kept = _find_slot(action, slot)
+    for other in [each.identifier for each in action.slots if each != kept]:
         action.slots.remove(action.slots[other])
     own = action.slots[0] if action.slots else action.slots.new(kind, "Behavior")
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
@@ -66,7 +74,7 @@ def assign(owner: ID, action: Action | None, slot: str) -> None:
     data: Any = owner.animation_data or owner.animation_data_create()  # type: ignore[attr-defined]
     data.action = action
     if HAS_SLOTS and action is not None:
-        data.action_slot = action.slots.get(slot)
+        data.action_slot = _find_slot(action, slot)
 
 
 def use_nodes(block: Any) -> Any:

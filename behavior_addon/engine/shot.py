@@ -24,7 +24,7 @@ MAX_ACTOR_FRAMES = 10_000_000_000
 MAX_TRACKED = 50_000_000  # objects x frames, where any of them is keyed
 MAX_PRE_ROLL = 3600  # seconds
 SHOWN = ".shown"  # an attribute of the props whose visibility is keyed
-_ADDED = "added"  # marks a field that digests skip while None or 0, so older bakes stay fresh
+_ADDED = "added"  # marks a field that digests skip while empty, so older bakes stay fresh
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,8 @@ class Prop:
     closed: bool = False
     round: bool = False  # as a region, an ellipsoid and not a box
     more_lines: tuple[tuple[Vectors, bool], ...] = ()  # a curve's other splines, and if closed
-    attributes: Mapping[str, Floats] = field(default_factory=dict)  # tracks: `color`, or numbers
+    # Tracks: `color`, or numbers.
+    attributes: Mapping[str, Floats] = field(default_factory=dict, metadata={_ADDED: True})
     paint: Floats | None = field(default=None, metadata={_ADDED: True})  # by vertex, -1 to 1
     is_marker: bool = field(default=False, repr=False)  # an empty: the vertices are its extent
 
@@ -134,7 +135,8 @@ class Layer:
     in_range: Floats = field(default_factory=lambda: np.ones(1))  # track, fading from 0 to 1
     class_name: str | None = None  # None is the document's first class
     muted: tuple[str, ...] = ()  # by name
-    guest: bool = False  # it comes from a prop, and only joins in while the actor's own run
+    # It comes from a prop, and only joins in while the actor's own run.
+    guest: bool = field(default=False, metadata={_ADDED: True})
 
 
 @dataclass(frozen=True, eq=False)
@@ -221,7 +223,7 @@ def digest_of(whole: object) -> str:
 
 
 def _is_unset(value: object) -> bool:
-    return value is None or (isinstance(value, int | float) and value == 0)
+    return value is None or (isinstance(value, int | float | Mapping) and not value)
 
 
 def sample(track: Array, index: float) -> Array:
