@@ -17,8 +17,8 @@ sys.path.insert(0, str(ROOT))
 
 import behavior_addon  # noqa: E402
 from behavior_addon.api.sources import Options  # noqa: E402
-from behavior_addon.blender import rendering  # noqa: E402
-from behavior_addon.blender.documents import new_file  # noqa: E402
+from behavior_addon.blender.files.blend_files import new_file  # noqa: E402
+from behavior_addon.blender.rendering import renderer  # noqa: E402
 from behavior_addon.language.files import presets  # noqa: E402
 
 IMAGES = ROOT / "docs" / "images"
@@ -41,9 +41,9 @@ _MOVING, _MOVING_FRAMES = "flock", range(31, 191, 2)
 
 def _pictures(preset: str, frames: Sequence[int], width: int) -> Iterator[Image.Image]:
     scene: Any = new_file(preset, Options())
-    rendering.apply(scene, rendering.Look(size=(width, 0), samples=5), even=False)
+    renderer.apply(scene, renderer.Look(size=(width, 0), samples=5), even=False)
     scene.render.dither_intensity = 0
-    for _, views in rendering.render_frames(scene, frames):
+    for _, views in renderer.render_frames(scene, frames):
         yield Image.open(io.BytesIO(views[""])).convert("RGB")
 
 

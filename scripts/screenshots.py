@@ -52,7 +52,7 @@ def _sidebar(user: Any) -> Iterator[None]:
     bird = _bird(user)
     user.select(bird)
     yield from user.button("add", preset="flock")
-    user.api().add(bird, user.module("texts").new_text("scatter", _SCATTER))
+    user.api().add(bird, user.module("behaviors.texts").new_text("scatter", _SCATTER))
     flock = user.api().populate(bird, 60)
     yield from user.scrub(_FRAME)
     yield from user.settled()

@@ -12,15 +12,17 @@ from bpy.types import Action, Depsgraph, Object, Scene
 
 from ..model.problems import BehaviorError
 from ..vocabulary import add_ons
-from . import animation, bake, chunks, data_version, overrides, record, versions
+from . import animation, data_version, overrides, versions
+from .actors.roster import call_roll
+from .baking import bake, record
 from .characters import clip_edits
-from .dependencies import GEOMETRY_EDITS
 from .instances import holders
 from .nodes import edits, reading, settling
 from .nodes.specs import TREES
 from .properties import settings, shot_frames, stack_of
-from .roster import call_roll
-from .sampling import is_sampling
+from .reading.dependencies import GEOMETRY_EDITS
+from .reading.sampling import is_sampling
+from .rendering import saved_range
 from .session import Session, end_sessions, session_of, sessions, uses_behaviors
 
 _SLICE = 0.04  # seconds of work before the interface gets a turn
@@ -195,7 +197,7 @@ def _soon() -> float | None:
 def _render_starts(scene: Scene, *_: Any) -> None:
     """Read the scene now: sampling changes frames, which must not happen inside a render."""
     global _rendering
-    chunks.widen(scene)
+    saved_range.widen(scene)
     if uses_behaviors(scene) and _has_live_actors(scene):
         session_of(scene).look(scene)
         _work(scene, shot_frames(scene).start, seconds=None)
@@ -206,7 +208,7 @@ def _render_starts(scene: Scene, *_: Any) -> None:
 def _render_ends(scene: Scene, *_: Any) -> None:
     global _rendering
     _rendering = False
-    chunks.restore(scene)
+    saved_range.restore(scene)
     session_of(scene).shown = None
 
 
@@ -322,8 +324,8 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "redo_pre": _on_undo,
     "load_pre": _on_load,
     "save_pre": _before_save,
-    "load_post": chunks.note_saved_ranges,
-    "save_post": chunks.note_saved_ranges,
+    "load_post": saved_range.note_saved_ranges,
+    "save_post": saved_range.note_saved_ranges,
     "render_init": _render_starts,
     "render_complete": _render_ends,
     "render_cancel": _render_ends,

@@ -10,7 +10,9 @@ from bpy.types import Object
 
 from ..api.extending import adding
 from ..model.problems import BehaviorError
-from . import bake, data_version, handlers, populations, properties, record
+from . import data_version, handlers, properties
+from .actors import populations
+from .baking import bake, record
 from .inspecting import overlays
 from .nodes import edits, node_types, overlay, sockets, tree_types
 from .notes import choices as note_choices

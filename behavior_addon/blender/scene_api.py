@@ -15,25 +15,17 @@ from ..api.terms import Value
 from ..engine.checks.exploring import DEFAULT_BUDGET
 from ..language.files import SUFFIX, find_preset
 from ..model.problems import BehaviorError, Origin, Problem, suggest
-from . import (
-    conversion,
-    created,
-    cues,
-    data_version,
-    documents,
-    relating,
-    roster,
-    scene_texts,
-    sources,
-    stacks,
-    texts,
-)
+from . import data_version
+from .actors import created, roster
+from .behaviors import conversion, cues, relating, sources, stacks, texts
+from .behaviors.starters import STARTERS
 from .characters import stand_ins
 from .characters.api import Character, add_character, character, set_up_character
+from .files import blend_files
 from .notes.api import Note, add_note, hand_over, lock, notes
 from .properties import stack_of
-from .reader import timing_of
-from .sampling import finish
+from .reading.reader import timing_of
+from .reading.sampling import finish
 from .scripting import nodes
 from .scripting.arguments import expect, scene_of
 from .scripting.baking import (
@@ -48,7 +40,7 @@ from .scripting.baking import (
 from .scripting.populating import Form, fit, form_as_stored, pick, populate, promote, regenerate
 from .scripting.settings import LayerSettings, settings
 from .session import prepared, session_of
-from .starters import STARTERS
+from .staging import scene_texts
 from .takes.api import keep_take, lock_from_take, remove_take, report, switch_take, takes
 
 __all__ = [
@@ -274,7 +266,7 @@ def add_scene(
     """Add a scene preset, file, Text or tree, with its set, and its actors in some `form`."""
     scene, options = scene or bpy.context.scene, options_of(None, None, None, params, mute)
     stored_form = form_as_stored(form)
-    layer = Layer(documents.add_scene_text(scene, source, options, take_timing=False))
+    layer = Layer(blend_files.add_scene_text(scene, source, options, take_timing=False))
     layer.settings.form = stored_form
     try:
         prepared(scene)

@@ -20,24 +20,25 @@ from ..engine.notes.marks import appointments, missed_marks
 from ..engine.relations.status import STATUSES
 from ..engine.timeline import Timeline
 from ..model.problems import BehaviorError, Origin, Problem
-from . import animation, cues, data_version, home, sources
-from .bodies import ancestors
-from .channels import Channels
+from . import animation, data_version, home
+from .actors.bodies import ancestors
+from .actors.roster import call_roll
+from .behaviors import cues, sources
 from .characters import clip_edits
-from .faults import Faults
-from .headcount import Headcount
-from .inputs import Samples
 from .instances import holders
 from .instances.preview import Preview
-from .live import Live
 from .nodes import settling
 from .notes import handed_keys
+from .posing.channels import Channels
+from .posing.live import Live
 from .properties import has_settings, running_layers, settings, source_of, stack_of
-from .reader import read_scene, tidy
-from .reading import Reading
-from .roster import call_roll
-from .sampling import Work, finish
-from .survey import survey
+from .reading.faults import Faults
+from .reading.headcount import Headcount
+from .reading.inputs import Samples
+from .reading.reader import read_scene, tidy
+from .reading.result import Reading
+from .reading.sampling import Work, finish
+from .reading.survey import survey
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,16 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from ..blender import bake as baking
-from ..blender import documents, exporting, registration
-from ..blender.baked_state import baked_objects, covers, edited_objects, keeps_linked_bake
+from ..blender import registration
+from ..blender.baking import bake as baking
+from ..blender.baking.baked_state import baked_objects, covers, edited_objects, keeps_linked_bake
+from ..blender.files import blend_files, exporting
 from ..blender.instances import holders, sizes
 from ..blender.instances.baking import chosen_crowds
 from ..blender.instances.stored import AUTO, INSTANCES, MOST_OBJECTS
 from ..blender.properties import settings
-from ..blender.reader import timing_of
-from ..blender.sampling import finish
+from ..blender.reading.reader import timing_of
+from ..blender.reading.sampling import finish
 from ..blender.session import prepared, session_of, uses_behaviors
 from ..blender.takes import reports
 from ..engine.report import Report
@@ -34,9 +35,9 @@ def open_scene(arguments: Namespace) -> Any:
         message = "It casts a preset or a .behavior file. In a .blend, use Set Up Character."
         raise BehaviorError(Origin("--character"), message)
     if is_blend(arguments.source):
-        return _without_faults(documents.open_file(Path(arguments.source), options))
+        return _without_faults(blend_files.open_file(Path(arguments.source), options))
     form = INSTANCES if getattr(arguments, "form", None) == "instances" else AUTO
-    return documents.new_file(arguments.source, options, character, form)
+    return blend_files.new_file(arguments.source, options, character, form)
 
 
 def _without_faults(scene: Any) -> Any:
@@ -101,7 +102,7 @@ def bake(arguments: Namespace, console: Console) -> Result:
     )
     report = report_on(scene, arguments)
     details["report"] = [asdict(each) for each in report.flaws]
-    documents.save_copy(out)
+    blend_files.save_copy(out)
     listed = "".join(f"  {each}\n" for each in report.flaws[:_MOST_LISTED])
     summary = f"Baked {details['actors']} actors.\n{report}.\n{listed}Wrote {out}"
     return Result(summary, details | {"blend": str(out)}, prepared(scene).warnings)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..blender import documents, rendering
+from ..blender.files import blend_files
+from ..blender.rendering import renderer
 from ..model.problems import BehaviorError
 from . import fingerprints
 from .cluster import Workers
@@ -23,12 +24,12 @@ def render(
     if not left:
         return
     size = min(-(-len(left) // (_ROUNDS * workers.count)), _MOST_FRAMES)
-    files, outside = {_SHOT: documents.portable_copy()}, documents.outside_files()
+    files, outside = {_SHOT: blend_files.portable_copy()}, blend_files.outside_files()
     jobs = [
         Errand(fingerprints.of_program(), outside, frames=list(left[at : at + size]))
         for at in range(0, len(left), size)
     ]
-    total = len(rendering.frames_of(scene))
+    total = len(renderer.frames_of(scene))
     console.count("Rendering frame", done := total - len(left), total)
     for place, outcome in workers.run(jobs, files):
         if outcome.fault:
@@ -41,9 +42,9 @@ def render(
 
 def render_chunk(frames: Sequence[int], console: Console) -> None:
     """Without the add-on, so that nothing is simulated again."""
-    scene = documents.open_unscripted(Path(_SHOT))
-    rendering.refuse_unrenderable(scene)
-    for frame, views in rendering.render_frames(scene, frames):
+    scene = blend_files.open_unscripted(Path(_SHOT))
+    renderer.refuse_unrenderable(scene)
+    for frame, views in renderer.render_frames(scene, frames):
         console.note(f"Frame {frame}")
         for view, png in views.items():
             Path(OUT, f"{frame} {view}.png").write_bytes(png)

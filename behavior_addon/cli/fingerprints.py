@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from ..api.sources import source_text
-from ..blender import documents
+from ..blender.files import blend_files
 from .commands import is_blend
 
 
@@ -15,7 +15,7 @@ def of_shot(arguments: Namespace, *more: object) -> str:
     """Of the source, which must be open if it is a .blend, its options, and `more`."""
     options = (arguments.fps, arguments.seed, arguments.pre_roll, arguments.set, arguments.mute)
     if is_blend(arguments.source):
-        source = repr((_of_file(arguments.source), *map(_stamp, documents.outside_files())))
+        source = repr((_of_file(arguments.source), *map(_stamp, blend_files.outside_files())))
     else:
         source = source_text(arguments.source)[0]
     character = getattr(arguments, "character", None)
@@ -29,7 +29,7 @@ def of_program() -> str:
     package, digest = Path(__file__).parents[1], hashlib.sha256()
     for path in sorted(package.rglob("*.py"), key=Path.as_posix):
         digest.update(path.read_bytes().replace(b"\r", b""))
-    return f"Blender {documents.blender_version()} with Behavior {digest.hexdigest()[:8]}"
+    return f"Blender {blend_files.blender_version()} with Behavior {digest.hexdigest()[:8]}"
 
 
 def _of_file(path: str | Path) -> str:

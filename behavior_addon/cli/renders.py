@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ..api.outputs import whole_files, writing_to
-from ..blender import documents, footage, registration, rendering
-from ..blender.reader import timing_of
+from ..blender import registration
+from ..blender.files import blend_files
+from ..blender.reading.reader import timing_of
+from ..blender.rendering import footage, renderer
 from ..blender.session import prepared, uses_behaviors
 from ..model.problems import BehaviorError, Origin
 from . import chunks, cluster, fingerprints
@@ -33,7 +35,7 @@ def render(arguments: Namespace, console: Console) -> Result:
         scene = open_scene(arguments)
         set_look(scene, arguments, console, movie=_is_movie(out), here=not arguments.scheduler)
         frames = frames_for(out, scene, arguments)
-        numbers = rendering.frames_of(scene)
+        numbers = renderer.frames_of(scene)
         left = [x for x in numbers if arguments.again or not frames.is_done(x)]
         is_needed = left and uses_behaviors(scene)
         warnings = bake_if_needed(scene, arguments, console) if is_needed else []
@@ -61,12 +63,12 @@ def demo(arguments: Namespace, console: Console) -> Result:
     scene = open_scene(arguments)
     details = bake_scene(scene, arguments, console) | {"blend": str(blend)}
     arguments.out.mkdir(parents=True, exist_ok=True)
-    documents.save_copy(blend)
+    blend_files.save_copy(blend)
     warnings = prepared(scene).warnings
     if arguments.no_video:
         return Result(f"Wrote {blend}", details, warnings)
     set_look(scene, arguments, console, movie=True, draft=True)
-    frames, numbers = frames_for(movie, scene, arguments), rendering.frames_of(scene)
+    frames, numbers = frames_for(movie, scene, arguments), renderer.frames_of(scene)
     render_here(scene, frames, [x for x in numbers if not frames.is_done(x)], console, len(numbers))
     write_movie(scene, frames, movie)
     discard(frames)
@@ -84,8 +86,8 @@ def _is_movie(out: Path) -> bool:
     return out.suffix.lower() in footage.MOVIES and not out.is_dir()
 
 
-def _look(arguments: Namespace) -> rendering.Look:
-    return rendering.Look(arguments.engine, arguments.size, arguments.samples, arguments.camera)
+def _look(arguments: Namespace) -> renderer.Look:
+    return renderer.Look(arguments.engine, arguments.size, arguments.samples, arguments.camera)
 
 
 def set_look(
@@ -98,25 +100,25 @@ def set_look(
     here: bool = True,
 ) -> None:
     """`here` is whether this machine renders, so that what it lacks matters."""
-    if here and not arguments.engine and not rendering.can_render(scene):
+    if here and not arguments.engine and not renderer.can_render(scene):
         console.note(
             "EGL is missing, so this renders with Cycles. "
             "For faster renders, install libegl1 and libgl1-mesa-dri."
         )
-        rendering.fall_back_to_cycles(scene, draft=draft or not is_blend(arguments.source))
-    rendering.apply(scene, _look(arguments), even=movie)
+        renderer.fall_back_to_cycles(scene, draft=draft or not is_blend(arguments.source))
+    renderer.apply(scene, _look(arguments), even=movie)
     if here:
-        rendering.refuse_unrenderable(scene)
+        renderer.refuse_unrenderable(scene)
 
 
 def frames_for(out: Path, scene: Any, arguments: Namespace) -> Frames:
     """A movie's frames wait in a folder beside it until it is whole."""
     # Frames within the shot's own leave its timing alone, so that chunks agree.
-    look = replace(_look(arguments), engine=scene.render.engine, size=rendering.size_of(scene))
+    look = replace(_look(arguments), engine=scene.render.engine, size=renderer.size_of(scene))
     key = fingerprints.of_shot(arguments, timing_of(scene), look)
     if _is_movie(out):
         return Frames(out.with_name(f".{out.name}.frames"), "####.png", key)
-    return Frames.at(out, len(rendering.frames_of(scene)), key)
+    return Frames.at(out, len(renderer.frames_of(scene)), key)
 
 
 def render_here(
@@ -125,14 +127,14 @@ def render_here(
     registration.unregister()  # the bake needs no add-on, and renders sooner without our handlers
     console.count("Rendering frame", done := total - len(left), total)
     with egl_chatter_dropped():
-        for frame, views in rendering.render_frames(scene, left):
+        for frame, views in renderer.render_frames(scene, left):
             frames.write(frame, views)
             console.count("Rendering frame", done := done + 1, total)
 
 
 def write_movie(scene: Any, frames: Frames, out: Path) -> None:
     registration.unregister()
-    pictures = [frames.path(x).resolve() for x in rendering.frames_of(scene)]
+    pictures = [frames.path(x).resolve() for x in renderer.frames_of(scene)]
     with (
         footage.movie_of(scene, pictures, out.suffix.lower()) as movie,
         whole_files(out) as (draft,),

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from ..api.outputs import write_whole
 from ..api.sources import source_text
-from ..blender import documents, footage, rendering
+from ..blender.files import blend_files
+from ..blender.rendering import footage, renderer
 from ..blender.session import prepared
 from ..language.files import SUFFIX
 from ..model.problems import BehaviorError, Problem
@@ -32,7 +33,7 @@ def takes(arguments: Namespace, console: Console) -> Result:
     for each in every:
         refuse_overwriting(arguments.source, out / f"{each.name}.blend", "Choose another --out.")
     if is_blend(arguments.source):
-        documents.open_unscripted(Path(arguments.source))
+        blend_files.open_unscripted(Path(arguments.source))
     look = (arguments.engine, arguments.size, arguments.samples, arguments.camera)
     shot = fingerprints.of_shot(arguments, arguments.frames, arguments.no_video, look)
     keys = {each: f"{shot} {each.label}" for each in every}
@@ -83,8 +84,8 @@ def _make_one(take: Variation, key: str, arguments: Namespace) -> None:
     record = Record(key, len(setup.reading.instanced), str(report), report.counts, flaws, warnings)
     arguments.out.mkdir(parents=True, exist_ok=True)
     Path(f"{stem}.json").unlink(missing_ok=True)
-    documents.save_copy(Path(f"{stem}.blend"))
-    numbers = rendering.frames_of(scene)
+    blend_files.save_copy(Path(f"{stem}.blend"))
+    numbers = renderer.frames_of(scene)
     stills = sorted({numbers[(len(numbers) * x - 1) // _STILLS] for x in range(1, _STILLS + 1)})
     frames = renders.frames_for(movie := Path(f"{stem}.mp4"), scene, arguments)
     wanted = stills if arguments.no_video else numbers
@@ -106,7 +107,11 @@ def _make_there(
     workers: cluster.Workers,
 ) -> Iterator[Made]:
     if is_blend(arguments.source):
-        name, content, outside = "shot.blend", documents.portable_copy(), documents.outside_files()
+        name, content, outside = (
+            "shot.blend",
+            blend_files.portable_copy(),
+            blend_files.outside_files(),
+        )
     else:
         text, known_as = source_text(arguments.source)
         name, content, outside = f"{Path(known_as).stem}{SUFFIX}", text.encode(), []

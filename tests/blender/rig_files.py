@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from mathutils import Euler, Matrix, Vector
 
-from behavior_addon.blender import file_formats, versions
+from behavior_addon.blender import versions
+from behavior_addon.blender.files import file_formats
 from blender import scenes as s
 
 _DATA = os.environ.get("BEHAVIOR_TEST_DATA") or Path(__file__).parents[3] / "shared" / "data"

@@ -11,7 +11,8 @@ import numpy as np
 
 import behavior_addon
 from behavior_addon import scene as api
-from behavior_addon.blender import texts, versions
+from behavior_addon.blender import versions
+from behavior_addon.blender.behaviors import texts
 from behavior_addon.engine import census, timeline
 from behavior_addon.engine.tick import tick
 from behavior_addon.space import rotations

@@ -11,7 +11,7 @@ import pytest
 
 import behavior_addon
 from behavior_addon import scene as api
-from behavior_addon.blender import conversion
+from behavior_addon.blender.behaviors import conversion
 from behavior_addon.blender.nodes.graph import below
 from blender import scenes as s
 from blender import trees as t

@@ -10,7 +10,8 @@ import pytest
 
 from behavior_addon import BehaviorError
 from behavior_addon import scene as api
-from behavior_addon.blender import conversion, texts, versions
+from behavior_addon.blender import versions
+from behavior_addon.blender.behaviors import conversion, texts
 from behavior_addon.cli.main import main
 from behavior_addon.language.expression_text import quoted
 from blender import scenes as s

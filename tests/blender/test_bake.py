@@ -4,7 +4,7 @@ import pytest
 
 from behavior_addon import BehaviorError
 from behavior_addon import scene as api
-from behavior_addon.blender import bake
+from behavior_addon.blender.baking import bake
 from behavior_addon.blender.session import prepared
 from blender import scenes as s
 

@@ -7,8 +7,9 @@ from numpy.testing import assert_allclose
 
 from behavior_addon import parse
 from behavior_addon import scene as api
-from behavior_addon.blender import record, versions
-from behavior_addon.blender.bake import BakeOptions
+from behavior_addon.blender import versions
+from behavior_addon.blender.baking import record
+from behavior_addon.blender.baking.bake import BakeOptions
 from behavior_addon.blender.characters import figures
 from behavior_addon.blender.session import session_of
 from blender import casts as c

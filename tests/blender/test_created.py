@@ -8,7 +8,7 @@ import behavior_addon as behavior
 from behavior_addon import BehaviorError
 from behavior_addon import scene as api
 from behavior_addon.blender import handlers
-from behavior_addon.blender.roster import call_roll
+from behavior_addon.blender.actors.roster import call_roll
 from behavior_addon.blender.session import session_of
 from blender import scenes as s
 

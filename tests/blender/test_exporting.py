@@ -11,10 +11,10 @@ from mathutils import Matrix
 
 from behavior_addon import BehaviorError
 from behavior_addon import scene as api
-from behavior_addon.blender import file_formats
-from behavior_addon.blender.bodies import ancestors
+from behavior_addon.blender.actors.bodies import ancestors
 from behavior_addon.blender.characters.attaching import attach
 from behavior_addon.blender.characters.importing import import_character
+from behavior_addon.blender.files import file_formats
 from blender import rig_files as r
 from blender import scenes as s
 

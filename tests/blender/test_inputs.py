@@ -4,7 +4,7 @@ import pytest
 
 from behavior_addon import BehaviorError
 from behavior_addon import scene as api
-from behavior_addon.blender.inputs import Inputs, Samples
+from behavior_addon.blender.reading.inputs import Inputs, Samples
 from blender import scenes as s
 
 pytestmark = pytest.mark.usefixtures("scene")

@@ -6,9 +6,10 @@ import pytest
 
 from behavior_addon import BehaviorError, parse
 from behavior_addon import scene as api
-from behavior_addon.blender import bake, meshes, record
+from behavior_addon.blender.baking import bake, record
 from behavior_addon.blender.instances import holders, picking, reels
 from behavior_addon.blender.session import prepared, session_of
+from behavior_addon.blender.staging import meshes
 from blender import crowds as c
 from blender import scenes as s
 

@@ -9,7 +9,8 @@ import pytest
 
 from behavior_addon import BehaviorError
 from behavior_addon import scene as api
-from behavior_addon.blender import bake, conversion, texts
+from behavior_addon.blender.baking import bake
+from behavior_addon.blender.behaviors import conversion, texts
 from blender import scenes as s
 
 pytestmark = pytest.mark.usefixtures("scene", "ctrl_c")

@@ -6,7 +6,7 @@ import pytest
 
 from behavior_addon import BehaviorError
 from behavior_addon import scene as api
-from behavior_addon.blender import conversion
+from behavior_addon.blender.behaviors import conversion
 from behavior_addon.blender.nodes import arrows, diagnosis, naming, reading, settling
 from behavior_addon.blender.nodes.read_values import origin_of
 from behavior_addon.blender.session import session_of

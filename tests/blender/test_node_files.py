@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 from behavior_addon import scene as api
-from behavior_addon.blender import conversion
+from behavior_addon.blender.behaviors import conversion
 from behavior_addon.blender.nodes import edits
 from behavior_addon.blender.nodes.graph import below
 from behavior_addon.cli.main import main

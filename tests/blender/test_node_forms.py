@@ -13,7 +13,7 @@ from hypothesis import assume, given
 
 import behavior_addon
 from behavior_addon import scene as api
-from behavior_addon.blender import conversion
+from behavior_addon.blender.behaviors import conversion
 from behavior_addon.blender.nodes import catalog, edits, reading, writing
 from behavior_addon.blender.nodes.framing import box_of
 from behavior_addon.blender.nodes.graph import below

@@ -8,14 +8,14 @@ import pytest
 
 from behavior_addon import parse
 from behavior_addon import scene as api
-from behavior_addon.blender import conversion
+from behavior_addon.blender.behaviors import conversion
+from behavior_addon.blender.behaviors.starters import STARTERS
 from behavior_addon.blender.nodes import arrows, diagnosis, literals, reading, sizes
 from behavior_addon.blender.nodes.catalog import spec_of, specs
 from behavior_addon.blender.nodes.framing import box_of
 from behavior_addon.blender.nodes.graph import below, is_value
 from behavior_addon.blender.nodes.routes import routes
 from behavior_addon.blender.nodes.specs import Holds
-from behavior_addon.blender.starters import STARTERS
 from blender import scenes as s
 from blender import trees as t
 

@@ -11,7 +11,7 @@ import pytest
 from behavior_addon import BehaviorError
 from behavior_addon import scene as api
 from behavior_addon.api.sources import Options
-from behavior_addon.blender import documents
+from behavior_addon.blender.files import blend_files
 from behavior_addon.cli.main import main
 from blender import scenes as s
 
@@ -121,7 +121,7 @@ def test_a_render_runs_no_freestyle_script(markers, tmp_path, scene):
     text.from_string(touching(markers / "style"))
     shot = save(tmp_path / "shot.blend", markers)
 
-    documents.open_file(shot, Options())
+    blend_files.open_file(shot, Options())
     bpy.ops.render.render()
     assert ran(markers) == []
     bpy.ops.wm.open_mainfile(filepath=str(shot), use_scripts=True)

@@ -8,8 +8,8 @@ import pytest
 
 from behavior_addon import BehaviorError
 from behavior_addon import scene as api
+from behavior_addon.blender.behaviors.starters import STARTERS
 from behavior_addon.blender.session import end_sessions, prepared, session_of
-from behavior_addon.blender.starters import STARTERS
 from behavior_addon.cli.main import main
 from blender import scenes as s
 

@@ -4,9 +4,10 @@ import bpy
 import numpy as np
 
 from behavior_addon.api.sources import Options
-from behavior_addon.blender import bake, documents
-from behavior_addon.blender.bodies import Family
+from behavior_addon.blender.actors.bodies import Family
+from behavior_addon.blender.baking import bake
 from behavior_addon.blender.characters.members import members_of
+from behavior_addon.blender.files import blend_files
 from behavior_addon.blender.session import prepared
 from behavior_addon.model.expressions import Number
 from rigs.figures import Figure
@@ -15,7 +16,7 @@ from rigs.figures import Figure
 def baked(source, character=None, **params):
     """A scene's first actor."""
     params = {name: Number(value) for name, value in params.items()}
-    scene = documents.new_file(source, Options(params=params), character)
+    scene = blend_files.new_file(source, Options(params=params), character)
     for _ in bake.bake(scene, bake.BakeOptions()):
         pass
     setup = prepared(scene)

@@ -4,7 +4,7 @@ from textwrap import dedent
 
 import bpy
 
-from behavior_addon.blender import conversion
+from behavior_addon.blender.behaviors import conversion
 from behavior_addon.blender.nodes import specs
 from behavior_addon.blender.nodes.graph import below, socket_of
 

@@ -12,7 +12,7 @@ import bpy
 import pytest
 
 from behavior_addon.api import outputs
-from behavior_addon.blender import exporting, file_formats
+from behavior_addon.blender.files import exporting, file_formats
 from behavior_addon.cli.console import Console
 from behavior_addon.cli.main import main
 

@@ -10,7 +10,7 @@ from bpy.types import Action, Object, Scene
 from ...model.problems import BehaviorError, Origin, suggest
 from ...stage.puppets import PUPPETS
 from .. import data_version
-from ..bodies import Family
+from ..actors.bodies import Family
 from ..properties import settings
 from ..scripting.settings import CharacterSettings
 from . import attaching, importing, puppets, setting_up

@@ -9,7 +9,7 @@ from bpy.types import Action, Object
 
 from ...model.problems import BehaviorError, Origin
 from .. import versions
-from ..bodies import ancestors
+from ..actors.bodies import ancestors
 from .bone_names import bone_of
 
 STAGEHANDS = ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER")

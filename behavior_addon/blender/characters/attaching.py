@@ -8,8 +8,8 @@ from mathutils import Matrix
 
 from ...model.problems import BehaviorError, Origin, suggest
 from .. import animation, home
-from ..bodies import ancestors
-from ..copies import POSE_PATHS
+from ..actors.bodies import ancestors
+from ..actors.copies import POSE_PATHS
 from .bone_names import matched
 
 

@@ -15,7 +15,7 @@ from ...rigs.character import Casting
 from ...space.arrays import Vectors
 from ...stage.casting import character_of
 from .. import animation
-from ..bodies import Family
+from ..actors.bodies import Family
 from ..properties import has_settings, settings
 from .figures import Figure, Part
 from .joints import Joint

@@ -8,7 +8,8 @@ from bpy.types import Scene
 
 from ...rigs.skeleton import Recording, Rig
 from ...space.arrays import Floats
-from .. import data_paths, sampling
+from .. import data_paths
+from ..reading import sampling
 from .joints import Joint, Layout, channel_values
 from .recordings import Dial
 

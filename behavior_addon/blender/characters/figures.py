@@ -14,7 +14,7 @@ from bpy.types import Object, Scene
 from ...model.problems import BehaviorError, Origin
 from ...rigs.character import Character, build
 from ...rigs.skeleton import Recording, Rig
-from ..bodies import Family
+from ..actors.bodies import Family
 from ..properties import settings
 from . import clip_edits, plans, recordings
 from .constraints import with_constraints

@@ -11,7 +11,8 @@ import numpy as np
 from bpy.types import ID, Action, Collection, Object
 
 from ...model.problems import BehaviorError, Origin
-from .. import data_version, file_formats, foreign_code, versions
+from .. import data_version, versions
+from ..files import file_formats, foreign_code
 from . import appending, takes
 
 SUFFIXES = (".glb", ".gltf", ".fbx", ".bvh", ".blend")

@@ -14,7 +14,7 @@ from ...rigs.skeleton import LOCATION, REST, ROTATION, SCALE, Skeleton
 from ...space import rotation_modes
 from ...space.arrays import Floats, Mask
 from .. import data_paths, home
-from ..bodies import ancestors
+from ..actors.bodies import ancestors
 from .members import ROOT, STILL
 
 

@@ -16,7 +16,7 @@ from ...rigs.animator import Bearing
 from ...space.arrays import Floats, Indices
 from .. import data_paths
 from ..properties import DATA_VERSION, settings
-from ..reading import Reading
+from ..reading.result import Reading
 from .joints import Joint, channel_values
 from .members import members_of, recognised
 from .recordings import Dial

@@ -8,7 +8,7 @@ from typing import Any
 from bpy.types import ID, ArmatureModifier, Object
 
 from .. import animation
-from ..bodies import Family, ancestors
+from ..actors.bodies import Family, ancestors
 from ..properties import has_settings, is_character, settings
 
 ROOT = "."

@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ...model.problems import BehaviorError, Origin, suggest
 from ...rigs.plan import ClipPlan, LegPlan, Plan, Spans
-from ..bodies import AXES
+from ..actors.bodies import AXES
 from ..properties import settings
 from .finding import Source
 from .recordings import frames_of

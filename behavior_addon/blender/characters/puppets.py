@@ -10,7 +10,8 @@ from mathutils import Matrix
 from ...rigs.skeleton import LOCATION, REST, ROTATION, SCALE, Recording, Skeleton
 from ...space.arrays import Floats
 from ...stage.puppets import Puppet, puppet
-from .. import keys, meshes, versions
+from .. import keys, versions
+from ..staging import meshes
 
 _CLIP = "behavior_puppet_clip"  # on an action: whose clip it is, and for which frame rate
 _CHANNELS = {"location": LOCATION, "rotation_quaternion": ROTATION, "scale": SCALE}

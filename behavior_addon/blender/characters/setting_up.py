@@ -15,7 +15,9 @@ from ...rigs.plan import Axis
 from ...rigs.skeleton import LOCATION, REST, ROTATION, SCALE, Rig, rotation_of
 from ...space import rotations
 from ...space.arrays import Floats
-from .. import bodies, data_paths, data_version, overrides, roster, stacks, versions
+from .. import data_paths, data_version, overrides, versions
+from ..actors import bodies, roster
+from ..behaviors import stacks
 from ..properties import has_settings, is_character, settings, stack_of
 from . import clip_files, finding, importing, joints, plans, recordings
 from .figures import Figure

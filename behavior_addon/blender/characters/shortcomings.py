@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...model.problems import Origin, Problem
 from ...rigs.character import Character
 from ...rigs.plan import FLY, ON_FOOT, SWIM
-from ..foreign_code import has_muted_code
+from ..files.foreign_code import has_muted_code
 from . import plans
 from .figures import Figure
 from .finding import missing_bones

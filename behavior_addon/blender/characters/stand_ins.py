@@ -13,9 +13,10 @@ from ...model.document import Populate
 from ...model.problems import BehaviorError, Origin, suggest
 from ...space import vectors as v
 from ...stage import shapes
-from .. import meshes, scene_texts, sources, stacks
+from ..behaviors import sources, stacks
 from ..properties import is_character
-from ..reader import timing_of
+from ..reading.reader import timing_of
+from ..staging import meshes, scene_texts
 from . import importing, setting_up
 
 _BONE_COLOR = (0.8, 0.45, 0.12)

@@ -13,7 +13,7 @@ from ...rigs.skeleton import LOCATION, ROTATION, SCALE, matrices_of
 from ...space import rotation_modes
 from ...space.arrays import Floats
 from .. import data_paths, versions
-from ..bodies import ancestors
+from ..actors.bodies import ancestors
 from .bone_names import bone_of
 
 _LAYER = re.compile(r"\|(Base ?|Anim ?)?Layer ?\d*$", re.IGNORECASE)

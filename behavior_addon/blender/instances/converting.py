@@ -6,9 +6,10 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
-from .. import populations, scene_texts
+from ..actors import populations
 from ..properties import settings, without_reactions
 from ..session import prepared
+from ..staging import scene_texts
 from . import forms
 from .crowd import Crowd
 from .stored import OBJECTS

@@ -6,9 +6,10 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object, Scene
 
-from .. import animation, baked_state
-from ..bodies import Family
-from ..copies import POSE_PATHS
+from .. import animation
+from ..actors.bodies import Family
+from ..actors.copies import POSE_PATHS
+from ..baking import baked_state
 from ..properties import has_settings, settings
 from .stored import AUTO, INSTANCES, MOST_OBJECTS
 

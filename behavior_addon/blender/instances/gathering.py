@@ -12,12 +12,13 @@ from bpy.types import Collection, Object, Scene
 from ...engine.shot import Population, side_by_side
 from ...model.problems import BehaviorError, Origin
 from ...space.arrays import Vectors
-from .. import animation, bodies, data_paths, home, populations
+from .. import animation, data_paths, home
+from ..actors import bodies, populations
+from ..actors.created import Nursery
+from ..actors.roster import Roster
 from ..characters.casting import Caster
-from ..created import Nursery
-from ..mounts import Mounts
+from ..posing.mounts import Mounts
 from ..properties import metres_per_unit, settings
-from ..roster import Roster
 from . import forms, holders, models, starts
 from .crowd import Crowd, Models
 

@@ -14,9 +14,10 @@ from bpy.types import Collection, Object, Scene
 from ...rigs.character import Character
 from ...rigs.plan import GLIDE, IDLE
 from ...space.arrays import Floats, Indices
-from .. import animation, sampling
+from .. import animation
 from ..characters.figures import Part
 from ..properties import shot_frames
+from ..reading import sampling
 from . import holders
 from .crowd import Models
 from .posers import Poser

@@ -11,13 +11,14 @@ from bpy.types import Collection, Mesh, Object, Scene
 from ...space.arrays import Indices
 from ...stage.looks import body_of
 from ...stage.pieces import Look
-from .. import animation, created, home
-from ..bodies import Family
+from .. import animation, home
+from ..actors import created
+from ..actors.bodies import Family
+from ..actors.copies import POSE_PATHS, Copier
+from ..actors.created import Nursery
 from ..characters.casting import Caster
-from ..copies import POSE_PATHS, Copier
-from ..costumes import VARIANTS, Costume
-from ..created import Nursery
 from ..properties import is_character
+from ..staging.costumes import VARIANTS, Costume
 from .crowd import Models
 
 

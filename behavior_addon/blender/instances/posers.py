@@ -10,11 +10,11 @@ from mathutils import Matrix
 
 from ...space.arrays import Floats
 from .. import animation, data_paths
-from ..bodies import Family
+from ..actors.bodies import Family
 from ..characters.figures import Part
 from ..characters.joints import channel_values
 from ..characters.members import members_of, recognised
-from ..sampling import Scratch
+from ..reading.sampling import Scratch
 from .crowd import Models
 
 

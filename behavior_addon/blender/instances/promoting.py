@@ -5,10 +5,11 @@ import json
 from bpy.types import Object, Scene
 
 from ...model.problems import BehaviorError, Origin, suggest
-from .. import bake, baked_state, populations
-from ..bodies import Family
+from ..actors import populations
+from ..actors.bodies import Family
+from ..baking import bake, baked_state
 from ..properties import settings
-from ..sampling import finish
+from ..reading.sampling import finish
 from ..session import Setup, prepared, session_of
 from . import holders
 from .crowd import Crowd

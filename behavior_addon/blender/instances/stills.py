@@ -10,7 +10,7 @@ from bpy.types import Collection, Depsgraph, Material, Object
 from ...space import vectors as v
 from ...space.arrays import Floats
 from .. import animation
-from ..bodies import GEOMETRY_TYPES, bounds_of
+from ..actors.bodies import GEOMETRY_TYPES, bounds_of
 from .holders import MODIFIER
 
 COLOR = "behavior_color"  # the attribute that has each instance's colour

@@ -18,7 +18,7 @@ from ...model.problems import BehaviorError, suggest
 from ...vocabulary.add_ons import absence
 from ...vocabulary.channels import CHANNELS
 from ...vocabulary.registry import WORDS
-from .. import texts
+from ..behaviors import texts
 from . import edits, fitting, naming
 from . import specs as s
 from .arranging import arrange

@@ -14,7 +14,8 @@ from ...api.notes import Instruction, refuse_unknown_keys
 from ...engine.notes import note as n
 from ...engine.notes.note import Identity
 from ...model.problems import BehaviorError, Origin, suggest
-from .. import data_version, stacks
+from .. import data_version
+from ..behaviors import stacks
 from ..properties import metres_per_unit
 from ..session import Setup, prepared
 from . import choices, choosing, handing, listing, locking, making, stored

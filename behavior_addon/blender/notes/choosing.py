@@ -10,7 +10,7 @@ from ...api.notes import rows_named
 from ...engine.notes.binding import members
 from ...model.problems import BehaviorError, Origin
 from ...space.arrays import Indices
-from ..bodies import ancestors
+from ..actors.bodies import ancestors
 from ..instances.crowd import Crowd
 from ..properties import settings
 from ..session import Setup

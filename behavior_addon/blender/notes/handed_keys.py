@@ -10,9 +10,10 @@ from ...engine.cast import Cast
 from ...engine.notes import note as n
 from ...engine.notes.note import Identity
 from ...model.problems import Problem
-from .. import animation, baked_state
+from .. import animation
+from ..baking import baked_state
 from ..properties import settings
-from ..reading import Reading
+from ..reading.result import Reading
 from . import stored
 
 _FIELDS = ("action", "slot", "paths", "still")

@@ -7,10 +7,11 @@ from bpy.types import Object, Scene
 from ...engine.notes import note as n
 from ...model.problems import BehaviorError, Origin
 from ...space.arrays import Indices
-from .. import animation, bake, baked_state
+from .. import animation
+from ..baking import bake, baked_state
 from ..instances import promoting
 from ..properties import has_settings, settings, shot_frames
-from ..sampling import finish
+from ..reading.sampling import finish
 from ..session import Setup, prepared
 from . import handed_keys, listing, stored
 from .locking import refuse_to_keep

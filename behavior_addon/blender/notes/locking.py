@@ -8,7 +8,7 @@ from ...engine.notes import note as n
 from ...engine.notes.note import Recording
 from ...model.problems import BehaviorError, Origin
 from ...space.arrays import Indices
-from .. import bake
+from ..baking import bake
 from ..properties import settings
 from ..session import Setup, session_of
 from . import listing, recordings, stored

@@ -9,8 +9,8 @@ from bpy.types import Object, Scene
 from ...engine.notes import note as n
 from ...model.problems import BehaviorError, Origin
 from ...space.arrays import Indices
-from .. import stacks
-from ..bodies import ancestors
+from ..actors.bodies import ancestors
+from ..behaviors import stacks
 from ..properties import metres_per_unit, shot_frames
 from ..session import Setup, prepared
 from . import choosing, handing, listing, locking, stored

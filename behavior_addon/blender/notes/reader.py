@@ -15,12 +15,12 @@ from ...engine.shot import Population, Things
 from ...model.problems import BehaviorError, Origin, Problem
 from ...space import chance
 from .. import animation
-from ..bodies import ancestors
-from ..inputs import Inputs
+from ..actors.bodies import ancestors
+from ..actors.roster import Roster
+from ..behaviors.stacks import target_of
 from ..properties import settings
-from ..roster import Roster
-from ..sampling import Work
-from ..stacks import target_of
+from ..reading.inputs import Inputs
+from ..reading.sampling import Work
 from . import recordings
 from .stored import FOR_GOOD, WITH_OBJECT, heeded, identities_in, kind_of, notes_of
 

@@ -8,9 +8,10 @@ import bpy
 from bpy.types import Object, Scene
 
 from ...model.problems import Problem
-from .. import bake as baking
-from .. import exporting, record
-from ..sampling import finish
+from ..baking import bake as baking
+from ..baking import record
+from ..files import exporting
+from ..reading.sampling import finish
 from ..session import prepared
 from .arguments import expect
 

@@ -8,7 +8,7 @@ from bpy.types import Node, NodeSocket, NodeTree, Text
 from ...api.terms import Value, expression_of
 from ...model.problems import BehaviorError, Origin, suggest
 from ...vocabulary.add_ons import absence
-from .. import conversion
+from ..behaviors import conversion
 from ..nodes import (
     arranging,
     dissolving,

@@ -6,7 +6,9 @@ import bpy
 from bpy.types import Collection, Object, Scene
 
 from ...model.problems import BehaviorError, Origin
-from .. import bodies, data_version, populations, roster, stacks
+from .. import data_version
+from ..actors import bodies, populations, roster
+from ..behaviors import stacks
 from ..instances import promoting
 from ..instances.stored import MOST_OBJECTS, OBJECTS
 from ..properties import MAX_COPIES, has_settings, metres_per_unit, settings

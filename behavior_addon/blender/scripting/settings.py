@@ -5,7 +5,8 @@ from typing import Any, Literal, Protocol, TypeVar, overload
 
 from bpy.types import Collection, NodeTree, Object, Scene, Text
 
-from .. import data_version, properties, roster
+from .. import data_version, properties
+from ..actors import roster
 from .arguments import expect
 
 _Item = TypeVar("_Item", covariant=True)

@@ -10,7 +10,7 @@ from ...engine.report import Report
 from ...model.problems import Origin
 from ..notes.api import add_lock
 from ..properties import settings
-from ..sampling import finish
+from ..reading.sampling import finish
 from ..session import prepared
 from . import keeping, reports
 

@@ -11,14 +11,17 @@ from bpy.types import Key, Scene
 from ...engine.notes import storage
 from ...engine.notes.note import Recording
 from ...model.problems import BehaviorError, Origin, suggest
-from .. import animation, bake, data_version, scene_texts, stacks
-from ..baked_state import baked_objects, take_off
+from .. import animation, data_version
+from ..actors.roster import call_roll
+from ..baking import bake
+from ..baking.baked_state import baked_objects, take_off
+from ..behaviors import stacks
 from ..instances import holders
 from ..properties import settings, stack_of, without_reactions
-from ..reader import timing_of
-from ..roster import call_roll
-from ..sampling import finish
+from ..reading.reader import timing_of
+from ..reading.sampling import finish
 from ..session import prepared
+from ..staging import scene_texts
 
 MOST_RECORDED = 500_000  # actors x ticks; a larger take cannot be locked from
 _SCENE = ("seed", "tick_rate", "pre_roll")

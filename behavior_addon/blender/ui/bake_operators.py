@@ -12,14 +12,14 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from bpy.types import Context, Event
 
 from ...model.problems import BehaviorError
-from .. import bake, record
-from ..bake import BakeOptions
-from ..baked_state import baked_objects, edited_objects
-from ..bodies import Family, ancestors
+from ..actors.bodies import Family, ancestors
+from ..baking import bake, record
+from ..baking.bake import BakeOptions
+from ..baking.baked_state import baked_objects, edited_objects
 from ..handlers import redraw
 from ..instances import sizes
 from ..properties import metres_per_unit, shot_frames
-from ..sampling import finish
+from ..reading.sampling import finish
 from ..session import session_of
 from ..takes import reports
 from .selection import Action

@@ -9,7 +9,7 @@ from bpy.types import Context, Event, Object, OperatorFileListElement
 
 from ...model.problems import BehaviorError, Origin
 from ...stage.puppets import PUPPETS
-from ..bodies import ancestors
+from ..actors.bodies import ancestors
 from ..characters import clip_files, puppets, setting_up
 from ..characters.members import model_of
 from ..properties import settings

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Object, UILayout, UIList
 
-from ..bodies import ancestors
+from ..actors.bodies import ancestors
 from ..characters import plans
 from ..characters.members import rigs_of
 from ..properties import has_settings, settings

@@ -3,7 +3,7 @@
 from bpy.props import StringProperty
 from bpy.types import Context
 
-from .. import cues
+from ..behaviors import cues
 from .selection import Action
 
 

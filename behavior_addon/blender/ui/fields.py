@@ -11,7 +11,7 @@ from ...engine.params import Control
 from ...model.document import PROP, Document, Slot
 from ...model.problems import BehaviorError, Problem
 from ...model.units import shown_unit
-from .. import sources
+from ..behaviors import sources
 from ..properties import settings, source_of, stack_of
 from ..session import session_of
 from .selection import active_layer

@@ -7,7 +7,8 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event
 
-from .. import exporting, record
+from ..baking import record
+from ..files import exporting
 from .selection import Action
 
 _FORMATS = (

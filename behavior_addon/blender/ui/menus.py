@@ -6,10 +6,10 @@ import bpy
 from bpy.types import Context, Menu, UILayout, UIList
 
 from ...language.files import SUFFIX, presets
-from .. import conversion
+from ..behaviors import conversion
+from ..behaviors.starters import STARTERS
 from ..nodes import edits
 from ..nodes.graph import inner_of
-from ..starters import STARTERS
 from .selection import active_layer, holder, relation_parties
 from .stack_operators import preset_items
 

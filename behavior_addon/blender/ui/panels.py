@@ -9,12 +9,14 @@ from bpy.types import Context, Object, Panel, UILayout
 from ...model.document import Script
 from ...model.machines import Machine
 from ...model.problems import BehaviorError, Problem
-from .. import bake, created, record, sources
-from ..bodies import ancestors
+from ..actors import created
+from ..actors.bodies import ancestors
+from ..actors.roster import call_roll
+from ..baking import bake, record
+from ..behaviors import sources
 from ..instances.holders import is_crowd
 from ..nodes.specs import TREES
 from ..properties import has_settings, is_character, running_layers, settings, shot_frames, stack_of
-from ..roster import call_roll
 from ..session import session_of, uses_behaviors
 from . import crowd_operators, fields, manual
 from .selection import active_layer, active_owner, behavior_holder

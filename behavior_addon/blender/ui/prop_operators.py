@@ -6,8 +6,8 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Object
 
 from ...model.problems import BehaviorError, Origin
-from .. import populations, roster
-from ..bodies import Family, ancestors
+from ..actors import populations, roster
+from ..actors.bodies import Family, ancestors
 from ..characters import attaching
 from .selection import Action
 

@@ -6,7 +6,8 @@ from bpy.props import BoolProperty
 from bpy.types import Context, Object, Operator, Scene, ViewLayer
 
 from ...model.problems import BehaviorError, Origin
-from .. import bodies, data_version, roster
+from .. import data_version
+from ..actors import bodies, roster
 from ..nodes.specs import TREES
 from ..properties import has_settings, settings
 from ..session import session_of

@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 
 from ...model.problems import BehaviorError, Origin
-from .. import conversion, sources
+from ..behaviors import conversion, sources
 from ..properties import source_of
 from . import editors
 from .selection import LayerAction

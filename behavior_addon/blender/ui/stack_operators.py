@@ -11,23 +11,15 @@ from bpy.types import Context, Event, Object
 from ...api.sources import Options
 from ...language.files import SUFFIX, PresetKind, find_preset, presets, read_text
 from ...model.problems import BehaviorError, Origin
-from .. import (
-    conversion,
-    created,
-    documents,
-    populations,
-    relating,
-    roster,
-    scene_texts,
-    sources,
-    stacks,
-    texts,
-)
+from ..actors import created, populations, roster
+from ..behaviors import conversion, relating, sources, stacks, texts
+from ..behaviors.sources import Source
+from ..behaviors.starters import STARTERS
+from ..files import blend_files
 from ..properties import settings
-from ..reader import timing_of
+from ..reading.reader import timing_of
 from ..session import prepared, session_of
-from ..sources import Source
-from ..starters import STARTERS
+from ..staging import scene_texts
 from . import editors
 from .selection import Action, LayerAction, active_owner, relation_parties
 
@@ -105,7 +97,7 @@ class BEHAVIOR_OT_add_scene(Action):
     as_nodes: _AS_NODES
 
     def run(self, context: Context) -> None:
-        documents.add_scene_text(
+        blend_files.add_scene_text(
             context.scene,
             f"scenes/{self.preset}",
             Options(),

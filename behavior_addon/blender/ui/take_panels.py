@@ -7,7 +7,7 @@ from bpy.types import Context, UIList
 
 from ...engine import report
 from ...model.problems import BehaviorError, Origin
-from ..bodies import ancestors
+from ..actors.bodies import ancestors
 from ..instances import holders, promoting
 from ..properties import has_settings, settings
 from ..session import prepared

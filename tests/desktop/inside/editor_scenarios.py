@@ -35,7 +35,11 @@ def _start(kind):
 
 
 def _said():
-    return [x for x in user.module("conversion").text_of(w.space().node_tree).split("\n")[1:] if x]
+    return [
+        x
+        for x in user.module("behaviors.conversion").text_of(w.space().node_tree).split("\n")[1:]
+        if x
+    ]
 
 
 def _on_frame(frame, obj):
@@ -360,7 +364,7 @@ def no_nodes_of_the_largest_presets_overlap_as_they_are_drawn():
     yield from w.open_editor("THREADS")
     for name in ("traffic", "petworld", "billiards", "all_together"):
         preset = presets.find_preset(name)
-        root = user.module("conversion").new_tree(name, presets.read_text(preset.path))
+        root = user.module("behaviors.conversion").new_tree(name, presets.read_text(preset.path))
         for tree in user.module("nodes.graph").below(root):
             user.area(w.EDITOR).ui_type = tree.bl_idname
             w.space().pin, w.space().node_tree = True, tree

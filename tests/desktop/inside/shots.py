@@ -41,14 +41,14 @@ def wanderers(count):
 def gun():
     """A cube that throws copies of itself on the cue 'fire'."""
     cube = primitive("cube", "Gun", size=1)
-    text = user.module("texts").new_text("gun", _GUN)
+    text = user.module("behaviors.texts").new_text("gun", _GUN)
     yield from user.button("add_text", text=text.name)
     yield from user.settled()
     return cube
 
 
 def actors():
-    return user.module("roster").call_roll(bpy.context.scene).actors
+    return user.module("actors.roster").call_roll(bpy.context.scene).actors
 
 
 def fox_and_set():

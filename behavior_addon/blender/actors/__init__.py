@@ -1,0 +1,1 @@
+"""Which objects are actors, and the making of those that are copies."""

@@ -1,0 +1,84 @@
+"""The bakes that objects hold: whether the user edited them, and taking them off."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+from bpy.types import Key, Object, Scene
+
+from .. import animation, keys, versions
+from ..actors.bodies import Family
+from ..properties import has_settings, settings
+
+
+def stamp(obj: Object, checksums: Iterable[int] | None = None) -> None:
+    """Note a bake's keys as ours, so that later changes count as the user's edits.
+
+    Whoever wrote all its curves can give their `checksums`, which saves reading them back.
+    """
+    settings(obj).bake.stamp = _keys_digest(obj) if checksums is None else str(sum(checksums))
+
+
+def _keys_digest(obj: Object) -> str:
+    stored, total = settings(obj).bake, 0
+    for curve in versions.curves_of(stored.action, stored.slot):
+        total += keys.read(curve).checksum
+        if curve.mute or curve.modifiers or curve.extrapolation != "CONSTANT":
+            total += int(animation.digest_of([curve]), 16)
+    return str(total)
+
+
+def keeps_linked_bake(obj: Object) -> bool:
+    """A linked object's bake is its own file's business: we neither judge nor replace it."""
+    return obj.library is not None and animation.has_bake(obj)
+
+
+def baked_objects(scene: Scene) -> list[Object]:
+    """But for linked ones."""
+    blocks = animation.with_shape_keys(scene.objects)
+    return [x for x in blocks if animation.has_bake(x) and not x.library]
+
+
+def edited_objects(objects: Iterable[Object]) -> list[Object]:
+    return [
+        x for x in objects if animation.has_bake(x) and settings(x).bake.stamp != _keys_digest(x)
+    ]
+
+
+def covers(obj: Object, frames: range) -> bool:
+    """Whether an object's bake has keys from the first of these frames to the last."""
+    stored = settings(obj).bake
+    spans = [
+        x.range()[:]
+        for x in versions.curves_of(stored.action, stored.slot)
+        if x.data_path == "location"
+    ]
+    return all(first <= frames[0] and last >= frames[-1] for first, last in spans)
+
+
+def take_off(objects: list[Object], unedited: Iterable[Object] = ()) -> None:
+    """Remove bakes. One that the user edited stays in the file as a spare action."""
+    edited, actions = set(edited_objects(set(objects).difference(unedited))), set()
+    for obj in (obj for obj in objects if animation.has_bake(obj)):
+        action = settings(obj).bake.action
+        animation.detach_bake(obj)
+        settings(obj).property_unset("bake")
+        if obj in edited:
+            action.name, action.use_fake_user = f"{obj.name} Edited Bake", True
+        actions.add(action)
+    bpy.data.batch_remove([action for action in actions if action.users == 0])
+
+
+def delete_actors(roots: list[Object], family: Family) -> None:
+    """Delete actors that we made, with their parts and bakes. What the user attached stays."""
+    below = [obj for root in roots for obj in family.below(root)]
+    ours = {*roots, *(obj for obj in below if has_settings(obj) and settings(obj).is_part)}
+    own_keys: Any = (
+        x for x in animation.with_shape_keys(below) if isinstance(x, Key) and x.user.users == 1
+    )
+    take_off([*roots, *below, *own_keys])
+    for obj in [obj for obj in below if obj not in ours and obj.parent in ours]:
+        world = obj.matrix_world.copy()
+        obj.parent = None
+        obj.matrix_world = world
+    bpy.data.batch_remove(list(ours))

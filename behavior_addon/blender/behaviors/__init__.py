@@ -1,0 +1,1 @@
+"""The behaviors on objects and scenes: their texts or trees, stacks and cues."""

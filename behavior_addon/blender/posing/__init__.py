@@ -1,0 +1,1 @@
+"""From simulated poses to objects' properties."""

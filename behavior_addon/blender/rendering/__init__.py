@@ -1,0 +1,1 @@
+"""Render frames, and put them together."""

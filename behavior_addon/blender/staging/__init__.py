@@ -1,0 +1,1 @@
+"""The objects for a scene text's set and actors."""
