@@ -29,6 +29,7 @@ class Decision:
 
     limits: body.Limits
     planar: Mask
+    running: Mask  # some layer is on
     acceleration: Vectors
     carried: Mask  # moved by something other than its velocity
     rolling: Maybe | None
@@ -119,7 +120,9 @@ def decide(program: Program, moment: Moment, running: Mask) -> Decision:
     if (wheels := resolver.blend(moment.proposals[aspects.WHEELS], count)) is not None:
         vehicle.drive(columns, wheels, limits.max_speed, dt)
     pull = v.zeros(count) if pull is None else pull
-    return Decision(limits, planar, pull, carried, rolling, drift, gathering and gathering[0])
+    return Decision(
+        limits, planar, running, pull, carried, rolling, drift, gathering and gathering[0]
+    )
 
 
 def _force(program: Program, moment: Moment, limits: body.Limits) -> Vectors:
@@ -209,7 +212,7 @@ def apply_rules(moment: Moment) -> None:
             columns[name] = written(columns[name], rule.rows[heeded], part[heeded])
 
 
-def take_step(moment: Moment, decision: Decision, stepped: Mask, running: Mask) -> None:
+def take_step(moment: Moment, decision: Decision, stepped: Mask) -> None:
     """Make `next` the present, for the actors whose step fired. The rest stay as they are."""
     columns, frozen = moment.columns, moment.view.world.columns
     dt, real_dt = moment.dt, moment.view.cast.shot.timing.dt
@@ -235,6 +238,7 @@ def take_step(moment: Moment, decision: Decision, stepped: Mask, running: Mask) 
         acceleration = v.scaled(velocity - columns["velocity"], 1 / dt)
         amount = columns["banking"] / (decision.limits.max_acceleration + v.TINY)
         up = body.leaning(up, heading, acceleration, amount)
+    running = decision.running
     awake = stepped if running.all() else stepped & (running | columns["velocity"].any(axis=1))
     shown = velocity if isinstance(dt, float) else v.scaled(velocity, dt / real_dt)
     if (measured := (carried | (columns["ground"] >= 0)) & ~jumped).any():

@@ -19,6 +19,7 @@ from ..vocabulary.context import Maybe
 from . import body
 from .characters.bearings import Bearings
 from .checks.watch import Watch
+from .claims import claims
 from .compiler import Program
 from .machines.status import BITS
 from .notes.locks import recorded
@@ -26,7 +27,7 @@ from .notes.note import HIDE, Note, Recording
 from .relations.status import shown
 from .shot import digest_of
 from .tasks import IDLE, Firing, Places
-from .tick import claims, opening, tick
+from .tick import opening, tick
 from .world import World
 
 DEFAULT_BUDGET = 512 * 2**20

@@ -26,8 +26,8 @@ from .scheduler import Scheduler
 
 class Company:
     def __init__(self, program: Program, moment: Moment, weights: Sequence[Floats]) -> None:
-        self._program, self._moment, self.weights = program, moment, weights
-        self._machines = [
+        self._program, self.moment, self.weights = program, moment, weights
+        self.machines = [
             MachineRun(each, moment, program.parts[each.handle.part], weights[each.handle.part])
             for each in program.roll.machines
         ]
@@ -36,12 +36,12 @@ class Company:
             for strand in program.strands
         ]
         for handle, (machine, node) in program.roll.holders.items():
-            machine_run = self._machines[program.roll.machines.index(machine)]
+            machine_run = self.machines[program.roll.machines.index(machine)]
             self.runs[handle.index].hold(machine_run.holding(machine.states[node.index]))
         self.look_ahead = any(kind.name in (CHECK, CONTACT, STEP) for kind in program.events.kinds)
         self._is_quiet = not (program.roll.handles or program.events.kinds)
         self.scheduler = Scheduler(program.events, self.runs, moment)
-        self._relations = Director(program, moment, weights, self._machines, self.scheduler)
+        self.relations = Director(program, moment, weights, self.machines, self.scheduler)
         self.ticked: Mask = moment.columns[".present"]
         self._world_ticked = True
 
@@ -61,31 +61,19 @@ class Company:
             rows = np.flatnonzero(run.active & (run.table.counter > 0))
             run_handlers(handler, run.actors(rows), run.table)
         self.scheduler.settle()
-        self._relations.hold_the_rest()
-        for machine_run in self._machines:
+        self.relations.hold_the_rest()
+        for machine_run in self.machines:
             MacroStep(machine_run, self.scheduler).take()
-        self._relations.decide()
-
-    @property
-    def machines(self) -> Sequence[MachineRun]:
-        return self._machines
-
-    @property
-    def relations(self) -> Director:
-        return self._relations
-
-    @property
-    def moment(self) -> Moment:
-        return self._moment
+        self.relations.decide()
 
     def close(self) -> None:
-        for machine_run in self._machines:
+        for machine_run in self.machines:
             machine_run.keep_the_unheard()
 
     def partners(self, run: Run) -> Iterator[tuple[Indices, int]]:
         """The actors that a pair thread is for, split by the group that they pair with."""
         assert run.strand.partner is not None
-        me = run.actors(np.flatnonzero(run.eligible & self._moment.columns[".present"]))
+        me = run.actors(np.flatnonzero(run.eligible & self.moment.columns[".present"]))
         if me.count:
             groups = run.strand.partner.run(me)
             for mask, (group,) in by_group(me, groups.present, [groups.data]):
@@ -94,10 +82,10 @@ class Company:
     def once_each(self, run: Run, first: Indices, second: Indices, group: int) -> Mask:
         item = run.strand.handle.item
         firsts = np.any([x.eligible for x in self.runs if x.strand.handle.item is item], axis=0)
-        return pairs.once_each(first, second, self._moment.view.cast.groups[group].ids, firsts)
+        return pairs.once_each(first, second, self.moment.view.cast.groups[group].ids, firsts)
 
     def _pair_up(self, run: Run) -> None:
-        view, table = self._moment.view, run.table
+        view, table = self.moment.view, run.table
         found: list[tuple[Indices, Indices]] = [(np.zeros(0, np.intp), np.zeros(0, np.intp))]
         for rows, group in self.partners(run) if run.strand.within else ():
             origin = run.strand.handle.item.origin
@@ -119,7 +107,7 @@ class Company:
             self._world_ticked = self.scheduler.offer_to_world(name)
         elif self._world_ticked:
             self.scheduler.offer_to_world(name)
-        fired = to & self._moment.columns[".present"]
+        fired = to & self.moment.columns[".present"]
         if ("", name) in self._program.events.numbers:
             fired[fired] = self.scheduler.offer("", name, np.flatnonzero(fired))
         if name == TICK:
@@ -128,7 +116,7 @@ class Company:
             tables = [(run.table.ends, self._by_slot(run, fired)) for run in self.runs]
             ends = [(both[0][mask], both[1][mask]) for both, mask in tables if both is not None]
             first, second = (np.concatenate(end) for end in zip(*ends, strict=True))
-            codes = pairs.code_of(self._moment.view.cast, first, second)
+            codes = pairs.code_of(self.moment.view.cast, first, second)
             distinct = np.unique(codes, return_index=True)[1]
             self.scheduler.offer(PAIR, name, first[distinct], second[distinct])
         return fired
@@ -138,23 +126,23 @@ class Company:
             return np.array([self._world_ticked])
         if run.table.ends is None:
             return actors
-        things = np.append(actors, np.ones(len(self._moment.view.cast.props), bool))
+        things = np.append(actors, np.ones(len(self.moment.view.cast.props), bool))
         result: Mask = things[run.table.ends[0]] & things[run.table.ends[1]]
         return result
 
     def run_bodies(self) -> None:
-        moment = self._moment
+        moment = self.moment
         for kind in self._program.events.kinds:
             if kind.is_action and WORDS[kind.name].role == "primitive":
                 moment.paused[kind.name] = self.scheduler.blocked(
                     "", kind.name, np.arange(moment.count)
                 )
-        for machine_run in self._machines:
+        for machine_run in self.machines:
             run_states(
                 machine_run, np.array([self._world_ticked]) if machine_run.is_world else self.ticked
             )
         if self._program.roll.relations:
-            self._relations.respond(self.ticked)
+            self.relations.respond(self.ticked)
         for run in self.scheduler.ranked:
             run.run_bodies(self._by_slot(run, self.ticked))
         if not self._is_quiet:
@@ -166,7 +154,7 @@ class Company:
 
     def void_the_blocked(self) -> None:
         """Fire the events of actions that have run. Where one is blocked, it asks for nothing."""
-        moment = self._moment
+        moment = self.moment
         actions = [kind for kind in self._program.events.kinds if kind.is_action]
         asked: defaultdict[str, Mask] = defaultdict(lambda: np.zeros(moment.count, bool))
         void = {}
