@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..engine.poses import Poses
 from ..engine.relations.status import ACTIVE, STATUSES, TERMINATED
-from ..engine.timeline import Poses, Timeline
+from ..engine.timeline import Timeline
 from ..space.arrays import Array, Indices
 
 

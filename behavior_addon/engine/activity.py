@@ -10,12 +10,12 @@ from ..model.problems import Origin
 from ..model.statements import WORLD
 from ..space.arrays import Mask
 from .compiler import Program
+from .poses import Poses
 from .relations.status import ACTIVE as ACTIVE_RELATION
 from .relations.status import STATUSES
 from .tasks import Places
 from .threads.code import Stand
 from .threads.strands import Strand
-from .timeline import Poses
 
 # Where one line runs twice for an actor, the first of these counts.
 ACTIVE, BLOCKED, WAITING, POTENTIAL, SUSPENDED, TERMINATED = _RANKS = (

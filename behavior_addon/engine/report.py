@@ -13,7 +13,8 @@ from ..space import vectors as v
 from ..space.arrays import Floats, Indices, Mask
 from ..space.neighbours import pairs_within
 from .notes.marks import missed_marks
-from .timeline import Poses, Timeline
+from .poses import Poses
+from .timeline import Timeline
 
 OVERLAP, STUCK, MISSED_MARK, SLIDING = KINDS = ("overlap", "stuck", "missed mark", "sliding feet")
 _DEEP = 0.8  # of their summed radii: two that are closer overlap

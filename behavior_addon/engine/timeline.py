@@ -2,73 +2,30 @@
 
 import math
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import zip_longest
-from operator import is_not, itemgetter
+from operator import itemgetter
 
 import numpy as np
 
-from ..model.document import Script
 from ..model.problems import BehaviorError, Origin
 from ..rigs.animator import Bearing
-from ..space import rotations
-from ..space import vectors as v
-from ..space.arrays import Array, Indices, Mask, Quaternions, Vectors
-from ..vocabulary.context import Maybe
-from . import body
+from ..space.arrays import Indices
 from .characters.bearings import Bearings
 from .checks.watch import Watch
-from .claims import claims
 from .compiler import Program
-from .machines.status import BITS
 from .notes.locks import recorded
-from .notes.note import HIDE, Note, Recording
-from .relations.status import shown
+from .notes.note import Note, Recording
+from .poses import PoseReader, Poses, between
 from .shot import digest_of
-from .tasks import IDLE, Firing, Places
+from .tasks import Firing
 from .tick import opening, tick
 from .world import World
 
 DEFAULT_BUDGET = 512 * 2**20
 _FIRST_INTERVAL = 16
 _frame = itemgetter(0)
-
-
-@dataclass(frozen=True)
-class Poses:
-    """Every actor on one frame."""
-
-    position: Vectors
-    rotation: Quaternions
-    velocity: Vectors
-    jumps: Indices  # teleports so far; a change between two frames is a cut
-    attributes: Mapping[str, Array]
-    present: Mask
-    script: Indices | None  # the table of each actor's script, or -1
-    states: tuple[Array, ...]  # for each machine, (states, rows) as packed bits: which are active
-    relations: tuple[Array, ...]  # the status of each
-    signals: tuple[Mapping[str, Maybe], ...]  # for each network, as of the tick before
-    places: tuple[Places, ...]  # for each thread and script
-    paused: tuple[Array, ...] = ()  # for each machine, as packed bits: where it is suspended
-    firings: tuple[Firing, ...] = ()  # of the ticks that started during the frame before
-    bearings: tuple[Bearing, ...] = ()  # for each group of the ensemble
-    striving: Mask = field(default_factory=lambda: np.zeros(1, bool))  # steering, and not content
-
-    @property
-    def size_in_bytes(self) -> int:
-        arrays = [self.position, self.rotation, self.velocity, self.jumps, self.present]
-        arrays.append(self.striving)
-        arrays += [
-            *self.states,
-            *self.paused,
-            *self.relations,
-            *(column for each in self.places for column in each if column is not None),
-            *(x.data for each in self.signals for x in each.values()),
-        ]
-        arrays += [y for x in self.firings for y in (x.first, x.second) if y is not None]
-        plain = sum(array.nbytes + 200 for array in (*arrays, *self.attributes.values()))
-        return plain + 200 * len(self.firings) + sum(each.size_in_bytes for each in self.bearings)
 
 
 @dataclass(frozen=True)
@@ -89,13 +46,11 @@ class Timeline:
         self.program, self.budget = program, budget
         self.timing = program.shot.timing
         self.ticks_run = 0
-        self._outputs = list(program.outputs)
-        self._own_color = program.cast.column("color", v.zeros(0))
+        self._reader = PoseReader(program)
         world = self._first = opening(program)
         self.opening = world.columns
         self.watch = Watch(program)
         self.watch.look_at(world)
-        self._turned: tuple[list[Array], Quaternions] | None = None  # kept while nobody turns
         self._bearings = Bearings(program.cast)
         self._cursor = self._with_bearings(_Cursor(self.timing.earliest, world, world), None)
         self._checkpoints = {self.timing.earliest: self._cursor}
@@ -187,11 +142,11 @@ class Timeline:
 
     def _with_own_outputs(self, poses: Poses) -> Poses:
         """A note may set an attribute that nothing did before it."""
-        if list(poses.attributes) == self._outputs:
+        if list(poses.attributes) == self._reader.outputs:
             return poses
         first = {**self.opening, "visible": poses.present}
         return replace(
-            poses, attributes={x: poses.attributes.get(x, first[x]) for x in self._outputs}
+            poses, attributes={x: poses.attributes.get(x, first[x]) for x in self._reader.outputs}
         )
 
     def recording(self, rows: Indices) -> Recording:
@@ -255,78 +210,13 @@ class Timeline:
                 }
 
     def _poses_at(self, cursor: _Cursor) -> Poses:
-        first = self._poses_of(cursor.before)
+        first = self._reader.read(cursor.before)
         first = replace(first, firings=cursor.firings, bearings=cursor.bearings)
         if cursor.before is cursor.after:
             return first
-        second = self._poses_of(cursor.after)
-        share = self.timing.ticks_at(cursor.frame) - math.floor(self.timing.ticks_at(cursor.frame))
-        coasted = first.position + first.velocity * self.timing.dt
-        goal = v.where(first.jumps == second.jumps, second.position, coasted)
-
-        def between(a: Array, b: Array) -> Array:
-            result: Array = a if a.dtype.kind != "f" else a + (b - a) * share
-            return result
-
-        return replace(
-            first,
-            position=between(first.position, goal),
-            rotation=rotations.blend(first.rotation, second.rotation, share),
-            velocity=between(first.velocity, second.velocity),
-            attributes={k: between(a, second.attributes[k]) for k, a in first.attributes.items()},
-        )
-
-    def _poses_of(self, world: World) -> Poses:
-        columns = world.columns
-        sources = [columns[name] for name in body.ROTATION_COLUMNS]
-        if self._turned is None or any(map(is_not, sources, self._turned[0])):
-            self._turned = sources, body.rotation_of(columns)
-        rotation = self._turned[1]
-        attributes = {name: columns[name] for name in self._outputs}
-        index = world.tick * self.timing.frames_per_tick
-        if (claim := claims(self.program, index)) is not None:
-            rotation = rotations.blend(self.program.own.rotation(index), rotation, claim)
-            for name, own in (("scale", np.ones_like(self._own_color)), ("color", self._own_color)):
-                if name in attributes:
-                    attributes[name] = v.mix(own, attributes[name], claim)
-            if "visible" in attributes:
-                attributes["visible"] = attributes["visible"] | (claim == 0)
-        if "visible" in attributes:
-            attributes["visible"] = attributes["visible"] & columns[".present"]
-            for _, hidden in self.program.direction.on(world, HIDE).active:
-                attributes["visible"] = attributes["visible"] & ~hidden
-        script = None
-        for strand in reversed(self.program.strands):
-            if isinstance(strand.handle.item, Script):
-                running = world.tables[strand.handle.index].counter != IDLE
-                script = np.where(running, strand.handle.index, -1 if script is None else script)
-        motion = columns[".position"], rotation, columns[".velocity"], columns[".jumps"]
-        states = tuple(
-            np.packbits(
-                world.tables[x.handle.index].variables[BITS].data.T[x.chart.layout.active], 1
-            )
-            for x in self.program.roll.machines
-        )
-        signals = tuple(network.values(world) for network in self.program.networks.values())
-        relations = tuple(shown(world.tables[x.handle.index]) for x in self.program.roll.relations)
-        striving = columns[".striving"]
-        places = tuple(world.tables[x.handle.index].places() for x in self.program.strands)
-        paused = tuple(
-            np.packbits(world.tables[x.handle.index].variables[BITS].data[:, x.chart.layout.paused])
-            for x in self.program.roll.machines
-        )
-        return Poses(
-            *motion,
-            attributes,
-            columns[".present"],
-            script,
-            states,
-            relations,
-            signals,
-            places,
-            paused,
-            striving=striving,
-        )
+        ticks = self.timing.ticks_at(cursor.frame)
+        second = self._reader.read(cursor.after)
+        return between(first, second, ticks - math.floor(ticks), self.timing.dt)
 
 
 def _first_difference(own: Sequence[Note], other: Sequence[Note]) -> float:

@@ -7,13 +7,13 @@ import numpy as np
 
 from ...engine.links import Handle
 from ...engine.notes.note import Note
+from ...engine.poses import Poses
 from ...engine.reasons import spans
 from ...engine.reasons.blockers import Block
 from ...engine.reasons.causes import causes_of
 from ...engine.reasons.replay import Replayer, Testimony
 from ...engine.reasons.spans import Since
 from ...engine.reasons.traces import Spot, Trace
-from ...engine.timeline import Poses
 from ...language.expression_text import expression_text, quoted
 from ...model.expressions import Binary
 from ...model.problems import Origin

@@ -7,11 +7,11 @@ import numpy as np
 
 from ...engine.links import Handle
 from ...engine.notes.note import EXEMPT
+from ...engine.poses import Poses
 from ...engine.reasons import spans
 from ...engine.relations import status
 from ...engine.relations.wiring import Gate
 from ...engine.tasks import IDLE, PAUSED
-from ...engine.timeline import Poses
 from ...model import statements as st
 from ...model.machines import Machine
 from ...model.relations import Relation

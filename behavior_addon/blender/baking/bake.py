@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...api.outputs import uninterrupted
-from ...engine.timeline import Poses
+from ...engine.poses import Poses
 from ...model.problems import BehaviorError, Origin
 from .. import animation, data_version
 from ..actors import created

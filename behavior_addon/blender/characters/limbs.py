@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Key
 
 from ...engine.compiler import Program
-from ...engine.timeline import Poses
+from ...engine.poses import Poses
 from ...rigs import posing
 from ...rigs.animator import Bearing
 from ...space.arrays import Floats, Indices

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...api.history import state_names
+from ...engine.poses import Poses
 from ...engine.reasons import sights
 from ...engine.reasons.replay import Testimony
-from ...engine.timeline import Poses
 from ...engine.world import View
 from ...space.arrays import Floats, Indices, Mask, Vectors
 from .brush import Brush, Pixels

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from bpy.types import Scene
 
-from ...engine.timeline import Poses, Timeline
+from ...engine.poses import Poses
+from ...engine.timeline import Timeline
 from ...model.expressions import Text
 from ...rigs import stills
 from ...space import rotations

@@ -9,7 +9,8 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...engine.compiler import LOOKS, Program
-from ...engine.timeline import Poses, Timeline
+from ...engine.poses import Poses
+from ...engine.timeline import Timeline
 from ...space import rotation_modes
 from ...space.arrays import Array, Floats, Indices, Mask
 from .. import animation, data_paths, home

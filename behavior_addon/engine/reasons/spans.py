@@ -10,8 +10,9 @@ from ...model.document import Script
 from ...space.arrays import Array
 from ..compiler import Program
 from ..machines.tree import Node
+from ..poses import Poses
 from ..relations.status import ACTIVE, SUSPENDED
-from ..timeline import Poses, Timeline
+from ..timeline import Timeline
 
 
 @dataclass(frozen=True)
