@@ -10,10 +10,10 @@ from ..space import chance
 from ..space import vectors as v
 from ..space.arrays import Array, Floats, Indices, Mask, Vectors, spread, take
 from ..space.grids import Grid
-from ..space.neighbours import Pairs, pairs_between
 from ..vocabulary.aspects import SPOT, Aspect
-from ..vocabulary.context import Group, Maybe, Neighbourhood, Side, Station, Terms
+from ..vocabulary.context import Group, Maybe, Neighbourhood, Station, Terms
 from .moment import Moment
+from .neighbourhoods import neighbourhood
 from .roads import RoadSense
 from .stations import books
 from .stations.spots import free, offered
@@ -226,64 +226,11 @@ class Selection:
         return group.nearest(self.position, self.ids)
 
     def neighbours(self, group: Group, radius: Floats, angle: Floats) -> Neighbourhood:
-        found = self._neighbours(group, radius, angle)
+        assert isinstance(group, GroupView)
+        found = neighbourhood(self, group, radius, angle)
         if self.moment.witness is not None:
             self.moment.witness.saw_neighbours(self, found)
         return found
-
-    def _neighbours(self, group: Group, radius: Floats, angle: Floats) -> Neighbourhood:
-        assert isinstance(group, GroupView)
-        widest, narrowest = float(radius.max()), float(angle.min())
-        alike = radius.min() == widest and angle.max() == narrowest
-        whole = self.distinct and self.count == self.moment.count
-        key = None if whole else self.ids.tobytes(), widest, narrowest
-        if alike and key in group.neighbourhoods:
-            return group.neighbourhoods[key]
-        pairs, sides = self._candidates(group, widest)
-        if narrowest < 360 or not alike:
-            sides = tuple(self._seen_by(side, pairs, radius, angle, alike=alike) for side in sides)
-        found = Neighbourhood(self.count, pairs.offset, pairs.distance, sides)
-        if alike:
-            group.neighbourhoods[key] = found
-        return found
-
-    def _seen_by(
-        self, side: Side, pairs: Pairs, radius: Floats, angle: Floats, *, alike: bool
-    ) -> Side:
-        """A side without the pairs that are beyond the asker's own radius or behind its back."""
-
-        def per_pair(values: Array) -> Array:
-            return values.astype(np.float32).take(side.askers, mode="clip")
-
-        heading = self.as_seen("heading")
-        ahead = sum(
-            per_pair(side.sign * heading[:, axis]) * pairs.offset[:, axis] for axis in range(3)
-        )
-        edge = np.cos(np.radians(angle[:1] / 2 if alike else angle / 2)) - 1e-5
-        unseen = ahead < (edge.astype(np.float32) if alike else per_pair(edge)) * pairs.distance
-        if not alike:
-            unseen |= pairs.distance >= per_pair(radius)
-        return Side(np.maximum(side.askers, unseen * self.count), side.others, side.sign)
-
-    def _candidates(self, group: GroupView, radius: float) -> tuple[Pairs, tuple[Side, ...]]:
-        members = group.members
-        everyone = len(members) == self.count and np.array_equal(members, self.ids)
-        if not everyone and not (
-            self.distinct and 3 * self.count > len(members) and np.isin(self.ids, members).all()
-        ):
-            pairs = pairs_between(self.as_seen("position"), group.positions, radius)
-            others = members.take(pairs.second)
-            askers = np.where(self.ids.take(pairs.first) == others, self.count, pairs.first)
-            return pairs, (Side(askers, others, 1),)
-        pairs = group.pairs(radius)
-        askers_by_end = things_by_end = [pairs.first, pairs.second]
-        if members[-1] != len(members) - 1:
-            things_by_end = [members.take(end) for end in things_by_end]
-        if not everyone:
-            asker = np.full(len(members), self.count)
-            asker[members.searchsorted(self.ids)] = np.arange(self.count)
-            askers_by_end = [asker.take(end) for end in askers_by_end]
-        return pairs, tuple(map(Side, askers_by_end, reversed(things_by_end), (1, -1)))
 
 
 class WorldSelection(Selection):
