@@ -127,6 +127,12 @@ def fixed_value(origin: Origin, value: Compiled) -> Array:
     return value.constant
 
 
+def fixed_bound(scope: Scope, written: Expression | None, otherwise: float) -> float:
+    if written is None:
+        return otherwise
+    return float(fixed_value(scope.origin, compile_as(scope, "A bound", number(""), written))[0])
+
+
 def compile_priority(scope: Scope, expression: Expression | None) -> float:
     value = compile_as(scope, "The priority", number(""), expression or tree.Number(0))
     if value.constant is None:

@@ -9,8 +9,8 @@ from ..model.document import Document, Param
 from ..model.expressions import Call, Expression, Name, Text, written_unit
 from ..model.problems import BehaviorError, Origin, suggest
 from ..space.arrays import Array
-from ..vocabulary.parameters import Kind, Parameter, number
-from .expressions import compile_as, compile_expression, fixed_value
+from ..vocabulary.parameters import Kind, Parameter
+from .expressions import compile_as, compile_expression, fixed_bound, fixed_value
 from .names import Scope
 from .values import Compiled, constant
 
@@ -64,9 +64,9 @@ def controls(document: Document, given: Mapping[str, Expression] | None = None) 
         kind = compile_expression(scope, param.default).kind
         _check_choices(scope, param, kind)
         whole = document.counts_actors(param.name)
-        low = _bound(scope, param.minimum, 0 if whole else -np.inf)
+        low = fixed_bound(scope, param.minimum, 0 if whole else -np.inf)
         unit = written_unit(param.default)
-        high = _bound(scope, param.maximum, np.inf)
+        high = fixed_bound(scope, param.maximum, np.inf)
         parameter = Parameter(kind, param.tooltip, None, unit, low, high, param.choices)
         written = given.get(param.name, param.default)
         if param.name in given:
@@ -96,9 +96,3 @@ def _check_choices(scope: Scope, param: Param, kind: Kind) -> None:
 def first_values(document: Document, values: Mapping[str, Array]) -> dict[str, Compiled]:
     """Parameters' values on the first frame, for whatever is worked out once."""
     return {x.name: x.fixed(x.meant(values[x.name])[0]) for x in controls(document)}
-
-
-def _bound(scope: Scope, written: Expression | None, otherwise: float) -> float:
-    if written is None:
-        return otherwise
-    return float(fixed_value(scope.origin, compile_as(scope, "A bound", number(""), written))[0])

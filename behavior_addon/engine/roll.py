@@ -15,7 +15,7 @@ from ..vocabulary.clips import CLIP_END, play_clip
 from ..vocabulary.context import Maybe
 from .cells import StateView
 from .links import Handle
-from .machines.states import CompiledMachine
+from .machines.compiled import CompiledMachine
 from .machines.status import BITS, FINGERPRINT
 from .machines.tree import Node, find, names_in, parts_named, trees_of
 from .parts import Part

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...engine.machines.chart import ENTER
 from ...engine.machines.runs import MachineRun
-from ...engine.machines.states import Trigger
+from ...engine.machines.transitions import Trigger
 from ...engine.machines.tree import Node
 from ...engine.reasons.causes import condition_of
 from ...engine.reasons.spans import is_in

@@ -12,7 +12,7 @@ from ...model.problems import Origin
 from ..compiler import Program
 from ..links import Handle
 from ..machines.chart import ENTER, LEAVE, TAKE
-from ..machines.states import CompiledMachine
+from ..machines.compiled import CompiledMachine
 from ..machines.tree import Node, find
 from ..relations import status
 from ..relations.compiled import CompiledRelation

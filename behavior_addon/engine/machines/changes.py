@@ -14,7 +14,8 @@ from ..tasks import written
 from ..threads.scheduler import Scheduler
 from .chart import ENTER, LEAVE, Plan
 from .runs import MachineRun
-from .states import CompiledState, Trigger
+from .states import CompiledState
+from .transitions import Trigger
 
 _ZERO, _TRUE = Maybe(np.zeros(1)), Maybe(np.ones(1, bool))
 

@@ -13,7 +13,8 @@ from ..selection import Selection, WorldSelection
 from ..tasks import Firing, Task
 from ..threads.events import Via
 from ..values import holds
-from .states import CompiledMachine, CompiledState
+from .compiled import CompiledMachine
+from .states import CompiledState
 from .status import BITS, FINGERPRINT
 
 STARTED = 1  # a machine's counter, once it is under way

@@ -17,7 +17,7 @@ from ..threads.events import Reference, Via
 from ..threads.references import groups_of
 from ..values import holds
 from .runs import MachineRun
-from .states import Trigger
+from .transitions import Trigger
 
 
 def passing(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ...model.expressions import Call
 from ...vocabulary.parameters import Kind
-from ..machines.states import Trigger
+from ..machines.transitions import Trigger
 from .replay import Testimony
 from .traces import Setting, Spot, Trace
 
