@@ -130,10 +130,10 @@ def _set_out(
 
 def _first_shared(program: Program, world: World) -> dict[str, Array]:
     moment = Moment(View(program.cast, world), at_birth=True)
-    moment.shared = {name: blank(kind, 1) for name, kind in program.shared_kinds.items()}
+    moment.shared = {name: blank(kind, 1) for name, kind in program.attributes.shared_kinds.items()}
     moment.shared |= {kind.tally: np.zeros(1) for kind in program.events.kinds if kind.counted}
     moment.shared[BORN] = np.zeros(len(program.shot.populations), np.intp)
-    for part, step in program.world_definitions:
+    for part, step in program.attributes.world_definitions:
         step(WorldSelection.of(moment, Task(program.parts[part].world_inputs(0), np.ones(1), 1)))
     return moment.shared
 
@@ -162,7 +162,9 @@ def _shown(columns: dict[str, Array]) -> dict[str, Array]:
 
 def _given_columns(program: Program) -> dict[str, Array]:
     cast = program.cast
-    kinds = {name: attribute.kind for name, attribute in ATTRIBUTES.items()} | program.kinds
+    kinds = {
+        name: attribute.kind for name, attribute in ATTRIBUTES.items()
+    } | program.attributes.kinds
     columns = {name: blank(kind, cast.count) for name, kind in kinds.items()}
     columns |= {name: cast.column(name, np.zeros(0)) for name in ("size", "radius")}
     columns[".foot"] = cast.column("foot", np.zeros(0))

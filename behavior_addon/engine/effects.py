@@ -1,18 +1,23 @@
 """What a shot's lines may do to each actor, so that the tick and the bake skip all the rest."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from ..model import statements as st
-from ..model.machines import Transition
+from ..model.document import Behavior, Thread
+from ..model.expressions import dotted
+from ..model.machines import Signals, Transition
 from ..space.arrays import Mask
 from ..vocabulary.aspects import FORCE, LIMITS, ROOM, WHEELS, Aspect
 from ..vocabulary.attributes import ATTRIBUTES, DRIVEN, ENTRANCE
 from ..vocabulary.body import TELEPORTING
 from ..vocabulary.registry import WORDS
 from .cast import Cast
+from .classes import Definition
+from .parts import Part, members_at_any_depth
+from .roll import Roll
 
 _SPEED_LIMITS = ("max_speed", "min_speed", "max_acceleration")
 
@@ -34,7 +39,7 @@ class Effects:
         self.limited |= actors & (attribute in _SPEED_LIMITS)
         self._note_entrance(attribute, actors)
 
-    def note(self, lines: Iterable[st.Element], actors: Mask, partners: Mask) -> None:
+    def add(self, lines: Iterable[st.Element], actors: Mask, partners: Mask) -> None:
         for line in lines:
             if isinstance(line, st.Do):
                 self.words.add(line.call.name)
@@ -73,3 +78,27 @@ class Effects:
         nobody = np.zeros_like(self.mortal)
         result = self.defined.get(attribute, nobody) | (self.mortal & (attribute == "visible"))
         return result | self.assigned.get(attribute, nobody) if attribute in ATTRIBUTES else result
+
+
+def effects_of(
+    cast: Cast, parts: Sequence[Part], roll: Roll, definitions: Iterable[Definition]
+) -> Effects:
+    effects, everyone = Effects(cast), np.ones(cast.count, bool)
+    for each in definitions:
+        effects.define(each.attribute, each.actors)
+    for part in parts:
+        for item in (x for x in part.document.items if isinstance(x, Behavior | Signals)):
+            effects.add(st.lines_of(item.body), part.members(item.class_name), everyone)
+        for line in (x for x in part.document.lines() if isinstance(x, st.Upon)):
+            effects.add(st.lines_of(line.body), part.actors, everyone)
+    for relation in roll.relations:
+        effects.add(st.lines_of(relation.item.body), relation.members, everyone)
+    for machine in roll.machines:
+        effects.add(machine.chart.root.lines(), machine.handle.members, everyone)
+    for handle in (each for each in roll.threads if each not in roll.holders):
+        part, thread, partners = parts[handle.part], handle.item, everyone
+        name = dotted(thread.partner) if isinstance(thread, Thread) and thread.partner else ""
+        if name and name in part.ancestries:
+            partners = members_at_any_depth(parts, part, name)
+        effects.add(handle.lines(), handle.members, partners)
+    return effects

@@ -1,13 +1,13 @@
 """What a document's lines can reach besides attributes: threads, events and room for new actors."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ..model.document import Switchable, Thread
+from ..model.document import Script, Switchable, Thread
 from ..model.expressions import Call
 from ..model.machines import Machine
-from ..model.statements import PAIR, WORLD, Event
+from ..model.statements import PAIR, WORLD, Element, Event, lines_of
 from ..space.arrays import Indices, Mask
 from .relations.wiring import Wiring
 from .threads.events import Events
@@ -35,6 +35,12 @@ class Handle:
         if self.item.for_world:
             return WORLD
         return PAIR if isinstance(self.item, Thread) and self.item.partner is not None else ""
+
+    def lines(self) -> Iterator[Element]:
+        """Every line of it, with a script's constraints and handlers."""
+        item = self.item
+        sections = (*item.constraints, *item.handlers) if isinstance(item, Script) else ()
+        return lines_of((item, *sections))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Gather the layers that share a document, so that it is compiled and run once for all of them."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -141,3 +141,10 @@ def parts_of(cast: Cast) -> list[Part]:
             layers[depth, id(layer.document)][index] = layer
     ordered = sorted(layers.items(), key=lambda item: item[0][0])
     return [Part(cast, next(iter(each.values())).document, each) for _, each in ordered]
+
+
+def members_at_any_depth(parts: Sequence[Part], part: Part, class_name: str) -> Mask:
+    """A class's actors, wherever in their stacks they have this part's document."""
+    siblings = [other for other in parts if other.document is part.document]
+    result: Mask = np.any([other.members(class_name) for other in siblings], axis=0)
+    return result

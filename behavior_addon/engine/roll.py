@@ -127,9 +127,7 @@ def events_of(parts: Sequence[Part], roll: Roll) -> Events:
         plain = (x for x in part.document.conduct if not isinstance(x, Thread | Machine | Script))
         found.append((part, "", list(st.lines_of(tuple(plain)))))
     for handle in roll.threads:
-        item = handle.item
-        sections = (*item.constraints, *item.handlers) if isinstance(item, Script) else ()
-        found.append((parts[handle.part], handle.owner, list(st.lines_of((item, *sections)))))
+        found.append((parts[handle.part], handle.owner, list(handle.lines())))
     for machine in roll.machines:
         owner, root = machine.handle.owner, machine.chart.root
         found.append((parts[machine.handle.part], owner, list(root.lines(with_threads=False))))

@@ -78,8 +78,7 @@ class _Explorer:
         self._program, self._budget = program, budget
         self._processes = processes_of(program)
         self._roles = list(_roles(self._processes))
-        cues = {name for part in program.parts for name in part.document.cues(marked_only=True)}
-        self._cues = frozenset(cues | {name for _, name in program.shot.cues})
+        self._cues = program.cues
         lines = (line for part in program.parts for line in part.document.lines())
         self._actions = {line.call.name for line in lines if isinstance(line, Do)}
         self._heard = {name for each in self._processes for _, name in each.hears}

@@ -90,7 +90,7 @@ def choices(program: "Program", kind: str) -> list[str]:
 
 def overridable(program: "Program") -> dict[str, Kind]:
     kinds = {name: kind for part in program.parts for name, kind in part.kinds.items()}
-    own = {name: each.kind for name, each in ATTRIBUTES.items()} | program.kinds
+    own = {name: each.kind for name, each in ATTRIBUTES.items()} | program.attributes.kinds
     kinds |= {x: kind for x, kind in own.items() if x not in (*kinds, *READ_ONLY, *MOTION)}
     return {name: kind for name, kind in kinds.items() if kind in _WIDTHS}
 

@@ -192,7 +192,7 @@ def never_requested(events: Events, owner: str, name: str) -> str:
     return f"Nothing requests '{name}' for {_WHOSE[owner]}. {mend}"
 
 
-def warnings(events: Events, cues: set[str], actors: int) -> Iterator[Problem]:
+def warnings(events: Events, cues: frozenset[str], actors: int) -> Iterator[Problem]:
     """Not errors, since a text that is switched off for now may be what requests an event."""
     for kind in events.kinds:
         places = [*(bid.origin for bid in (*kind.listeners, *kind.blockers)), *kind.overheard]
