@@ -16,7 +16,7 @@ from .moment import Birth
 from .names import Scope
 from .selection import Selection
 from .shot import Population
-from .values import Step
+from .values import Step, or_zero
 
 MAX_CREATED = 50_000
 BORN = ".born"  # in the world's own columns: how many rows of each population are taken
@@ -61,8 +61,7 @@ def create(scope: Scope, line: st.Create) -> Step:
 
     def run(me: Selection) -> None:
         moment, cast = me.moment, me.moment.view.cast
-        data, present = count.run(me)
-        counts = me.full(np.floor((data if present is None else data * present) + 0.5))
+        counts = me.full(np.floor(or_zero(count.run(me)) + 0.5))
         born = moment.shared[BORN]
         if (over := born.sum() + counts.cumsum() > MAX_CREATED).any():
             message = (

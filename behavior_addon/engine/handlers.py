@@ -25,7 +25,7 @@ from .reach import all_with
 from .selection import Selection
 from .tasks import NORMAL, Table
 from .touch import Touches, of_last_tick
-from .values import Compiled, Step
+from .values import Compiled, Step, or_zero
 
 MAX_MESSAGES = 1000  # for one actor and handler in a tick
 
@@ -167,6 +167,6 @@ def _meetings(handler: ArmedHandler, me: Selection) -> Iterator[_Cases]:
 def _swept(handler: ArmedHandler, me: Selection, group: int) -> Touches:
     radii = None
     if handler.within is not None:
-        radii, (data, present) = np.zeros(me.moment.count), handler.within.run(me)
-        radii[me.ids] = data if present is None else data * present
+        radii = np.zeros(me.moment.count)
+        radii[me.ids] = or_zero(handler.within.run(me))
     return of_last_tick(me.moment.view, me.ids, group, radii=radii)

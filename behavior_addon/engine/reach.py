@@ -8,7 +8,7 @@ from ..model.problems import Origin
 from ..space.arrays import Indices
 from ..space.neighbours import pairs_between
 from .selection import Selection
-from .values import Compiled
+from .values import Compiled, or_zero
 
 MAX_PAIRS = 2_000_000
 _SHORTER = "Name a smaller class, or a shorter distance with 'within'."
@@ -21,8 +21,7 @@ def within_reach(
     view = me.moment.view.group(group)
     if reach is None:
         return all_with(me, view.members, origin)
-    data, present = reach.run(me)
-    radius = me.full(data if present is None else data * present)
+    radius = me.full(or_zero(reach.run(me)))
     points, widest = me.as_seen("position"), float(radius.max(initial=0))
     found = [(0, pairs_between(points, view.positions, widest))]
     if found[0][1].sampled:

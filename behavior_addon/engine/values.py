@@ -65,6 +65,12 @@ def holds(value: Maybe) -> Mask:
     return value.data if value.present is None else value.data & value.present
 
 
+def or_zero(value: Maybe) -> Array:
+    """The data, with 0 where it is absent."""
+    data, present = value
+    return data if present is None else data * present
+
+
 def rows_of(data: Array, mask: Mask) -> Array:
     return data if len(data) == 1 else take(data, np.flatnonzero(mask))
 

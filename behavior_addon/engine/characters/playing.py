@@ -19,7 +19,7 @@ from ..parts import Part
 from ..resolver import Proposal
 from ..selection import Selection
 from ..tasks import BUSY, Firing
-from ..values import Compiled, Step
+from ..values import Compiled, Step, or_zero
 from .ensemble import Ensemble
 
 WORD = play_clip.__name__
@@ -89,8 +89,7 @@ def compile_play(scope: Scope, arguments: Mapping[str, Compiled]) -> Step:
 
 
 def _given(me: Selection, argument: Compiled) -> Floats:
-    data, present = argument.run(me)
-    return me.full((data if present is None else data * present).astype(float))
+    return me.full(or_zero(argument.run(me)).astype(float))
 
 
 def _chosen(me: Selection, name: Compiled, keys: Array) -> Indices:

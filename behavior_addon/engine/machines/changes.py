@@ -12,6 +12,7 @@ from ...vocabulary.context import Maybe
 from ..selection import Selection
 from ..tasks import written
 from ..threads.scheduler import Scheduler
+from ..values import or_zero
 from .chart import ENTER, LEAVE, Plan
 from .runs import MachineRun
 from .states import CompiledState
@@ -103,8 +104,7 @@ class Changes:
             trigger.deadline.write(me, Maybe(clock.read(me).data + data, present))
         trigger.body(me)
         if trigger.blend is not None:
-            data, present = trigger.blend.run(me)
-            time = data if present is None else data * present
+            time = or_zero(trigger.blend.run(me))
             way = v.scaled(me[".velocity"], 1 / np.maximum(me["time_scale"], 1e-9))
             for name, value in {"time": time, "left": time, "way": way}.items():
                 columns[f".blend {name}"] = written(columns[f".blend {name}"], me.ids, value)

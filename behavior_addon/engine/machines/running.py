@@ -8,6 +8,7 @@ from ...space.arrays import Floats, Mask
 from ...vocabulary.context import Maybe
 from ..selection import Selection
 from ..tasks import BUSY, Held
+from ..values import or_zero
 from . import integration
 from .runs import STARTED, MachineRun
 from .states import CompiledState
@@ -71,8 +72,7 @@ def _run(run: MachineRun, state: CompiledState, me: Selection) -> None:
 def _priority(state: CompiledState, me: Selection) -> Floats:
     if state.priority is None:
         return np.zeros(me.count)
-    data, present = state.priority.run(me)
-    return me.full(data if present is None else data * present)
+    return me.full(or_zero(state.priority.run(me)))
 
 
 def _integrate(

@@ -13,7 +13,7 @@ from ..moment import Moment
 from ..parts import Part
 from ..selection import Selection, WorldSelection
 from ..tasks import BUSY, CLOCK, DEADLINE, IDLE
-from ..values import Compiled, holds
+from ..values import holds, or_zero
 from . import responses, status
 from .channels import Asking
 from .compiled import CompiledRelation
@@ -165,7 +165,7 @@ class RelationRun:
             return
         if (me := self.select(rows & self.moment.columns[".present"])).count:
             if relation.again_after is not None:
-                me.keep(_RESTED, Maybe(me[".clock"] + _or_zero(relation.again_after, me)))
+                me.keep(_RESTED, Maybe(me[".clock"] + or_zero(relation.again_after.run(me))))
             if model.EXIT in relation.blocks:
                 relation.blocks[model.EXIT](me)
 
@@ -178,7 +178,7 @@ class RelationRun:
             me.keep(key, _ZERO)
         for key, time in ((DEADLINE, relation.duration), (_LEAST, relation.at_least)):
             if time is not None:
-                me.keep(key, Maybe(_or_zero(time, me)))
+                me.keep(key, Maybe(or_zero(time.run(me))))
         self._restart(me, ~rows)
         for gate, block in relation.reactions:
             if (some := me.only(is_open(gate)[me.ids])).count:
@@ -213,7 +213,7 @@ class RelationRun:
         """Each responder's, and minus infinity where it is not active."""
         relation, result = self.relation, np.where(self.acting, 0.0, -np.inf)
         if relation.priority is not None and (me := self.select(self.acting)).count:
-            result[me.ids] = _or_zero(relation.priority, me)
+            result[me.ids] = or_zero(relation.priority.run(me))
         if relation.item.strength is not None and len(best := self.meetings.strongest):
             result[best.responders] += best.values[MERIT].data
         return result
@@ -265,8 +265,3 @@ class RelationRun:
             found = self.relation.sensing.assumed(self._askings, rows)
             me.keep(SOURCE, found.values[SOURCE])
         self.relation.blocks[model.OTHERWISE](me)
-
-
-def _or_zero(value: Compiled, me: Selection) -> Floats:
-    data, present = value.run(me)
-    return data if present is None else data * present

@@ -23,7 +23,7 @@ from ..expressions import compile_arguments, compile_optional
 from ..names import Scope, stored
 from ..reach import all_with
 from ..selection import Selection
-from ..values import Compiled, holds
+from ..values import Compiled, holds, or_zero
 from .channels import SENSES, Asking, Sensed, offsets
 from .meetings import LEVEL, MERIT, NOBODY, RANK, SOURCE, Meetings
 from .nearby import Responders, nearby
@@ -168,8 +168,7 @@ class Sensing:
             members = me.moment.view.group(asking.group).members
             at, sources = all_with(me, members, self._origin, "Give it a range: sense sight(5 m)")
             return me.ids[at], sources
-        data, present = self._within.run(me)
-        reach = asking.by_actor(me.full(data if present is None else data * present) * 1.001)
+        reach = asking.by_actor(me.full(or_zero(self._within.run(me))) * 1.001)
         flat = bool(me.planar.any())
         pairs, near = nearby(me.moment.view, self._everyone, asking.group, reach, flat=flat)
         return pairs.first.take(near), pairs.second.take(near)
@@ -205,8 +204,7 @@ class Sensing:
     def _weighed(self, found: Meetings, like: Selection) -> Meetings:
         rank = found.values[LEVEL].data
         if self._strength is not None:
-            data, present = self._strength.run(found.select(like))
-            rank = rank * (data if present is None else data * present)
+            rank = rank * or_zero(self._strength.run(found.select(like)))
             found = found.having(MERIT, rank)
         if not self.ranks:
             return found

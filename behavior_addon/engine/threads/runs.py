@@ -26,7 +26,7 @@ from ..tasks import (
     Table,
     Task,
 )
-from ..values import Step, holds
+from ..values import Step, holds, or_zero
 from . import pairs
 from .code import MAX_ALL_PASSES, Act, Again, Begin, Goto, Halt, Lap, Stand, Test
 from .strands import Strand
@@ -204,11 +204,10 @@ class Run:
         if self.owner == PAIR and (first := _numbers(me, FIRST_SYNC)).min() == 0:
             me.keep(FIRST_SYNC, Maybe(np.where(first == 0, float(at), first)))
         if stand.duration is not None:
-            data, present = stand.duration.run(me)
             now, last = _numbers(me, CLOCK), _numbers(me, DEADLINE)
             # A wait ends on a tick, and so late. The next one makes that up, to keep the rhythm.
             begins = np.where((last <= now + _SLACK) & (last > now - me.dt + _SLACK), last, now)
-            me.keep(DEADLINE, Maybe(begins + (data if present is None else data * present)))
+            me.keep(DEADLINE, Maybe(begins + or_zero(stand.duration.run(me))))
         if stand.shuffle is not None:
             me.site = stand.shuffle
             me.keep(ORDER, Maybe(me.keys()))
