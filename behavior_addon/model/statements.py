@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import get_args
 
-from .expressions import Call, Expression
+from .expressions import Call, Expression, walk
 from .problems import Origin
 
 WORLD, CUE, OTHER, PAIR = "world", "cue", "other", "pair"  # owners of events, besides classes
@@ -248,6 +248,11 @@ class Constraints(Element):
 Control = Break | Start | Stop | Jump | Raise | Eliminate | Change | Play | At | Upon
 Statement = Assign | Let | Do | Branch | Sync | Together | Loop | Send | Create | Control
 Block = tuple[Statement, ...]
+
+
+def expressions_of(lines: Iterable[Element]) -> Iterator[Expression]:
+    """Every expression and sub-expression on these lines themselves."""
+    return (inner for line in lines for root in line.operands() for inner in walk(root))
 
 
 def lines_of(block: tuple[Statement | Element, ...]) -> Iterator[Element]:

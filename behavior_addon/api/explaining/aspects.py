@@ -13,7 +13,6 @@ from ...engine.resolver import Proposal
 from ...language.expression_text import expression_text
 from ...language.line_text import line_text
 from ...model import statements as st
-from ...model.expressions import walk
 from ...model.problems import Origin
 from ...vocabulary import aspects
 from ...vocabulary.aspects import Aspect, Policy
@@ -151,7 +150,7 @@ def _is_outranked(case: Case, claim: Claim, best: Claim, everyone: list[Claim]) 
 
 def written_arguments(deed: Deed) -> list[Trace]:
     """Without the defaults."""
-    written = [x for root in deed.line.operands() for x in walk(root)]
+    written = list(st.expressions_of([deed.line]))
     return [part for part in deed.parts if any(part.expression is x for x in written)]
 
 

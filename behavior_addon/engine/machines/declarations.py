@@ -7,7 +7,7 @@ import numpy as np
 
 from ...model import machines as model
 from ...model import statements as st
-from ...model.expressions import Name, Truth, walk
+from ...model.expressions import Name, Truth
 from ...model.machines import only
 from ...model.problems import Origin, suggest
 from ...vocabulary import parameters as p
@@ -62,9 +62,8 @@ def declare_controls(state: CompiledState) -> None:
 def declare_values(state: CompiledState, scope: Scope, holder: Scope) -> None:
     node, given = state.node, dict(state.node.given)
     _check_declarations(node, scope)
-    roots = [root for line in node.lines() for root in line.operands()]
     timed = any(each.after for each in only(node.body, model.Transition))
-    if timed or any(Name("elapsed") in walk(root) for root in roots):
+    if timed or Name("elapsed") in st.expressions_of(node.lines()):
         state.clock = state.cell(".clock", p.number(""), "It is the state's clock.")
         scope.cells["elapsed"] = state.clock
     for line in node.body:

@@ -1,14 +1,14 @@
 """Compile a relation."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from ...model import relations as model
 from ...model import statements as st
 from ...model.document import Document
-from ...model.expressions import Call, Expression, children, dotted, walk
+from ...model.expressions import dotted, walk
 from ...model.machines import Hook, Use, only
 from ...model.problems import Problem
 from ...space.arrays import Mask
@@ -88,7 +88,7 @@ class CompiledRelation:
         self.among = named if isinstance(named, Compiled) else None
         self.members: Mask = self.handle.members & (isinstance(named, Compiled) or named)
         upon = [x for x in self._document.lines() if getattr(x, "relation", "") == item.name]
-        read = _names(st.lines_of((item, *upon)), into_reductions=True)
+        read = _names(st.lines_of((item, *upon)))
         self.sensing = Sensing(outer, item, participants.source(), self.members, read)
         self.cues = [self._tally(name) for name in (item.cue, item.until_cue) if name]
         self.guard = compile_condition(outer, item.guard) if item.guard else None
@@ -136,7 +136,7 @@ class CompiledRelation:
         for moment, inner in scopes.items():
             if lines := self._hooks(moment):
                 self.blocks[moment] = compile_block(inner.within(moment), lines)
-        otherwise = _names(st.lines_of(self._hooks(model.OTHERWISE)), into_reductions=True)
+        otherwise = _names(st.lines_of(self._hooks(model.OTHERWISE)))
         self.seeks_otherwise = "source" in otherwise
 
     def _on_activation(self, lines: st.Block, *gates: Gate) -> Step:
@@ -153,7 +153,8 @@ class CompiledRelation:
     def _needs_strongest(self, upon: list[st.Element]) -> bool:
         item = self.item
         lines = (*upon, *self._hooks(model.ENTRY, model.EXIT, model.FINALLY))
-        read = _names(st.lines_of(lines), into_reductions=False)
+        roots = (root for line in st.lines_of(lines) for root in line.operands())
+        read = {dotted(x) for root in roots for x in responses.outside_reductions(root)}
         read |= {dotted(x) for time in (item.duration,) if time for x in walk(time)}
         is_asked = not self._document.paths.isdisjoint(
             (f"{item.name}.source", f"{item.name}.level")
@@ -177,14 +178,8 @@ def _is_primitive(line: st.Element) -> bool:
     return word is not None and word.role == "primitive"
 
 
-def _names(lines: Iterable[st.Element], *, into_reductions: bool) -> set[str]:
-    def inside(expression: Expression) -> Iterator[str]:
-        yield dotted(expression)
-        is_reduction = isinstance(expression, Call) and expression.name in responses.REDUCTIONS
-        for child in children(expression) if into_reductions or not is_reduction else ():
-            yield from inside(child)
-
-    return {name for line in lines for root in line.operands() for name in inside(root)}
+def _names(lines: Iterable[st.Element]) -> set[str]:
+    return {dotted(each) for each in st.expressions_of(lines)}
 
 
 def _aspect_of(lines: Iterable[st.Element]) -> str:

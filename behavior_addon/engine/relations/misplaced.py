@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from ...model import relations as model
 from ...model import statements as st
-from ...model.expressions import Call, Expression, Name, children
+from ...model.expressions import Expression, Name
 from ...model.machines import Hook, only
 from ...vocabulary.channels import CHANNELS
 from ..names import Scope
-from .responses import REDUCTIONS
+from .responses import outside_reductions
 
 _SENSED = frozenset(("source", "level", *CHANNELS))
 _PRIORITY = (
@@ -42,7 +42,8 @@ def refuse(scope: Scope, item: model.Relation) -> None:
     free = {x for x in _SENSED - own if not scope.is_taken(x) and x not in scope.cast.shot.names}
     lacking = {_OTHERWISE: free - {"source"}, _FOR_WORLD: free - scope.shared.keys()}
     for line, expressions, message in _places(item):
-        for name in (name for each in expressions if each for name in _names(each)):
+        read = (x for each in expressions if each for x in outside_reductions(each))
+        for name in (x.name for x in read if isinstance(x, Name)):
             if name in lacking.get(message, free):
                 raise scope.at(line.origin).fail(message.format(name))
 
@@ -57,12 +58,3 @@ def _places(item: model.Relation) -> Iterator[tuple[st.Element, Iterable[Express
     messages = {model.OTHERWISE: _OTHERWISE, model.FINALLY_FOR_WORLD: _FOR_WORLD}
     for hook in (x for x in only(item.body, Hook) if x.moment in messages):
         yield from ((x, x.operands(), messages[hook.moment]) for x in st.lines_of(hook.body))
-
-
-def _names(expression: Expression) -> Iterator[str]:
-    """Those outside reductions."""
-    if isinstance(expression, Name):
-        yield expression.name
-    elif not (isinstance(expression, Call) and expression.name in REDUCTIONS):
-        for child in children(expression):
-            yield from _names(child)

@@ -1,13 +1,13 @@
 """Run a response for every source, and reduce over them for the finalization."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from ...model import statements as st
-from ...model.expressions import Call, Name, Number, Unary, walk
+from ...model.expressions import Call, Expression, Name, Number, Unary, children, walk
 from ...space import vectors as v
 from ...space.arrays import Array, Indices
 from ...space.neighbours import total
@@ -85,6 +85,14 @@ def _one_for_each(proposal: Proposal, count: int) -> Proposal:
 
 def reductions(per_source: Scope) -> Mapping[str, Callable[[Scope, Call], Compiled]]:
     return dict.fromkeys(REDUCTIONS, partial(_reduction, per_source))
+
+
+def outside_reductions(expression: Expression) -> Iterator[Expression]:
+    """An expression and everything inside it, except for what a reduction is over."""
+    yield expression
+    if not (isinstance(expression, Call) and expression.name in REDUCTIONS):
+        for child in children(expression):
+            yield from outside_reductions(child)
 
 
 def out_of_place(scope: Scope, call: Call) -> Compiled:

@@ -10,7 +10,7 @@ from ...model.expressions import Binary, Call, Expression, Member, Name, dotted,
 from ...model.machines import only
 from ...model.problems import suggest
 from ...model.relations import Relation, Sense, When
-from ...model.statements import lines_of
+from ...model.statements import expressions_of, lines_of
 from ...space import vectors as v
 from ...space.arrays import Indices, Mask, Vectors, take
 from ...vocabulary import parameters as p
@@ -32,12 +32,6 @@ MEMBERS = {"point": Kind.VECTOR, "direction": Kind.VECTOR, "distance": Kind.NUMB
 _TO_SOURCE = Call("distance", (Name("source"),))
 
 
-def names_in(item: Relation) -> set[str]:
-    """Every name and dotted name that it reads."""
-    roots = (root for line in lines_of((item,)) for root in line.operands())
-    return {dotted(each) for root in roots for each in walk(root)}
-
-
 def senses_of(scope: Scope, item: Relation) -> list[Sense]:
     """Its `sense` lines. A channel that it only reads is sensed with the defaults."""
     found = {}
@@ -49,7 +43,7 @@ def senses_of(scope: Scope, item: Relation) -> list[Sense]:
         if name in found:
             raise here.fail(f"It senses by {name} twice. Remove one, or write two relations.")
         found[name] = line
-    mentioned = names_in(item)
+    mentioned = {dotted(each) for each in expressions_of(lines_of((item,)))}
     for name in (
         x for x in CHANNELS if x in mentioned and x not in found and not scope.is_taken(x)
     ):

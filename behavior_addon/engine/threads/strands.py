@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ...model import statements as st
 from ...model.document import Script, Thread
-from ...model.expressions import Call, Name, walk
+from ...model.expressions import Call, Name
 from ...vocabulary import parameters as p
 from ...vocabulary.parameters import Kind
 from ..blocks import compile_block, compile_condition
@@ -61,8 +61,8 @@ def compile_strand(scope: Scope, handle: Handle) -> Strand:
         syncs = tuple(bid.sync for bid in bids if bid.thread == handle.index)
     if isinstance(item, Thread) and partner is not None:
         _check_pairing(scope, item, meets=bool(syncs))
-    roots = (root for line in st.lines_of((item,)) for root in line.operands())
-    mentions = {x.name for root in roots for x in walk(root) if isinstance(x, Name | Call)}
+    read = st.expressions_of(st.lines_of((item,)))
+    mentions = {x.name for x in read if isinstance(x, Name | Call)}
     sections, handlers = (item.constraints, item.handlers) if isinstance(item, Script) else ((), ())
     return Strand(
         handle,
