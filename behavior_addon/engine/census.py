@@ -13,6 +13,7 @@ from ..space.arrays import Indices
 from .compiler import Program
 from .creation import BORN, MAX_CREATED, OutOfRoomError
 from .shot import Population, Shot
+from .slices import finish
 from .tick import opening, tick
 
 _FIRST_ROOM = 512
@@ -39,13 +40,7 @@ def census(shot: Shot) -> Generator[None, None, Shot]:
 
 def counted(shot: Shot) -> Shot:
     """`census`, in one go."""
-    steps = census(shot)
-    while True:
-        try:
-            next(steps)
-        except StopIteration as done:
-            result: Shot = done.value
-            return result
+    return finish(census(shot))
 
 
 def _births(program: Program) -> Generator[None, None, Indices]:

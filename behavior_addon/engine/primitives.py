@@ -28,11 +28,9 @@ def compile_primitive(scope: Scope, word: Word, arguments: Mapping[str, Compiled
     scope.ages.append(key)
 
     def run(me: Selection) -> None:
-        if word.name in me.moment.paused and (paused := me.moment.paused[word.name][me.ids]).any():
-            me.only(paused).keep(BUSY, _BUSY)
-            if paused.all():
-                return
-            me = me.only(~paused)
+        if (free := unpaused(me, word.name)) is None:
+            return
+        me = free
         age = me.full(me.in_slots(me.task.variables[key].data))
         if (age == 0).any():
             fresh = me.only(age == 0)
@@ -56,3 +54,11 @@ def compile_primitive(scope: Scope, word: Word, arguments: Mapping[str, Compiled
             me.only(unfinished).keep(BUSY, _BUSY)
 
     return run
+
+
+def unpaused(me: Selection, word: str) -> Selection | None:
+    """Those for whom a primitive is not blocked, if any. The rest stay busy with it."""
+    if word not in me.moment.paused or not (paused := me.moment.paused[word][me.ids]).any():
+        return me
+    me.only(paused).keep(BUSY, _BUSY)
+    return None if paused.all() else me.only(~paused)

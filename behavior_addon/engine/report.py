@@ -14,6 +14,7 @@ from ..space.arrays import Floats, Indices, Mask
 from ..space.neighbours import pairs_within
 from .notes.marks import missed_marks
 from .poses import Poses
+from .slices import finish
 from .timeline import Timeline
 
 OVERLAP, STUCK, MISSED_MARK, SLIDING = KINDS = ("overlap", "stuck", "missed mark", "sliding feet")
@@ -140,10 +141,4 @@ def reporting(timeline: Timeline, frames: range) -> Generator[float, None, Repor
 
 
 def report(timeline: Timeline, frames: range) -> Report:
-    work = reporting(timeline, frames)
-    while True:
-        try:
-            next(work)
-        except StopIteration as done:
-            result: Report = done.value
-            return result
+    return finish(reporting(timeline, frames))

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from ..model import statements as st
 from ..model.document import Script, Thread
 from ..model.machines import Machine
+from ..model.problems import listed
 from .expressions import read_expression, refuse_decimal_comma
 from .lines import Line
 from .statements import placed, read_block, read_handler, starts_with
@@ -24,8 +25,7 @@ def read_options(
         word = line.peek().text
         if word not in (*values, *flags):
             refuse_decimal_comma(line, line.cursor - 1)
-            *most, last = (*values, *flags)
-            line.wanted(f"{', '.join(most)} or {last}" if most else last, example)
+            line.wanted(listed((*values, *flags), "or"), example)
         line.take()
         changes[values.get(word, word)] = read_expression(line) if word in values else True
     return replace(element, **changes)

@@ -1,6 +1,6 @@
 """Faults in a user's input: where each one is, and how to mend it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Literal
@@ -61,3 +61,13 @@ def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:
     by_lower_case = {candidate.lower(): candidate for candidate in sorted(known)}
     nearest = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.65)
     return f"Did you mean '{by_lower_case[nearest[0]]}'?" if nearest else otherwise
+
+
+def listed(words: Sequence[str], joint: str = "and") -> str:
+    """As in "a, b and c"."""
+    return f" {joint} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def names_listed(names: Iterable[str], joint: str = "and") -> str:
+    """Each once, and in quotes."""
+    return listed([f"'{name}'" for name in dict.fromkeys(names)], joint)

@@ -16,7 +16,7 @@ ENTRY, EXIT, OTHERWISE, FINALLY, FINALLY_FOR_WORLD = MOMENTS = (
     "finally",
     "finally for world",
 )
-VALUE, TEMPORAL, STOCHASTIC = STRENGTH_KINDS = ("value", "temporal", "stochastic")
+VALUE, TEMPORAL, STOCHASTIC = "value", "temporal", "stochastic"
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ from ...engine.resolver import Proposal
 from ...language.expression_text import expression_text
 from ...language.line_text import line_text
 from ...model import statements as st
-from ...model.problems import Origin
+from ...model.problems import Origin, listed
 from ...vocabulary import aspects
 from ...vocabulary.aspects import Aspect, Policy
 from ...vocabulary.registry import WORDS
-from .case import Case, code, listed, number, reason
+from .case import Case, code, number, reason
 from .explanation import DECIDED, REFUSED, WAITING, Reason
 
 MOVING = (

@@ -1,6 +1,6 @@
 """One actor on one frame, and the words for what it deals with."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,17 +16,13 @@ from ...engine.reasons.spans import Since
 from ...engine.reasons.traces import Spot, Trace
 from ...language.expression_text import expression_text, quoted
 from ...model.expressions import Binary
-from ...model.problems import Origin
+from ...model.problems import Origin, listed
 from ...model.statements import WORLD
 from ...vocabulary.parameters import Kind
 from .explanation import Reason
 
 _MOST_NAMES = 3
 _LONGEST = 70  # characters of an expression
-
-
-def listed(words: Sequence[str], joint: str = "and") -> str:
-    return f" {joint} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
 def number(value: float) -> str:

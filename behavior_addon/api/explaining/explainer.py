@@ -10,10 +10,10 @@ from ...engine.reasons.causes import causes_of, keeping
 from ...engine.reasons.replay import Replayer
 from ...engine.reasons.traces import Spot, Trace
 from ...engine.timeline import Timeline
-from ...model.problems import BehaviorError, Origin, suggest
+from ...model.problems import BehaviorError, Origin, listed, suggest
 from ...vocabulary.aspects import ROOM
 from . import aspects
-from .case import Case, listed, number, reason
+from .case import Case, number, reason
 from .explanation import DECIDED, HEADINGS, REFUSED, STATES, SUMMARY, Explanation, Reason
 from .relations import of_relations
 from .states import of_machines

@@ -8,8 +8,9 @@ from ...engine.relations import status
 from ...engine.relations.meetings import SOURCE
 from ...engine.relations.runs import RelationRun
 from ...model.machines import only
+from ...model.problems import listed
 from ...model.relations import When
-from .case import Case, listed, reason
+from .case import Case, reason
 from .explanation import REFUSED, STATES, WAITING, Reason
 
 

@@ -9,7 +9,8 @@ from ...engine.machines.tree import Node
 from ...engine.reasons.causes import condition_of
 from ...engine.reasons.spans import is_in
 from ...language.line_text import events_text
-from .case import Case, listed, number, reason
+from ...model.problems import listed
+from .case import Case, number, reason
 from .explanation import REFUSED, STATES, WAITING, Reason
 
 

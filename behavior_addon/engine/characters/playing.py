@@ -16,6 +16,7 @@ from ...vocabulary.context import Maybe
 from ..moment import Raised
 from ..names import Scope
 from ..parts import Part
+from ..primitives import unpaused
 from ..resolver import Proposal
 from ..selection import Selection
 from ..tasks import BUSY, Firing
@@ -41,11 +42,9 @@ def compile_play(scope: Scope, arguments: Mapping[str, Compiled]) -> Step:
     parts = sum(1 << PARTS.index(each) for each in BODY_PARTS[arguments["part"].constant[0]])
 
     def run(me: Selection) -> None:
-        if WORD in me.moment.paused and (paused := me.moment.paused[WORD][me.ids]).any():
-            me.only(paused).keep(BUSY, _BUSY)
-            if paused.all():
-                return
-            me = me.only(~paused)
+        if (free := unpaused(me, WORD)) is None:
+            return
+        me = free
         me.site = site
         if is_timed:
             time = me.full(me.in_slots(me.task.variables[key].data))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from ...model import statements as st
-from ...model.document import EventSet, Script, members
+from ...model.document import Script, members
 from ...model.expressions import Expression
 from ...model.problems import Origin
 from ...space.arrays import Mask
@@ -50,7 +50,7 @@ class Writer:
         return tuple(self._key(each) for each in self._members(written))
 
     def _members(self, written: Iterable[st.Event]) -> Iterator[st.Event]:
-        sets = {each.name: each.events for each in self.conditions.part.document.all(EventSet)}
+        sets = self.conditions.part.document.event_sets
         return members(tuple(written), sets)
 
     def _key(self, event: st.Event) -> Event:

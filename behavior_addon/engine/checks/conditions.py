@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ...model.document import Document, EventSet, Param, members
+from ...model.document import Document, Param, members
 from ...model.expressions import Binary, Call, Expression, Member, Name, Text, Unary, dotted, walk
 from ...model.problems import BehaviorError, Origin
 from ...model.statements import Event
@@ -68,7 +68,7 @@ class Conditions:
             case Call("active", (state,)):
                 return self.asking(origin, dotted(state))
             case Call("happened", (Name(name),)):
-                sets = {each.name: each.events for each in self.part.document.all(EventSet)}
+                sets = self.part.document.event_sets
                 return _happened(list(members((Event(name),), sets)))
         if (value := self.fixed(origin, expression)) is None:
             return always(FREE)

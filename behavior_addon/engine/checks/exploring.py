@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...model.problems import BehaviorError, Origin, Problem
+from ...model.problems import BehaviorError, Origin, Problem, names_listed
 from ...model.statements import PAIR, WORLD, Do
 from ...vocabulary.clips import CLIP_END
 from ..compiler import Program
 from ..threads.events import OFFERS
 from .findings import UNREQUESTED, Exploration, Finding
-from .jams import jams, listed
+from .jams import jams
 from .logic import processes_of
 from .processes import BEHAVIOR, THREAD, Process
 from .search import Cost, Search, Trace
@@ -118,9 +118,9 @@ class _Explorer:
             names = [name for name in stand.strangers if name in requested]
             if names and not any(self._is_offered(event) for event in stand.waits):
                 message = (
-                    f"'{process.name}' blocks {listed(names)} for others. The search follows one "
-                    "actor, so a deadlock here would go unseen. Give the block a time limit, such "
-                    "as 'for 2 s', or watch for it with an 'eventually' rule."
+                    f"'{process.name}' blocks {names_listed(names)} for others. The search "
+                    "follows one actor, so a deadlock here would go unseen. Give the block a time "
+                    "limit, such as 'for 2 s', or watch for it with an 'eventually' rule."
                 )
                 yield Problem(stand.origin, message, "warning")
 

@@ -2,17 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from ...model.problems import Origin
+from ...model.problems import Origin, names_listed
 from .findings import BLOCKED, DEADLOCK, Finding
 from .processes import Goto, Pass, Process, Raise, Stand, Test
 from .search import Search
 from .situations import Event, Situation
 from .system import Standing
-
-
-def listed(names: Iterator[str] | list[str], joint: str = "and") -> str:
-    *most, last = (f"'{name}'" for name in dict.fromkeys(names))
-    return f"{', '.join(most)} {joint} {last}" if most else last
 
 
 def jams(search: Search) -> Iterator[tuple[Finding, list[Stand]]]:
@@ -87,7 +82,7 @@ def _leads(waits_on: Mapping[Process, list[Process]], start: Process, goal: Proc
 
 
 def _wish(stand: Stand) -> str:
-    events = listed([name for _, name in stand.requests or stand.waits], "or")
+    events = names_listed([name for _, name in stand.requests or stand.waits], "or")
     return f"requests {events}" if stand.requests else f"waits for {events}"
 
 
@@ -95,7 +90,7 @@ def _deadlock(ring: list[Process], stuck: Mapping[Process, Stand], standing: Sta
     def state(thread: Process) -> str:
         stand = stuck[thread]
         names = [x.name for e in stand.requests for x in standing.blockers[e] if x in stuck]
-        blocked = f", blocked by {listed(names)}" if names else ""
+        blocked = f", blocked by {names_listed(names)}" if names else ""
         return f"'{thread.name}' ({stand.origin.spot}) {_wish(stand)}{blocked}"
 
     return (

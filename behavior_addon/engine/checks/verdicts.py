@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ...model.problems import Origin
+from ...model.problems import Origin, names_listed
 from ...model.statements import WORLD
 from ..machines.tree import Node
 from ..threads.events import Events
 from ..threads.references import can_fire, never_requested
 from .findings import BLOCKED, UNREACHABLE, UNREQUESTED, UNWAKEABLE, Finding
-from .jams import listed
 from .processes import RELATION, Process, Stand
 from .search import Cost, Trace
 from .situations import OTHERS, RESET, Event, Mark
@@ -87,24 +86,28 @@ class Verdicts:
                 "trigger can come, that no other always goes first, and that no thread blocks it."
             )
         elif ways:
-            why = f"Only {listed([x.source.name for x in ways])} can lead to it. Mend that first."
+            leading = names_listed(x.source.name for x in ways)
+            why = f"Only {leading} can lead to it. Mend that first."
         trace = self._trace(*sources) if near else self._trace(("in", node.parent.origin))
         message = f"The state '{node.name}' is never reached. {why}"
         return Finding(UNREACHABLE, node.origin, message, trace)
 
     def _never_past(self, process: Process, stand: Stand, trace: Trace) -> Iterator[Finding]:
+        events = names_listed((name for _, name in stand.requests or stand.waits), "or")
         if stand.requests:
             names = [x.name for x in self.processes if not x.blocks.isdisjoint(stand.requests)]
-            why = f"{listed(names, 'or')} always blocks it" if names else "it is stopped first"
+            why = (
+                f"{names_listed(names, 'or')} always blocks it" if names else "it is stopped first"
+            )
             message = (
-                f"'{process.name}' requests {listed([x for _, x in stand.requests], 'or')} in "
-                f"vain, since {why}. Let it through at some time, or remove the request."
+                f"'{process.name}' requests {events} in vain, since {why}. "
+                "Let it through at some time, or remove the request."
             )
             yield Finding(BLOCKED, stand.origin, message, trace)
         elif stand.waits and not stand.ending and not all(map(self._is_unknown, stand.waits)):
             message = (
-                f"'{process.name}' waits for {listed([x for _, x in stand.waits], 'or')}, which "
-                "never fires while it waits. See that the line which requests it is reached, "
-                "is not blocked, and does not come too early."
+                f"'{process.name}' waits for {events}, which never fires while it waits. "
+                "See that the line which requests it is reached, is not blocked, and does not "
+                "come too early."
             )
             yield Finding(UNREQUESTED, stand.origin, message, trace)

@@ -23,9 +23,10 @@ _KEPT = (
 
 def recorded(cast: Cast, worlds: Iterable[World], rows: Indices) -> Recording:
     ticks, first = [], None
+    blanks = _blanks(cast.count) if cast.ensemble.groups else {}
     for world in worlds:
         first = world.tick if first is None else first
-        columns = with_limbs(cast, dict(world.columns)) if cast.ensemble.groups else world.columns
+        columns = blanks | dict(world.columns)
         ticks.append({x: columns[x][rows] for x in _KEPT if x in columns})
     tracks = {x: np.array([each[x] for each in ticks]) for x in ticks[0]}
     for name, blank in _blanks(1).items():
@@ -42,10 +43,6 @@ def recorded(cast: Cast, worlds: Iterable[World], rows: Indices) -> Recording:
 
 def _blanks(count: int) -> dict[str, Array]:
     return {PLAYS: no_plays(count), LOOKS: np.zeros((count, 5))}
-
-
-def with_limbs(cast: Cast, columns: dict[str, Array]) -> dict[str, Array]:
-    return columns if PLAYS in columns and LOOKS in columns else _blanks(cast.count) | columns
 
 
 class Lock:
