@@ -7,8 +7,9 @@ import numpy as np
 from ..space import crowding
 from ..space import vectors as v
 from ..space.arrays import Array, Floats, Indices, Mask, Vectors, take
-from ..space.crowding import Meetings, capped, level, upright
+from ..space.crowding import Meetings, capped
 from ..space.neighbours import Pairs, pairs_between, pairs_within
+from ..space.plan_view import level, upright
 from ..vocabulary.aspects import ROOM
 from . import resolver
 from .body import Limits

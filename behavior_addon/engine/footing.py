@@ -4,7 +4,7 @@ import numpy as np
 
 from ..space import vectors as v
 from ..space.arrays import Array, Floats, Indices, Mask, Vectors
-from ..space.crowding import level, upright
+from ..space.plan_view import level, upright
 from ..space.surfaces import Hits
 from ..vocabulary.context import Motion
 from .world import GroupView, View

@@ -13,7 +13,8 @@ from ..model.problems import BehaviorError, Origin
 from ..space import vectors as v
 from ..space.arrays import Array, Floats, Indices, Mask
 from ..space.footprints import Footprints
-from ..space.junctions import Spline, flat
+from ..space.junctions import Spline
+from ..space.plan_view import flat
 from ..space.roads import MAX_LENGTH, RoadMap
 from ..space.traffic import PLACE, Traffic
 from ..vocabulary.context import Group

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..space import vectors as v
 from ..space.arrays import Array, Floats
-from ..space.junctions import flat
+from ..space.plan_view import flat
 from ..vocabulary.context import Maybe
 
 _LOCK_TIME = 0.3  # seconds to turn the wheels from straight ahead to full lock

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array, Floats, Indices, Mask, Vectors
+from .arrays import Array, Floats, Indices, Mask
 
 _KEEP_RIGHT = 0.08, 0.5  # of the room, when free and when stalled: it breaks a head-on tie
 _VEERING = 2.0  # times the sidestep that would just clear, since it is mended over a reaction time
@@ -42,16 +42,6 @@ class Meetings:
         if len(tied := np.flatnonzero(self.distance < 1e-9)):
             result[tied] = np.exp(2.399j * (self.first[tied] + 7 * self.second[tied]))
         return result
-
-
-def level(vectors: Vectors, kind: type = np.complex64) -> Array:
-    result: Array = np.empty(len(vectors), kind)
-    result.real, result.imag = vectors[:, 0], vectors[:, 1]
-    return result
-
-
-def upright(values: Array) -> Vectors:
-    return np.array([values.real, values.imag, np.zeros(len(values))], float).T
 
 
 def capped(values: Array, most: Floats) -> Array:

@@ -1,7 +1,4 @@
-"""Find where curves cross, meet or turn a corner, and cut them into the streets in between.
-
-A place on the map is a complex number, x + iy, so that turning is multiplying.
-"""
+"""Find where curves cross, meet or turn a corner, and cut them into the streets in between."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +9,7 @@ import numpy as np
 from . import vectors as v
 from .arrays import Array, Floats, Vectors
 from .neighbours import pairs_between
+from .plan_view import flat
 
 # Lengths are in lane widths.
 STEP = 1 / 8
@@ -21,12 +19,6 @@ _JOINT = 0.25  # the setback where one curve just carries on from another
 _TOUCH = 0.5
 _SHORTEST_STREET = 1.0
 _CORNER = np.radians(35)
-
-
-def flat(points: Vectors) -> Array:
-    """(..., 3) points as places on the map."""
-    result: Array = points[..., 0] + 1j * points[..., 1]
-    return result
 
 
 def distances_along(points: Array) -> Floats:

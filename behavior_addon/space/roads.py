@@ -7,7 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from .arrays import Array, Floats, Indices, Mask
-from .junctions import SETBACK, STEP, Spline, distances_along, flat, streets_of
+from .junctions import SETBACK, STEP, Spline, distances_along, streets_of
+from .plan_view import flat
 
 # Lengths are in lane widths.
 MAX_LENGTH = 100_000

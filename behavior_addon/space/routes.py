@@ -11,8 +11,8 @@ import numpy as np
 
 from . import vectors as v
 from .arrays import Array, Floats, Indices, Mask, Vectors
-from .crowding import upright
 from .floors import MARGIN, Floors, step_costs
+from .plan_view import upright
 from .wavefronts import connected, spread_from
 
 _PATCH = 8  # cells along a side

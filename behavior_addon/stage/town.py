@@ -8,7 +8,7 @@ import numpy as np
 from ..space import chance
 from ..space import vectors as v
 from ..space.arrays import Array, Floats
-from ..space.junctions import flat
+from ..space.plan_view import flat
 from ..space.roads import RoadMap
 from . import landscape
 from .shapes import Shape, block, fan, join, loft, painted

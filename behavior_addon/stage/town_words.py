@@ -7,7 +7,8 @@ import numpy as np
 
 from ..space import vectors as v
 from ..space.arrays import Array, Floats
-from ..space.junctions import Spline, flat
+from ..space.junctions import Spline
+from ..space.plan_view import flat
 from ..space.roads import MAX_LENGTH, RoadMap
 from ..vocabulary import parameters as p
 from . import town as meshes

@@ -11,7 +11,7 @@ from ..space import chance, holdups
 from ..space import vectors as v
 from ..space.arrays import Array, Floats, Indices, Mask
 from ..space.footprints import first_across
-from ..space.junctions import flat
+from ..space.plan_view import flat
 from ..space.traffic import ASKING, GOING, SILENT, Traffic
 from . import parameters as p
 from .aspects import ROUTE

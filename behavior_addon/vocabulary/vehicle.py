@@ -4,7 +4,7 @@ import numpy as np
 
 from ..space import vectors as v
 from ..space.arrays import Floats
-from ..space.junctions import flat
+from ..space.plan_view import flat
 from . import parameters as p
 from .aspects import WHEELS
 from .context import Actors, Target

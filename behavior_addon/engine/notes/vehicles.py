@@ -4,7 +4,7 @@ import numpy as np
 
 from ...space import vectors as v
 from ...space.arrays import Floats, Mask, Vectors
-from ...space.junctions import flat
+from ...space.plan_view import flat
 from ...vocabulary.aspects import WHEELS
 from .. import resolver
 from ..selection import Selection
