@@ -58,8 +58,8 @@ def state_names(
         ]
         names += [leaf.name for leaf in leaves]
     if poses.script is not None:
-        columns += [poses.script == strand.handle.index for strand in program.strands]
-        names += [strand.handle.item.name for strand in program.strands]
+        columns += [poses.script == thread.handle.index for thread in program.threads]
+        names += [thread.handle.item.name for thread in program.threads]
     columns += [each == ACTIVE for each in poses.relations]
     names += [relation.item.name for relation in program.roll.relations]
     present = poses.present[rows]

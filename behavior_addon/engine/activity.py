@@ -15,7 +15,7 @@ from .relations.status import ACTIVE as ACTIVE_RELATION
 from .relations.status import STATUSES
 from .tasks import Places
 from .threads.code import Stand
-from .threads.strands import Strand
+from .threads.compiled import CompiledThread
 
 # Where one line runs twice for an actor, the first of these counts.
 ACTIVE, BLOCKED, WAITING, POTENTIAL, SUSPENDED, TERMINATED = _RANKS = (
@@ -47,25 +47,27 @@ def activity_of(program: Program, poses: Poses, row: int | None) -> Activity:
         members[relation.item.origin] |= shown == ACTIVE_RELATION
         if row is not None and program.parts[relation.handle.part].actors[row]:
             found.append((relation.item.origin, STATUSES[shown[row]]))
-    for strand, places in zip(program.strands, poses.places, strict=True):
-        found += _of_thread(strand, places, row)
+    for thread, places in zip(program.threads, poses.places, strict=True):
+        found += _of_thread(thread, places, row)
     found.sort(key=lambda each: -_RANKS.index(each[1]))
     counts = {at: int((mask & poses.present).sum()) for at, mask in members.items()}
     return Activity(dict(found), counts)
 
 
-def _of_thread(strand: Strand, places: Places, row: int | None) -> Iterator[tuple[Origin, str]]:
+def _of_thread(
+    thread: CompiledThread, places: Places, row: int | None
+) -> Iterator[tuple[Origin, str]]:
     """A tick goes on until nothing can fire, so a request that still stands is blocked."""
-    if strand.handle.owner == WORLD:
+    if thread.handle.owner == WORLD:
         slots = [0]
     elif row is None:
         slots = []
     else:
         slots = [row] if places.first is None else np.flatnonzero(places.first == row).tolist()
     for slot in slots:
-        if (at := places.counter[slot]) <= 0 or not isinstance(stand := strand.code[at], Stand):
+        if (at := places.counter[slot]) <= 0 or not isinstance(stand := thread.code[at], Stand):
             continue
         is_held = places.active is not None and not places.active[slot]
-        yield strand.handle.item.origin, SUSPENDED if is_held else ACTIVE
+        yield thread.handle.item.origin, SUSPENDED if is_held else ACTIVE
         status = BLOCKED if stand.requests else ACTIVE if stand.body else WAITING
         yield stand.origin, SUSPENDED if is_held else status

@@ -46,7 +46,7 @@ from .roll import StateFinder, call_roll, events_of
 from .shot import Shot
 from .signals import Network
 from .threads import references
-from .threads.strands import compile_strand
+from .threads.compiled import compile_thread
 from .values import Compiled, Step
 
 LOOKS = ("scale", "color", "visible")
@@ -99,7 +99,7 @@ class Program:
             definitions = class_definitions(index, part, scope) + definitions
             scopes[index] = self._with_statuses(index, scope)
             self._behaviors(index, scopes[index])
-        self.strands = [compile_strand(self._scope_of(x, scopes), x) for x in self.roll.threads]
+        self.threads = [compile_thread(self._scope_of(x, scopes), x) for x in self.roll.threads]
         self.rules = [
             rule for at, x in enumerate(self.parts) for rule in compile_rules(scopes[at], at, x)
         ]
@@ -139,7 +139,7 @@ class Program:
         """Whether a handler or a relation sweeps the last tick's motion."""
         if any(x.name == TOUCH for each in self.roll.relations for x in each.sensing.channels):
             return True
-        triggers = {handler.trigger for strand in self.strands for handler in strand.handlers}
+        triggers = {handler.trigger for thread in self.threads for handler in thread.handlers}
         return not triggers.isdisjoint(("proximity", "collision"))
 
     @property

@@ -86,7 +86,7 @@ class PoseReader:
             states=tuple(np.packbits(bits.T[layout.active], 1) for bits, layout in machines),
             relations=tuple(shown(tables[x.handle.index]) for x in program.roll.relations),
             signals=tuple(network.values(world) for network in program.networks.values()),
-            places=tuple(tables[x.handle.index].places() for x in program.strands),
+            places=tuple(tables[x.handle.index].places() for x in program.threads),
             paused=tuple(np.packbits(bits[:, layout.paused]) for bits, layout in machines),
             striving=columns[".striving"],
         )

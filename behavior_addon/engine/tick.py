@@ -137,7 +137,7 @@ def _take_step(
     motion.apply_rules(moment)
     company.offer(CHECK, company.ticked)
     motion.apply_rules(moment)
-    if any(strand.contact_syncs for strand in program.strands):
+    if any(thread.contact_syncs for thread in program.threads):
         Contacts(company, moment, decision).run()
     stepped = company.offer(STEP, company.ticked)
     motion.apply_rules(moment)

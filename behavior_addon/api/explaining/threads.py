@@ -9,7 +9,7 @@ from ...engine.reasons.spans import stands_at
 from ...engine.threads.bids import Batch, owners
 from ...engine.threads.code import Stand
 from ...engine.threads.events import STEP, TICK
-from ...engine.threads.runs import Run
+from ...engine.threads.runs import ThreadRun
 from ...language.line_text import line_text
 from ...model import statements as st
 from ...model.document import Script
@@ -30,12 +30,12 @@ def of_threads(case: Case) -> Iterator[Reason]:
         if ends is not None:
             slots = np.flatnonzero((ends[0] == case.row) | (ends[1] == case.row))
         for slot in slots[run.active[slots] & (counter[slots] > 0)][:_MOST_PAIRS].tolist():
-            if isinstance(stand := run.strand.code[counter[slot]], Stand):
+            if isinstance(stand := run.thread.code[counter[slot]], Stand):
                 yield from _standing(case, run, slot, stand)
 
 
-def _standing(case: Case, run: Run, slot: int, stand: Stand) -> Iterator[Reason]:
-    handle, ends, at = run.strand.handle, run.table.ends, int(run.table.counter[slot])
+def _standing(case: Case, run: ThreadRun, slot: int, stand: Stand) -> Iterator[Reason]:
+    handle, ends, at = run.thread.handle, run.table.ends, int(run.table.counter[slot])
     who, names, began = title(handle), [], None
     if ends is None:
         began = case.since(lambda poses: stands_at(poses, handle.index, slot, at))
@@ -47,7 +47,7 @@ def _standing(case: Case, run: Run, slot: int, stand: Stand) -> Iterator[Reason]
     place = "is under way"
     if len(written) == 1:
         place = f"is at {code(line_text(written[0]).removesuffix(':'))}"
-    elif isinstance(handle.item, Script) and at == len(run.strand.code) - 1:
+    elif isinstance(handle.item, Script) and at == len(run.thread.code) - 1:
         place = "has run its commands"
     yield reason(STATES, f"{who} {place}", stand.origin, began, names)
     for reference in stand.requests:

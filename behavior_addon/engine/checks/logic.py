@@ -16,7 +16,7 @@ from ..machines.compiled import CompiledMachine
 from ..machines.tree import Node, find
 from ..relations import status
 from ..relations.compiled import CompiledRelation
-from ..threads.strands import Strand
+from ..threads.compiled import CompiledThread
 from .code import Writer
 from .conditions import FALSE, FREE, TRUE, Condition, Conditions, Odds, always, both
 from .processes import BEHAVIOR, MACHINE, RELATION, START, STOP, THREAD, Note, Process, Way
@@ -26,8 +26,8 @@ from .situations import ARMED, IDLE, IMPOSSIBLE, STARTING, SUSPENDED, UNUSUAL, U
 def processes_of(program: Program) -> list[Process]:
     processes = [_blank(handle) for handle in program.roll.handles]
     logic = _Logic(program, processes)
-    for strand in program.strands:
-        logic.thread(strand)
+    for thread in program.threads:
+        logic.thread(thread)
     for machine in program.roll.machines:
         logic.machine(machine)
     for relation in program.roll.relations:
@@ -89,12 +89,12 @@ class _Logic:
         if item.guard is not None:
             writer.process.guard = writer.conditions.of(item.origin, item.guard)
 
-    def thread(self, strand: Strand) -> None:
-        handle, item = strand.handle, strand.handle.item
+    def thread(self, thread: CompiledThread) -> None:
+        handle, item = thread.handle, thread.handle.item
         assert isinstance(item, Thread | Script)
         process = self._processes[handle.index]
         machine, node = self._program.roll.holders.get(handle, (None, None))
-        writer, process.priority = self.writer(process, handle.part, node), strand.priority
+        writer, process.priority = self.writer(process, handle.part, node), thread.priority
         if machine is not None and node is not None:
             process.holder = machine.handle.index, node.index
             process.members = process.members & machine.handle.members

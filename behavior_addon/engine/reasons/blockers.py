@@ -37,7 +37,7 @@ def blockers(
     ]
     for bid in kind.blockers:
         run = scheduler.runs[bid.thread]
-        heeded = moment.directions.weight(run.strand.handle.item.name, np.ones(moment.count))
+        heeded = moment.directions.weight(run.thread.handle.item.name, np.ones(moment.count))
         shut = blocked_by(bid, batch, run)
         if shut is None or not shut[0] or (kind.owner != WORLD and not heeded[ends[0]]):
             continue

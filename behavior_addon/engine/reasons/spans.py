@@ -118,14 +118,14 @@ def _readers(program: Program, row: int) -> list[tuple[str, _Reader]]:
 
     def script(poses: Poses) -> tuple[str, bool]:
         table = -1 if poses.script is None else poses.script[row]
-        return "" if table < 0 else program.strands[table].handle.item.name, False
+        return "" if table < 0 else program.threads[table].handle.item.name, False
 
     found: list[tuple[str, _Reader]] = []
     for at, machine in enumerate(program.roll.machines):
         if not machine.item.for_world and machine.handle.runs_for[row]:
             tops = [x for x in machine.chart.nodes if x.parent is None or x.parent.parallel]
             found += [(x.name, state(at, x)) for x in tops if _is_choice(x)]
-    if any(isinstance(x.handle.item, Script) and x.handle.runs_for[row] for x in program.strands):
+    if any(isinstance(x.handle.item, Script) and x.handle.runs_for[row] for x in program.threads):
         found.append(("Script", script))
     for at, each in enumerate(program.roll.relations):
         if each.handle.runs_for[row] and each.members[row]:

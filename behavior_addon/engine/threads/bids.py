@@ -14,7 +14,7 @@ from . import pairs
 from .code import Stand
 from .events import Bid, EventKind, Reach, Reference, Via
 from .references import groups_of
-from .runs import Run
+from .runs import ThreadRun
 
 
 @dataclass(frozen=True)
@@ -36,19 +36,19 @@ class Batch:
 class Request:
     """The event that some slots at one sync would have, if it were up to them."""
 
-    run: Run
+    run: ThreadRun
     stand: Stand
     slots: Indices
     batch: Batch
 
 
-def blocked(kind: EventKind, batch: Batch, runs: Sequence[Run], moment: Moment) -> Mask:
+def blocked(kind: EventKind, batch: Batch, runs: Sequence[ThreadRun], moment: Moment) -> Mask:
     result, notes = np.zeros(len(batch.first), bool), moment.directions
     for bid in kind.blockers:
         if (found := blocked_by(bid, batch, runs[bid.thread])) is None:
             continue
         if notes.active and kind.owner != WORLD:
-            exempt = notes.weight(runs[bid.thread].strand.handle.item.name, np.ones(1)) == 0
+            exempt = notes.weight(runs[bid.thread].thread.handle.item.name, np.ones(1)) == 0
             found = found & ~exempt.take(batch.first, mode="clip")
         result |= found
     ends = (
@@ -60,7 +60,7 @@ def blocked(kind: EventKind, batch: Batch, runs: Sequence[Run], moment: Moment) 
     return result
 
 
-def blocked_by(bid: Bid, batch: Batch, run: Run) -> Mask | None:
+def blocked_by(bid: Bid, batch: Batch, run: ThreadRun) -> Mask | None:
     via, cast = bid.reference.via, run.moment.view.cast
     if (slots := run.standing.get(bid.sync)) is None:
         return None
@@ -80,7 +80,7 @@ def blocked_by(bid: Bid, batch: Batch, run: Run) -> Mask | None:
     return result if batch.second is None else result | meant[batch.second]
 
 
-def heard(run: Run, reference: Reference, slots: Indices, batch: Batch) -> Indices:
+def heard(run: ThreadRun, reference: Reference, slots: Indices, batch: Batch) -> Indices:
     """For each slot, which of the batch's firings it hears, or -1."""
     cast, via = run.moment.view.cast, reference.via
     if via is Via.WHOLE:
@@ -107,11 +107,11 @@ def heard(run: Run, reference: Reference, slots: Indices, batch: Batch) -> Indic
 
 
 def requests(
-    run: Run, reach: Reach, kinds: Sequence[EventKind], runs: Sequence[Run]
+    run: ThreadRun, reach: Reach, kinds: Sequence[EventKind], runs: Sequence[ThreadRun]
 ) -> Iterator[Request]:
     """Each slot's first request of this reach that is not blocked."""
     for at, slots in run.standing.items():
-        stand = run.strand.code[at]
+        stand = run.thread.code[at]
         if not isinstance(stand, Stand):
             continue
         options = [x for x in enumerate(stand.requests) if kinds[x[1].event].reach is reach]
@@ -136,18 +136,18 @@ def requests(
                 yield Request(run, stand, slots[wins], batch.only(wins))
 
 
-def _place(run: Run, stand: Stand, slots: Indices, position: int) -> Floats:
+def _place(run: ThreadRun, stand: Stand, slots: Indices, position: int) -> Floats:
     if stand.shuffle is None:
         return np.full(len(slots), float(position))
     return chance.uniform(run.table.variables[ORDER].data[slots], position)
 
 
-def _ends(run: Run, slots: Indices) -> tuple[Indices, Indices]:
+def _ends(run: ThreadRun, slots: Indices) -> tuple[Indices, Indices]:
     assert run.table.ends is not None
     return run.table.ends[0][slots], run.table.ends[1][slots]
 
 
-def owners(run: Run, reference: Reference, slots: Indices) -> Batch:
+def owners(run: ThreadRun, reference: Reference, slots: Indices) -> Batch:
     """The one owner that each slot means."""
     if reference.via is Via.WHOLE:
         return Batch(reference.event, np.zeros(len(slots), np.intp))

@@ -20,7 +20,7 @@ from ..reach import within_reach
 from ..relations.director import Director
 from . import pairs
 from .events import CHECK, CONTACT, STEP, TICK
-from .runs import Run
+from .runs import ThreadRun
 from .scheduler import Scheduler
 
 
@@ -32,8 +32,10 @@ class Company:
             for each in program.roll.machines
         ]
         self.runs = [
-            Run(strand, moment, program.parts[strand.handle.part], weights[strand.handle.part])
-            for strand in program.strands
+            ThreadRun(
+                thread, moment, program.parts[thread.handle.part], weights[thread.handle.part]
+            )
+            for thread in program.threads
         ]
         for handle, (machine, node) in program.roll.holders.items():
             machine_run = self.machines[program.roll.machines.index(machine)]
@@ -55,7 +57,7 @@ class Company:
         self.scheduler.settle()
         for cue in cues:
             self.scheduler.offer_to_world(cue)
-        armed = [(x, run) for run in self.runs for x in run.strand.handlers]
+        armed = [(x, run) for run in self.runs for x in run.thread.handlers]
         for handler, run in sorted(armed, key=lambda each: -each[0].priority):
             # One that has just been jumped to is still at 0, and is armed from the next tick.
             rows = np.flatnonzero(run.active & (run.table.counter > 0))
@@ -70,26 +72,26 @@ class Company:
         for machine_run in self.machines:
             machine_run.keep_the_unheard()
 
-    def partners(self, run: Run) -> Iterator[tuple[Indices, int]]:
+    def partners(self, run: ThreadRun) -> Iterator[tuple[Indices, int]]:
         """The actors that a pair thread is for, split by the group that they pair with."""
-        assert run.strand.partner is not None
+        assert run.thread.partner is not None
         me = run.actors(np.flatnonzero(run.eligible & self.moment.columns[".present"]))
         if me.count:
-            groups = run.strand.partner.run(me)
+            groups = run.thread.partner.run(me)
             for mask, (group,) in by_group(me, groups.present, [groups.data]):
                 yield me.only(mask).ids, group
 
-    def once_each(self, run: Run, first: Indices, second: Indices, group: int) -> Mask:
-        item = run.strand.handle.item
-        firsts = np.any([x.eligible for x in self.runs if x.strand.handle.item is item], axis=0)
+    def once_each(self, run: ThreadRun, first: Indices, second: Indices, group: int) -> Mask:
+        item = run.thread.handle.item
+        firsts = np.any([x.eligible for x in self.runs if x.thread.handle.item is item], axis=0)
         return pairs.once_each(first, second, self.moment.view.cast.groups[group].ids, firsts)
 
-    def _pair_up(self, run: Run) -> None:
+    def _pair_up(self, run: ThreadRun) -> None:
         view, table = self.moment.view, run.table
         found: list[tuple[Indices, Indices]] = [(np.zeros(0, np.intp), np.zeros(0, np.intp))]
-        for rows, group in self.partners(run) if run.strand.within else ():
-            origin = run.strand.handle.item.origin
-            at, second = within_reach(run.actors(rows), group, run.strand.within, origin)
+        for rows, group in self.partners(run) if run.thread.within else ():
+            origin = run.thread.handle.item.origin
+            at, second = within_reach(run.actors(rows), group, run.thread.within, origin)
             wanted = self.once_each(run, rows[at], second, group)
             found.append((rows[at][wanted], second[wanted]))
         kept = pairs.under_way(table)
@@ -121,7 +123,7 @@ class Company:
             self.scheduler.offer(PAIR, name, first[distinct], second[distinct])
         return fired
 
-    def _by_slot(self, run: Run, actors: Mask) -> Mask:
+    def _by_slot(self, run: ThreadRun, actors: Mask) -> Mask:
         if run.owner == WORLD:
             return np.array([self._world_ticked])
         if run.table.ends is None:

@@ -18,7 +18,7 @@ from ..touch import Passage, Touches, solids_of, touches
 from . import pairs
 from .company import Company
 from .events import CONTACT, STEP
-from .runs import Run
+from .runs import ThreadRun
 
 MAX_CONTACTS = 200  # for one actor in a tick, after which it stands still until the next
 _EXACT_ORDER = 64  # with more contacts ahead than this, distant ones do not wait for each other
@@ -45,7 +45,7 @@ class Contacts:
         self._searches = [
             (run, rows, group)
             for run in company.runs
-            if run.strand.contact_syncs
+            if run.thread.contact_syncs
             for rows, group in company.partners(run)
         ]
 
@@ -79,7 +79,7 @@ class Contacts:
                 parts.append(self._awaited(run, found.only(wanted)))
         return Touches.joined(parts)
 
-    def _awaited(self, run: Run, found: Touches) -> Touches:
+    def _awaited(self, run: ThreadRun, found: Touches) -> Touches:
         """The contacts that the thread waits for, once it has a row for each."""
         cast, everything = self._moment.view.cast, np.ones(len(run.table.counter), bool)
         table = pairs.with_rows(cast, run.table, found.first, found.second, everything)
@@ -87,7 +87,7 @@ class Contacts:
             run.rearrange(table)
             self._company.scheduler.settle()
         assert run.table.ends is not None
-        waiting = run.active & np.isin(run.table.counter, run.strand.contact_syncs)
+        waiting = run.active & np.isin(run.table.counter, run.thread.contact_syncs)
         codes = pairs.code_of(cast, *run.table.ends)[waiting]
         return found.only(np.isin(pairs.code_of(cast, found.first, found.second), codes))
 

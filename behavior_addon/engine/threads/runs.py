@@ -29,28 +29,28 @@ from ..tasks import (
 from ..values import Step, holds, or_zero
 from . import pairs
 from .code import MAX_ALL_PASSES, Act, Again, Begin, Goto, Halt, Lap, Stand, Test
-from .strands import Strand
+from .compiled import CompiledThread
 
 _SLACK = 1e-9  # seconds; clocks are sums, and a wait must not miss its tick by a rounding
 _ZERO, _TRUE, _FALSE = Maybe(np.zeros(1)), Maybe(np.ones(1, bool)), Maybe(np.zeros(1, bool))
 _Moves = Iterator[tuple[int, Selection]]
 
 
-class Run:
-    def __init__(self, strand: Strand, moment: Moment, part: Part, weight: Floats) -> None:
-        self.strand, self.moment, self.owner = strand, moment, strand.handle.owner
+class ThreadRun:
+    def __init__(self, thread: CompiledThread, moment: Moment, part: Part, weight: Floats) -> None:
+        self.thread, self.moment, self.owner = thread, moment, thread.handle.owner
         index = moment.view.index
         self._inputs = part.settings(moment.view, of_world=self.owner == WORLD)
-        weight = self._weight = moment.directions.weight(strand.handle.item.name, weight)
+        weight = self._weight = moment.directions.weight(thread.handle.item.name, weight)
         # A thread is suspended wherever its layer is off.
-        self._runs_for: Mask = strand.handle.runs_for & (
+        self._runs_for: Mask = thread.handle.runs_for & (
             part.is_on(index) if self.owner == WORLD else (weight > 0) & moment.columns[".present"]
         )
         self._holding: Mask = np.ones(1, bool)
         self._bind()
 
     def _bind(self) -> None:
-        table = self.table = self.moment.tables[self.strand.handle.index]
+        table = self.table = self.moment.tables[self.thread.handle.index]
         size = len(table.counter)
         self.task = Task(self._inputs, self._weight, size, table.variables)
         self.task.draws = self._draws = np.zeros(size, np.intp)
@@ -77,13 +77,13 @@ class Run:
         if table.ends is not None:
             self.task.partners, self.active = table.ends[1], self.eligible[table.ends[0]]
             table.variables[stored(OTHER, Kind.THING)] = Maybe(table.ends[1])
-        if self.strand.guard is not None and self.active.any():
+        if self.thread.guard is not None and self.active.any():
             me, self.active = self.select(np.flatnonzero(self.active)), np.zeros(size, bool)
-            self.active[me.slots] = holds(self.strand.guard.run(me))
+            self.active[me.slots] = holds(self.thread.guard.run(me))
         table.active = self.active
 
     def rearrange(self, table: Table) -> None:
-        self.moment.tables[self.strand.handle.index] = table
+        self.moment.tables[self.thread.handle.index] = table
         self._bind()
 
     def select(self, slots: Indices, *, distinct: bool = False) -> Selection:
@@ -130,7 +130,7 @@ class Run:
         # A thread that ran just before may have stopped some of these.
         if len(slots := slots[self.table.counter[slots] == sync]):
             for me in self._turns(
-                slots, writes=self.owner == PAIR and start in self.strand.writes_from
+                slots, writes=self.owner == PAIR and start in self.thread.writes_from
             ):
                 self.table.counter[me.slots] = RUNNING
                 self._interpret(start, me)
@@ -140,7 +140,7 @@ class Run:
         work, passes, all_passes = {start: me}, Counter[int](), 0
         while work:
             at = min(work)  # so that rows which a branch has parted meet again
-            me, instruction = work.pop(at), self.strand.code[at]
+            me, instruction = work.pop(at), self.thread.code[at]
             if isinstance(instruction, Again):
                 passes[at] += 1
                 for inner in [each for each in passes if instruction.target <= each < at]:
@@ -161,7 +161,7 @@ class Run:
                     work[target] = part
 
     def _execute(self, at: int, me: Selection) -> _Moves:
-        match self.strand.code[at]:
+        match self.thread.code[at]:
             case Stand() as stand:
                 yield from self._stand(at, stand, me)
             case Act(step, _, may_end):
@@ -173,7 +173,7 @@ class Run:
                 yield target, me
             case Again(target):
                 self._draws[me.slots] += 1
-                if isinstance(self.strand.code[target], Lap):
+                if isinstance(self.thread.code[target], Lap):
                     yield from _split(me, self._passed[target][me.slots], at + 1, target)
                 else:
                     yield target, me
@@ -182,7 +182,7 @@ class Run:
                 yield at + 1, me
             case Begin():
                 self._draws[me.slots] += 1
-                if self.strand.keeps_time:
+                if self.thread.keeps_time:
                     me.keep(CLOCK, _ZERO)
                     me.keep(DEADLINE, _ZERO)
                 yield 1, me
@@ -218,7 +218,7 @@ class Run:
 
     def note(self, slots: Indices, event: int | None, whose: Indices | None = None) -> None:
         """Remember what ended a sync."""
-        if "happened" in self.strand.mentions:
+        if "happened" in self.thread.mentions:
             me = self.select(slots)
             me.keep(LAST, Maybe(np.array([0 if event is None else event + 1])))
             me.keep(WHOSE, Maybe(np.full(1, -1) if whose is None else whose))
@@ -227,7 +227,7 @@ class Run:
         """The slots whose time is up, whose condition holds, or whose composition is over."""
         found = []
         for at, slots in self.standing.items():
-            stand = self.strand.code[at]
+            stand = self.thread.code[at]
             if not isinstance(stand, Stand) or not (
                 stand.duration or stand.until or stand.composes
             ):
@@ -248,14 +248,14 @@ class Run:
     def run_bodies(self, ticked: Mask) -> None:
         """Run what goes on while slots stand. `ticked` is by slot."""
         for at, slots in self.standing.items():
-            stand = self.strand.code[at]
+            stand = self.thread.code[at]
             if isinstance(stand, Stand) and stand.body and len(slots := slots[ticked[slots]]):
                 for me in self._turns(slots, writes=True):
                     if stand.composes:
                         me.keep(BUSY, _FALSE)
                     stand.body(me)
-        if self.strand.constraints:
-            self._run_where(self.strand.constraints, self.live & ticked)
+        if self.thread.constraints:
+            self._run_where(self.thread.constraints, self.live & ticked)
 
     def _run_where(self, steps: tuple[Step, ...], mask: Mask) -> None:
         for step in steps if mask.any() else ():
@@ -272,7 +272,7 @@ class Run:
             return
         runs = ticked & self.active
         for at, slots in self.standing.items():
-            stand = self.strand.code[at]
+            stand = self.thread.code[at]
             runs[slots] |= isinstance(stand, Stand) and stand.blocks_tick
         if runs.any():
             me = self.select(np.flatnonzero(runs))

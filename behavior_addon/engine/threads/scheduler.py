@@ -19,7 +19,7 @@ from ..tasks import NORMAL, Firing, Task
 from . import bids, pairs
 from .bids import Batch, Request
 from .events import EventKind, Events, Reach, Reference, Via
-from .runs import Run
+from .runs import ThreadRun
 
 MAX_EVENTS = 1000  # that one thread may have fired for one actor or pair in a tick
 _THE_WORLD = np.zeros(1, np.intp)
@@ -46,10 +46,10 @@ class Scheduler:
     in the request list. Threads that an event wakes run in that order too.
     """
 
-    def __init__(self, events: Events, runs: Sequence[Run], moment: Moment) -> None:
+    def __init__(self, events: Events, runs: Sequence[ThreadRun], moment: Moment) -> None:
         self._events, self._kinds, self._moment = events, events.kinds, moment
         self.runs = runs  # by table
-        self.ranked = sorted(runs, key=lambda run: -run.strand.priority)
+        self.ranked = sorted(runs, key=lambda run: -run.thread.priority)
         self._has_news = True  # whether a request may have become possible since the last search
         self._edits = 0
 
@@ -135,7 +135,7 @@ class Scheduler:
             self._fire(batches)
 
     def _start_the_ready(self) -> None:
-        starts = Counter[Run]()
+        starts = Counter[ThreadRun]()
         while run := next((run for run in self.ranked if 0 in run.standing), None):
             starts[run] += 1
             if starts[run] > MAX_EVENTS:
@@ -144,10 +144,10 @@ class Scheduler:
                     "Put a command or 'wait for tick' before the 'jump' or 'start'."
                 )
                 me = run.select(run.standing[0])
-                me.fail(run.strand.handle.item.origin, np.ones(1, bool), message)
+                me.fail(run.thread.handle.item.origin, np.ones(1, bool), message)
             run.resume(0, run.standing[0])
 
-    def _requests(self, run: Run, reach: Reach) -> list[Request]:
+    def _requests(self, run: ThreadRun, reach: Reach) -> list[Request]:
         return list(bids.requests(run, reach, self._kinds, self.runs)) if self._has_news else []
 
     def _open(self, offer: _Offer | None, reach: Reach) -> Indices:
@@ -223,7 +223,7 @@ class Scheduler:
 
     def _fire(self, batches: list[Batch]) -> None:
         """Everyone hears the events before anyone runs, since running changes the bids."""
-        woken: dict[Run, dict[int, Indices]] = {}
+        woken: dict[ThreadRun, dict[int, Indices]] = {}
         for batch in batches:
             kind = self._kinds[batch.event]
             self._record(kind, batch)
@@ -257,14 +257,19 @@ class Scheduler:
 
 
 def _tell(
-    run: Run, reference: Reference, slots: Indices, batch: Batch, which: Indices, kind: EventKind
+    run: ThreadRun,
+    reference: Reference,
+    slots: Indices,
+    batch: Batch,
+    which: Indices,
+    kind: EventKind,
 ) -> None:
     """Give woken slots the event, and the `other` and `normal` that came with it."""
     run.note(slots, batch.event, batch.first[which])
     if (
         reference.via is Via.SELF
         or kind.owner == WORLD
-        or run.strand.mentions.isdisjoint((OTHER, NORMAL))
+        or run.thread.mentions.isdisjoint((OTHER, NORMAL))
     ):
         return
     me, batch = run.select(slots), batch.only(which)

@@ -20,7 +20,7 @@ from .events import CONTACT
 
 
 @dataclass(frozen=True)
-class Strand:
+class CompiledThread:
     """A thread or script, ready to run."""
 
     handle: Handle
@@ -41,7 +41,7 @@ class Strand:
         return timed or "elapsed" in self.mentions
 
 
-def compile_strand(scope: Scope, handle: Handle) -> Strand:
+def compile_thread(scope: Scope, handle: Handle) -> CompiledThread:
     item = handle.item
     assert isinstance(item, Thread | Script)
     scope = replace(scope, origin=item.origin, sites=Counter(), owner=handle.owner, handle=handle)
@@ -64,7 +64,7 @@ def compile_strand(scope: Scope, handle: Handle) -> Strand:
     read = st.expressions_of(st.lines_of((item,)))
     mentions = {x.name for x in read if isinstance(x, Name | Call)}
     sections, handlers = (item.constraints, item.handlers) if isinstance(item, Script) else ((), ())
-    return Strand(
+    return CompiledThread(
         handle,
         code,
         priority,
