@@ -16,7 +16,7 @@ from .calls import BoundCall, as_maybe
 from .characters.playing import compile_play
 from .creation import create
 from .expressions import compile_arguments, compile_expression, find_word
-from .moment import Rule
+from .moment import HardRule
 from .names import Scope
 from .primitives import compile_primitive
 from .reasons import tracing
@@ -147,4 +147,4 @@ def _constrain(call: BoundCall, me: Selection) -> None:
     for _, batch, given in call.batches(me):
         rule = partial(call.word.function, batch, **given)
         walls: Any = given.get("obstacles")
-        me.moment.rules.append(Rule(call.word.name, batch.ids, rule, walls=walls))
+        me.moment.hard_rules.append(HardRule(call.word.name, batch.ids, rule, walls=walls))

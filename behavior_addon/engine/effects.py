@@ -37,7 +37,7 @@ class Effects:
     def define(self, attribute: str, actors: Mask) -> None:
         self.defined[attribute] |= actors
         self.limited |= actors & (attribute in _SPEED_LIMITS)
-        self._note_entrance(attribute, actors)
+        self._add_entrance(attribute, actors)
 
     def add(self, lines: Iterable[st.Element], actors: Mask, partners: Mask) -> None:
         for line in lines:
@@ -62,10 +62,10 @@ class Effects:
 
     def _assign(self, attribute: str, actors: Mask) -> None:
         self.assigned[attribute] |= actors
-        self._note_entrance(attribute, actors)
+        self._add_entrance(attribute, actors)
         self.limited |= actors & (attribute in _SPEED_LIMITS)
 
-    def _note_entrance(self, attribute: str, actors: Mask) -> None:
+    def _add_entrance(self, attribute: str, actors: Mask) -> None:
         if attribute == ENTRANCE:
             self.mortal |= actors
             self.teleports |= actors

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Rule:
+class HardRule:
     """A hard rule that some actors have asked for. `blocked` marks those for which it is void."""
 
     word: str
@@ -70,7 +70,7 @@ class Moment:
         self.proposals: defaultdict[Aspect, list[Proposal]] = defaultdict(list)
         for proposal in world.late:
             self.proposals[proposal.aspect].append(proposal)
-        self.rules: list[Rule] = []
+        self.hard_rules: list[HardRule] = []
         self.outbox: list[Mail] = []
         self.messages = 0  # in the outbox
         self.births: list[Birth] = []

@@ -40,7 +40,7 @@ class Decision:
 def is_at_rest(program: Program, moment: Moment) -> bool:
     """Whether every body stands upright and still, and nothing asks or could make one to move."""
     columns, frozen = moment.columns, moment.view.world.columns
-    if any(moment.proposals.values()) or moment.rules or program.effects.limited.any():
+    if any(moment.proposals.values()) or moment.hard_rules or program.effects.limited.any():
         return False
     if program.effects.blends or any(columns[name] is not frozen[name] for name in MOTION):
         return False
@@ -199,11 +199,11 @@ def _redirected(
     return v.where(bearing.present, turned, velocity), v.where(bearing.present, way - turned, drift)
 
 
-def apply_rules(moment: Moment) -> None:
+def apply_hard_rules(moment: Moment) -> None:
     """Let the hard rules that have been asked for so far correct `next`, in order."""
     columns = moment.columns
-    while moment.rules:  # emptied, since the rules refer back to the moment
-        rule = moment.rules.pop(0)
+    while moment.hard_rules:  # emptied, since the rules refer back to the moment
+        rule = moment.hard_rules.pop(0)
         allowed = rule.apply(Motion(*(take(columns[name], rule.rows) for name in _NEXT)))
         heeded = slice(None) if rule.blocked is None else ~rule.blocked[rule.rows]
         for name, part in zip(

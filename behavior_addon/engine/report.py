@@ -58,9 +58,7 @@ class _Watch:
         self.flaws: dict[str, list[Flaw]] = {kind: [] for kind in KINDS}
         self._anchor, self._since = timeline.poses(first).position, np.full(cast.count, first)
 
-    def note(
-        self, kind: str, rows: Indices, frames: Indices | int, messages: Iterator[str]
-    ) -> None:
+    def add(self, kind: str, rows: Indices, frames: Indices | int, messages: Iterator[str]) -> None:
         """`rows` have no flaw of this kind yet."""
         self.seen[kind][rows] = True
         room = rows[: _MOST - len(self.flaws[kind])].tolist()
@@ -81,7 +79,7 @@ class _Watch:
         )
         deep = deep[np.unique(first[deep], return_index=True)[1]]
         messages = (f"overlaps {self._cast.names[second[x]]} by {depth[x]:.2g} m" for x in deep)
-        self.note(OVERLAP, first[deep], frame, messages)
+        self.add(OVERLAP, first[deep], frame, messages)
 
     def stuck(self, poses: Poses, shown: Mask, frame: int) -> None:
         is_free = ~(shown & poses.striving) | (
@@ -92,14 +90,14 @@ class _Watch:
         waited = (frame - self._since) / self._timeline.timing.fps
         rows = np.flatnonzero((waited >= _PATIENCE) & ~self.seen[STUCK])
         message = f"tries to move and gets nowhere for {_PATIENCE:g} s or more"
-        self.note(STUCK, rows, self._since[rows], (message for _ in rows))
+        self.add(STUCK, rows, self._since[rows], (message for _ in rows))
 
     def sliding(self, poses: Poses, shown: Mask, frame: int) -> None:
         for group, bearing in zip(self._cast.ensemble.groups, poses.bearings, strict=True):
             if group.character.walks and not group.instanced:
                 for message, mask in _slides(group.character, bearing):
                     rows = group.rows[mask & (shown & ~self.seen[SLIDING])[group.rows]]
-                    self.note(SLIDING, rows, frame, iter([message] * len(rows)))
+                    self.add(SLIDING, rows, frame, iter([message] * len(rows)))
 
 
 def _slides(character: Character, bearing: Bearing) -> Iterator[tuple[str, Mask]]:
@@ -135,7 +133,7 @@ def reporting(timeline: Timeline, frames: range) -> Generator[float, None, Repor
     for each in (x for x in missed_marks(timeline) if x.frame in frames):
         where = "absent, and not on" if np.isinf(each.distance) else f"{each.gap} from"
         message = f"is {where} the mark of '{each.note.name}'"
-        watch.note(MISSED_MARK, np.array([each.row]), each.frame, iter([message]))
+        watch.add(MISSED_MARK, np.array([each.row]), each.frame, iter([message]))
     flaws = sorted((x for each in watch.flaws.values() for x in each), key=lambda x: x.frame)
     return Report(tuple(flaws), {kind: int(seen.sum()) for kind, seen in watch.seen.items()})
 

@@ -134,13 +134,13 @@ def _take_step(
     """Let walls and threads correct `next`, and move those whose step fires."""
     if decision is None:
         return
-    motion.apply_rules(moment)
+    motion.apply_hard_rules(moment)
     company.offer(CHECK, company.ticked)
-    motion.apply_rules(moment)
+    motion.apply_hard_rules(moment)
     if any(thread.contact_syncs for thread in program.threads):
         Contacts(company, moment, decision).run()
     stepped = company.offer(STEP, company.ticked)
-    motion.apply_rules(moment)
+    motion.apply_hard_rules(moment)
     motion.take_step(moment, decision, stepped)
 
 

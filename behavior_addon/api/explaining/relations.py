@@ -38,9 +38,9 @@ def _active(case: Case, at: int, run: RelationRun) -> Iterator[Reason]:
     text = f"relation {item.name} is active" + f", from {listed(names + more)}" * bool(names)
     began = case.since(lambda poses: poses.relations[at][case.row] == status.ACTIVE)
     yield reason(STATES, text, item.origin, began, names)
-    director, aspect = case.company.relations, run.relation.aspect
-    if aspect in director.arbitrated and director.arbitrated[aspect][case.row]:
-        rivals = [x for _, x in sorted(director.runs.items()) if x.relation.aspect == aspect]
+    relations, aspect = case.company.relations, run.relation.aspect
+    if aspect in relations.arbitrated and relations.arbitrated[aspect][case.row]:
+        rivals = [x for _, x in sorted(relations.runs.items()) if x.relation.aspect == aspect]
         best = rivals[int(np.argmax([x.priorities()[case.row] for x in rivals]))].relation.item
         if best is not item:
             text = f"relation {item.name} does not respond: {best.name} outranks it for {aspect}"

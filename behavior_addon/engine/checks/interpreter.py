@@ -12,10 +12,10 @@ from .processes import (
     Control,
     Count,
     Goto,
-    Note,
     Pass,
     Process,
     Raise,
+    Seen,
     Stand,
     Test,
 )
@@ -78,7 +78,7 @@ def run(
             case Pass(slot, otherwise):
                 move.locals[own] = _counted(local, slot, max(local.counts[slot] - 1, 0))
                 pending.append((at + 1 if local.counts[slot] else otherwise, move))
-            case Control() | Raise() | Note() as effect:
+            case Control() | Raise() | Seen() as effect:
                 _apply(system, process, effect, move)
                 pending.append((at + 1, move))
 
@@ -87,8 +87,8 @@ def _counted(local: Local, slot: int, passes: int) -> Local:
     return local._replace(counts=(*local.counts[:slot], passes, *local.counts[slot + 1 :]))
 
 
-def _apply(system: System, process: Process, effect: Control | Raise | Note, move: Move) -> None:
-    if isinstance(effect, Note):
+def _apply(system: System, process: Process, effect: Control | Raise | Seen, move: Move) -> None:
+    if isinstance(effect, Seen):
         move.marks += (effect.mark,)
     elif isinstance(effect, Raise):
         move.marks += ((process.owner == st.WORLD, effect.event),)

@@ -19,7 +19,7 @@ from ..relations.compiled import CompiledRelation
 from ..threads.compiled import CompiledThread
 from .code import Writer
 from .conditions import FALSE, FREE, TRUE, Condition, Conditions, Odds, always, both
-from .processes import BEHAVIOR, MACHINE, RELATION, START, STOP, THREAD, Note, Process, Way
+from .processes import BEHAVIOR, MACHINE, RELATION, START, STOP, THREAD, Process, Seen, Way
 from .situations import ARMED, IDLE, IMPOSSIBLE, STARTING, SUSPENDED, UNUSUAL, USUAL, Local
 
 
@@ -146,7 +146,7 @@ class _Logic:
         )
         for hook in ("entry", "resume"):
             code = process.parts[ENTER, node.index, hook] = midway.block(_hooked(node.body, hook))
-            code.append(Note(("in", node.origin)))
+            code.append(Seen(("in", node.origin)))
             code += [writer.raising((process.owner, node.name))] if node.parent else []
         starting = (x.index for x in threads if not getattr(x.item, "idle", False))
         process.parts[ENTER, node.index, "entry"].append(writer.control(START, starting))
@@ -161,7 +161,7 @@ class _Logic:
             process.enabling = both(process.enabling, condition)
         writer.react((*only(item.body, st.Change), *_hooked(item.body, model.ENTRY)))
         process.reactions.append(
-            (None, [Note(("in", item.origin)), writer.raising(("", item.name))])
+            (None, [Seen(("in", item.origin)), writer.raising(("", item.name))])
         )
         process.code = writer.block(_hooked(item.body, model.EXIT))
         response = tuple(x for x in _statements(item.body) if not isinstance(x, st.Change))

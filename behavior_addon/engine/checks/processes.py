@@ -51,7 +51,9 @@ class Raise:
 
 
 @dataclass
-class Note:
+class Seen:
+    """Leave a mark on the move."""
+
     mark: Mark
 
 
@@ -70,7 +72,7 @@ class Stand:
     forever: bool = False
 
 
-Code = list[Test | Goto | Count | Pass | Control | Raise | Note | Stand]
+Code = list[Test | Goto | Count | Pass | Control | Raise | Seen | Stand]
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def _way_to(me: Selection, mark: Floats) -> tuple[Vectors, Floats]:
     """Round the walls that its behaviors keep it out of."""
     moment = me.moment
     nobody = moment.view.group(moment.view.cast.nobody)
-    heeded = (x.walls for x in moment.rules if x.walls and np.isin(me.ids, x.rows).any())
+    heeded = (x.walls for x in moment.hard_rules if x.walls and np.isin(me.ids, x.rows).any())
     return me.way_to(me.full(mark[None]), Terms(next(heeded, nobody), nobody, nobody, np.ones(1)))
 
 

@@ -11,7 +11,7 @@ from ...space.regions import Region
 from ...vocabulary import aspects
 from ...vocabulary.context import Motion
 from ...vocabulary.steering import along, course_of, to_velocity
-from ..moment import Rule
+from ..moment import HardRule
 from ..selection import Selection
 from . import vehicles
 from .directions import BoundNote
@@ -53,7 +53,9 @@ def keep_out(me: Selection, bound: BoundNote, place: int) -> None:
         propose(some, bound, place, aspects.FORCE, force)
     if not is_in.all():
         outside = me.only(~is_in)
-        me.moment.rules.insert(0, Rule(KEEP_OUT, outside.ids, partial(_barred, now, outside)))
+        me.moment.hard_rules.insert(
+            0, HardRule(KEEP_OUT, outside.ids, partial(_barred, now, outside))
+        )
 
 
 def _stop_short(me: Selection, bound: BoundNote, place: int, regions: list[Region]) -> None:

@@ -17,7 +17,7 @@ from .traces import Deed, Key, Setting, Trace
 
 if TYPE_CHECKING:
     from ..cells import Cell
-    from ..moment import Rule
+    from ..moment import HardRule
     from ..selection import Selection
     from ..threads.company import Company
 
@@ -68,10 +68,10 @@ class Witness:
         """Everything has been asked for, and what is blocked is about to be dropped."""
         self.company = company
         self.on_bids(company)
-        rules = company.moment.rules
+        rules = company.moment.hard_rules
         rules[:] = [replace(x, apply=partial(self._apply, x)) for x in rules]
 
-    def _apply(self, rule: "Rule", intended: Motion) -> Motion:
+    def _apply(self, rule: "HardRule", intended: Motion) -> Motion:
         allowed, own = rule.apply(intended), rule.rows == self.row
         if not np.allclose(allowed.position[own], intended.position[own], rtol=0):
             self.corrections.append(rule.word)

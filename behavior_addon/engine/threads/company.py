@@ -17,7 +17,7 @@ from ..machines.runs import MachineRun
 from ..machines.steps import MacroStep
 from ..moment import Moment
 from ..reach import within_reach
-from ..relations.director import Director
+from ..relations.scheduler import RelationScheduler
 from . import pairs
 from .events import CHECK, CONTACT, STEP, TICK
 from .runs import ThreadRun
@@ -43,7 +43,7 @@ class Company:
         self.look_ahead = any(kind.name in (CHECK, CONTACT, STEP) for kind in program.events.kinds)
         self._is_quiet = not (program.roll.handles or program.events.kinds)
         self.scheduler = Scheduler(program.events, self.runs, moment)
-        self.relations = Director(program, moment, weights, self.machines, self.scheduler)
+        self.relations = RelationScheduler(program, moment, weights, self.machines, self.scheduler)
         self.ticked: Mask = moment.columns[".present"]
         self._world_ticked = True
 
@@ -163,7 +163,7 @@ class Company:
         if any(kind.is_heard for kind in actions):
             for each in (each for rivals in moment.proposals.values() for each in rivals):
                 asked[each.word][each.rows[each.weight > 0]] = True
-            for rule in moment.rules:
+            for rule in moment.hard_rules:
                 asked[rule.word][rule.rows] = True
         for kind in (kind for kind in actions if kind.is_heard):
             rows = void[kind.name] = asked[kind.name] & self.ticked
@@ -177,4 +177,6 @@ class Company:
                 replace(x, weight=x.weight * ~void[x.word][x.rows]) if x.word in void else x
                 for x in rivals
             ]
-        moment.rules[:] = [replace(rule, blocked=void.get(rule.word)) for rule in moment.rules]
+        moment.hard_rules[:] = [
+            replace(rule, blocked=void.get(rule.word)) for rule in moment.hard_rules
+        ]

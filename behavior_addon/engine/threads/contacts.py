@@ -12,7 +12,7 @@ from ...model.statements import PAIR
 from ...space import vectors as v
 from ...space.arrays import Floats, Indices, Mask, Vectors
 from ..moment import Moment
-from ..motion import Decision, apply_rules
+from ..motion import Decision, apply_hard_rules
 from ..tasks import written
 from ..touch import Passage, Touches, solids_of, touches
 from . import pairs
@@ -159,7 +159,7 @@ class Contacts:
             for key in (name, f"next.{name}"):
                 columns[key] = written(columns[key], rows, values)
         self._company.scheduler.offer(PAIR, CONTACT, batch.first, batch.second, batch.normal)
-        apply_rules(moment)
+        apply_hard_rules(moment)
         moved = rows[(columns["next.position"][rows] != self._start[rows]).any(axis=1)]
         self._start[rows] = columns["next.position"][rows]
         blow = columns["next.velocity"][rows] - seen["velocity"]

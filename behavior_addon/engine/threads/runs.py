@@ -195,7 +195,7 @@ class ThreadRun:
             through = holds(stand.until.run(me)) & ~self._passed[at][me.slots]
             if through.any():
                 self._passed[at][me.slots[through]] = True
-                self.note(me.slots[through], None)
+                self.remember_ending(me.slots[through], None)
                 yield at + 1, me.only(through)
                 if through.all():
                     return
@@ -216,8 +216,10 @@ class ThreadRun:
         for age in stand.ages:
             me.keep(age, _ZERO)
 
-    def note(self, slots: Indices, event: int | None, whose: Indices | None = None) -> None:
-        """Remember what ended a sync."""
+    def remember_ending(
+        self, slots: Indices, event: int | None, whose: Indices | None = None
+    ) -> None:
+        """What ended a sync, for `happened`."""
         if "happened" in self.thread.mentions:
             me = self.select(slots)
             me.keep(LAST, Maybe(np.array([0 if event is None else event + 1])))
@@ -241,7 +243,7 @@ class ThreadRun:
                 over |= holds(stand.until.run(me))
                 self._passed[at][slots[over]] = True
             if over.any():
-                self.note(slots[over], None)
+                self.remember_ending(slots[over], None)
                 found.append((at, slots[over]))
         return found
 

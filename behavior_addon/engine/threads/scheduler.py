@@ -265,7 +265,7 @@ def _tell(
     kind: EventKind,
 ) -> None:
     """Give woken slots the event, and the `other` and `normal` that came with it."""
-    run.note(slots, batch.event, batch.first[which])
+    run.remember_ending(slots, batch.event, batch.first[which])
     if (
         reference.via is Via.SELF
         or kind.owner == WORLD

@@ -21,7 +21,7 @@ from .runs import Pressure, RelationRun
 from .wiring import Gate
 
 
-class Director:
+class RelationScheduler:
     def __init__(
         self,
         program: Program,
