@@ -143,13 +143,13 @@ def with_notes(
     pieces: Callable[[Origin, str], list[Prop]],
     cues: Sequence[tuple[int, str]],
 ) -> Shot:
-    cast, notes = Cast(shot), []
+    cast, known, notes = Cast(shot), {name for _, name in cues}, []
     for number, each in enumerate(instructions, 1):
         given, place = each.given, _name(each.place)
         note = Note(given.get("name", f"{number}, {each.kind}"), each.kind, **each.fields)
         origin, bounds = note.origin, (given.get("start"), given.get("end"))
         refuse_unknown_keys(given, origin)
-        for cue in (x for x in bounds if isinstance(x, str) and x not in dict(cues).values()):
+        for cue in (x for x in bounds if isinstance(x, str) and x not in known):
             raise BehaviorError(
                 origin, f"There is no cue '{cue}'. Add it to the set, or give a frame."
             )

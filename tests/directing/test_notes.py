@@ -135,6 +135,13 @@ def test_a_hold_between_cues_stops_the_actor_and_its_clocks():
     assert [frame for frame, _ in fired(motion, "whistle")] == [73, 73, 73 + 48]
 
 
+@pytest.mark.parametrize("cue", ["action", "lights"])
+def test_a_note_can_start_on_either_of_two_cues_on_one_frame(cue):
+    text = f'{SHOT}    cue("lights", 2 s)\n'
+    motion = run(text, 4, notes=[notes.hold(actors=["Man.000"], start=cue)])
+    assert norm(motion.velocities(95))[0] < 0.01 < norm(motion.velocities(48))[0]
+
+
 @pytest.mark.parametrize("gives_way", [True, False])
 def test_d2_one_goes_to_a_mark_for_frames_40_to_80_and_resumes_with_no_jump(gives_way):
     text = SHOT if gives_way else SHOT.replace("    give_way()\n", "")
