@@ -183,3 +183,11 @@ def test_a_faulty_rule_gets_one_message_at_its_line(text, message):
     problem = fault(text)
     assert message in problem.message
     assert problem.origin.line == text.count("\n") + 2
+
+
+@pytest.mark.parametrize("owner", ["Runner", "world"])
+def test_a_rule_reads_a_parameter_as_a_note_overrides_it(owner):
+    text, rule = f"param limit = 1\n{RUNNERS}", f"never limit > 2 for {owner}"
+    assert not _broken(rule, text)
+    ((frame, _),) = _broken(rule, text, notes=[notes.override("limit", 3, start=10)])
+    assert frame == 11

@@ -68,12 +68,13 @@ class Watch:
         undecided = (record[_HELD] == np.inf) & (record[_DUE] >= now)
         if rule.item.for_world:
             rows = np.flatnonzero(undecided & part.is_on(index))
-            me: Selection = WorldSelection.of(moment, Task(part.world_inputs(index), np.ones(1), 1))
+            inputs = part.settings(moment.view, of_world=True)
+            me: Selection = WorldSelection.of(moment, Task(inputs, np.ones(1), 1))
         else:
             weight = part.strength(index)
             there = rule.members & moment.columns[".present"] & (weight > 0)
             rows = np.flatnonzero(undecided & there)
-            me = Selection(moment, Task(part.inputs(index), weight, moment.count), rows)
+            me = Selection(moment, Task(part.settings(moment.view), weight, moment.count), rows)
         if not len(rows):
             return
         if (new := record[_CAME, rows] == np.inf).any():
