@@ -199,7 +199,7 @@ class RoadSense:
         if witness and at is not None and (other := find(traffic, int(rows[at]))) >= 0:
             witness.blame(int(traffic.ids[other]))
 
-    def note(self, **values: Array | float) -> None:
+    def set_places(self, **values: Array | float) -> None:
         _ = self._streets
         places = self._moment.columns[_PLACE] = self._moment.columns[_PLACE].copy()
         for field, value in values.items():

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..model.expressions import Name, Text
+from ..model.expressions import Text
 from ..space.arrays import Array, Floats
 from . import parameters as p
 from .aspects import SOUND
 from .context import Actors
-from .fields import named
+from .fields import numbered
 from .flocking import ANGLE
 from .parameters import Kind, Parameter
 from .registry import action
@@ -32,7 +32,7 @@ CHANNELS = {
         {
             "range": p.metres("How far it sees.", p.own("size", 10)),
             "angle": ANGLE,
-            "walls": Parameter(Kind.GROUP, "What blocks sight.", Name("nobody"), may_be_empty=True),
+            "walls": p.optional_group("What blocks sight."),
         },
     ),
     HEARING: Channel(
@@ -67,7 +67,4 @@ CHANNELS = {
 )
 def emit_sound(me: Actors, name: Array, loudness: Floats, reach: Floats, speed: Floats) -> Floats:
     """Make a sound for one tick. It spreads from where the actor is, for relations to sense."""
-    number = np.zeros(me.count)
-    for mask, key in named(name):
-        number[mask] = key
-    return np.column_stack([number, loudness, reach, speed])
+    return np.column_stack([numbered(name), loudness, reach, speed])

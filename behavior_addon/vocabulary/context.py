@@ -186,7 +186,7 @@ class Road(Protocol):
     def join(self, roads: Group, lanes: Group, side: Indices, width: Floats) -> None:
         """Put the actors on the map of these curves, unless they are. A side of -1 keeps left."""
 
-    def note(self, **values: Array | float) -> None:
+    def set_places(self, **values: Array | float) -> None:
         """Set fields of the actors' places. All see them from the next tick."""
 
     def blame(self, traffic: Traffic, rows: Indices, find: Callable[[Traffic, int], int]) -> None:

@@ -12,16 +12,11 @@ from .parameters import Kind, Parameter
 from .registry import action
 from .steering import approach_speed, to_velocity
 
-
-def _optional(doc: str) -> Parameter:
-    return Parameter(Kind.GROUP, doc, Name("nobody"), may_be_empty=True)
-
-
 _WAY = {
-    "walls": _optional("Meshes to find a way round."),
+    "walls": p.optional_group("Meshes to find a way round."),
     "speed": p.speed("The speed to go at.", p.own("max_speed")),
-    "prefer": _optional("Guide curves, or meshes as seen from above, to keep to."),
-    "shun": _optional("Curves, or meshes as seen from above, to keep out of."),
+    "prefer": p.optional_group("Guide curves, or meshes as seen from above, to keep to."),
+    "shun": p.optional_group("Curves, or meshes as seen from above, to keep out of."),
     "width": p.metres("The width of those curves.", p.own("radius", 10)),
 }
 

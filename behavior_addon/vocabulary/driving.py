@@ -99,7 +99,7 @@ def navigate(me: Actors, roads: Group, lanes: Group, width: Floats, keep_left: M
     roomy = np.maximum(1.75 * own.half_length, 3 * own.half_width * (len(roads.members) > 0))
     width = np.maximum(np.where(width > 0, width, roomy), 1e-6)
     me.road.join(roads, lanes, np.where(keep_left, -1, 1), width)
-    me.road.note(intent=SILENT, passing=False)
+    me.road.set_places(intent=SILENT, passing=False)
     return _nothing(me)
 
 
@@ -122,28 +122,28 @@ def choose_turn(
     picked = (shares < chance.uniform(me.keys(), 0) * shares[-1]).sum(axis=0)
     is_fixed = places["intent"] != SILENT
     turn = np.where(is_fixed, places["turn"], turns[np.arange(me.count), picked])
-    me.road.note(turn=turn, chosen=True)
+    me.road.set_places(turn=turn, chosen=True)
     return _nothing(me)
 
 
 @action(ROUTE, rank=p.number("Where requests cross, the higher rank goes first.", 0))
 def ask_way(me: Actors, rank: Floats) -> Maybe:
     """Let other drivers see that it wants to enter the next crossing."""
-    me.road.note(intent=ASKING, rank=rank)
+    me.road.set_places(intent=ASKING, rank=rank)
     return _nothing(me)
 
 
 @action(ROUTE)
 def take_way(me: Actors) -> Maybe:
     """Let other drivers see that it will enter the next crossing."""
-    me.road.note(intent=GOING)
+    me.road.set_places(intent=GOING)
     return _nothing(me)
 
 
 @action(ROUTE)
 def borrow_lane(me: Actors) -> Maybe:
     """Let other drivers see that it is overtaking."""
-    me.road.note(passing=True)
+    me.road.set_places(passing=True)
     return _nothing(me)
 
 

@@ -26,6 +26,14 @@ def named(names: Array) -> Iterator[tuple[Mask, int]]:
         yield names == name, chance.key_of(name) % _EXACT
 
 
+def numbered(names: Array) -> Floats:
+    """Each actor's field or sound, as its number."""
+    numbers = np.zeros(len(names))
+    for mask, key in named(names):
+        numbers[mask] = key
+    return numbers
+
+
 def _grids(me: Actors, names: Array) -> Iterator[tuple[Mask, Grid]]:
     return ((mask, grid) for mask, field in named(names) for grid in me.grids(field))
 
@@ -42,12 +50,9 @@ def deposit(
     me: Actors, field: Array, rate: Floats, half_life: Floats, spread: Floats, grain: Floats
 ) -> Floats:
     """Lay a scent along the actor's way, which lingers, fades and spreads."""
-    number = np.zeros(me.count)
-    for mask, key in named(field):
-        number[mask] = key
     site = np.full(me.count, float(me.site % _EXACT))
     return np.column_stack(
-        [number, site, np.where(me.planar, 2, 3), rate, half_life, spread, grain]
+        [numbered(field), site, np.where(me.planar, 2, 3), rate, half_life, spread, grain]
     )
 
 
