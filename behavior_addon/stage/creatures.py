@@ -1,12 +1,13 @@
-"""Low-poly bodies for actors. Each faces -Y with +Z up, and its largest dimension is 1."""
+"""Low-poly birds, fish and a dart. Each faces -Y with +Z up, and its largest dimension is 1."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ..space.arrays import Floats, Vectors
 from ..space.vectors import UP, stack
+from .bodies import Creature
 from .shapes import Shape, blend, centers, join, loft, normals, painted, paired
 
 _Point = tuple[float, float, float]
@@ -17,27 +18,6 @@ _GREY = np.full(3, 0.5)
 _WHITE = np.array([0.9, 0.88, 0.82])
 _BLACK = np.array([0.008, 0.008, 0.012])
 _YELLOW = np.array([0.95, 0.5, 0.03])
-
-
-@dataclass(frozen=True)
-class Part:
-    """A piece of a body that is an object of its own, so that it can turn or light up."""
-
-    name: str
-    shape: Shape
-    at: _Point
-    glows: bool = False
-
-
-@dataclass(frozen=True)
-class Creature:
-    """A shape and how it moves: its two strokes are added by the sine and cosine of the beat."""
-
-    shape: Shape
-    strokes: tuple[Vectors, ...] = ()  # none, or two (n, 3) displacements of the vertices
-    beat: float = 0.0  # beats a second
-    glows: bool = False
-    parts: tuple[Part, ...] = ()
 
 
 def bird(color: Floats | None) -> Creature:

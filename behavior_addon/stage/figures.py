@@ -7,7 +7,7 @@ import numpy as np
 
 from ..space.arrays import Floats
 from . import shapes
-from .creatures import Creature
+from .bodies import Creature
 from .shapes import Shape, blend, centers, join, lathe, painted, paired
 
 IVORY = np.array([0.9, 0.88, 0.8])
@@ -91,8 +91,7 @@ FIGURES: dict[str, Callable[[Floats | None], Creature]] = {
 
 
 def _globe() -> Shape:
-    angles = np.linspace(0, np.pi, 7)
-    return replace(lathe([(np.sin(a) / 2, -np.cos(a) / 2) for a in angles], 12), smooth=True)
+    return replace(shapes.globe(6, 12), smooth=True)
 
 
 def _lying(shape: Shape) -> Shape:

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..space import vectors as v
 from ..space.arrays import Floats, Vectors
-from .creatures import Creature
-from .shapes import Shape, join, lathe, loft, painted, paired
+from .bodies import Creature
+from .shapes import Shape, globe, join, loft, painted, paired
 
 _FLOOR = -0.14
 _HIP = 0.07  # how far from the middle a leg starts to swing
@@ -48,9 +48,8 @@ def ant(color: Floats | None) -> Creature:
 
 
 def _egg(size: tuple[float, ...], at: tuple[float, ...]) -> Shape:
-    angles = np.linspace(0, np.pi, 7)
-    globe = lathe([(np.sin(a) / 2, -np.cos(a) / 2) for a in angles], 8)
-    return replace(globe, vertices=globe.vertices[:, [0, 2, 1]] * (1, -1, 1) * size + at)
+    ball = globe(6, 8)
+    return replace(ball, vertices=ball.vertices[:, [0, 2, 1]] * (1, -1, 1) * size + at)
 
 
 def _limb(joints: Vectors, radius: float) -> Shape:

@@ -9,7 +9,8 @@ from ..engine.classes import ancestries
 from ..model.document import ActorClass, Conduct, Document
 from ..model.statements import OTHER, Assign, Create
 from ..space.arrays import Floats
-from .creatures import CREATURES, Creature, Part
+from .bodies import Creature, Part
+from .creatures import CREATURES
 from .figures import FIGURES
 from .insects import ant
 from .pieces import Look

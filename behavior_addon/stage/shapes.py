@@ -34,8 +34,13 @@ def block(size: Sequence[float], at: Sequence[float]) -> Shape:
 
 def sphere() -> Shape:
     """A smooth ball."""
-    angles = np.linspace(0, np.pi, 13)
-    return replace(lathe([(np.sin(a) / 2, -np.cos(a) / 2) for a in angles], 24), smooth=True)
+    return replace(globe(12, 24), smooth=True)
+
+
+def globe(bands: int, sides: int) -> Shape:
+    """A faceted ball, with so many bands from pole to pole."""
+    angles = np.linspace(0, np.pi, bands + 1)
+    return lathe([(np.sin(a) / 2, -np.cos(a) / 2) for a in angles], sides)
 
 
 def cylinder() -> Shape:

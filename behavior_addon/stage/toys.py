@@ -7,8 +7,8 @@ import numpy as np
 
 from ..space.arrays import Floats
 from . import landscape
-from .creatures import Creature
-from .shapes import Shape, block, cone, join, lathe, loft, painted, paired
+from .bodies import Creature
+from .shapes import Shape, block, cone, globe, join, lathe, loft, painted, paired
 
 _Triple = tuple[float, float, float]
 
@@ -129,8 +129,7 @@ def _on_side(shape: Shape) -> Shape:
 
 
 def _egg(size: _Triple, at: _Triple) -> Shape:
-    angles = np.linspace(0, np.pi, 7)
-    return _moved(lathe([(np.sin(a) / 2, -np.cos(a) / 2) for a in angles], 12), at, size)
+    return _moved(globe(6, 12), at, size)
 
 
 def _spike(size: _Triple, at: _Triple) -> Shape:

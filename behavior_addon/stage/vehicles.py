@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..space.arrays import Floats
-from .creatures import Creature, Part
+from .bodies import Creature, Part
 from .shapes import Shape, blend, block, centers, join, lathe, loft, painted, paired, sphere
 
 _GLASS = np.array([0.02, 0.035, 0.06])

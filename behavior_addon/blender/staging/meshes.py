@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Material, Mesh, Scene
 
 from ...space.arrays import Floats
-from ...stage.creatures import Part
+from ...stage.bodies import Part
 from ...stage.figures import IVORY
 from ...stage.looks import body_of
 from ...stage.pieces import Look
