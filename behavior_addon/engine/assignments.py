@@ -1,11 +1,11 @@
 """Compile assignments: to variables, attributes, their parts, and what lies ahead."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..model import statements as st
-from ..model.expressions import Expression
+from ..model.expressions import Choice, Expression
 from ..model.problems import suggest
 from ..space import vectors as v
 from ..space.arrays import Array, Indices
@@ -97,7 +97,17 @@ def _value_for(scope: Scope, target: Target, expression: Expression) -> Compiled
         return operators.as_vector(scope, value)
     if target.owner != st.WORLD:
         parameter = ATTRIBUTES.get(name, parameter)
-    return compile_as(scope, f"'{name}'", parameter, expression)
+    if parameter.choices:
+        for outcome in _outcomes(expression):
+            compile_as(scope, f"'{name}'", parameter, outcome)
+    return compile_as(scope, f"'{name}'", replace(parameter, choices=()), expression)
+
+
+def _outcomes(expression: Expression) -> list[Expression]:
+    """All that an `if ... else` can come to."""
+    if isinstance(expression, Choice):
+        return [*_outcomes(expression.then), *_outcomes(expression.otherwise)]
+    return [expression]
 
 
 def compile_values(scope: Scope, values: st.Values) -> dict[str, Compiled]:

@@ -71,6 +71,8 @@ def conform(
         raise scope.fail(f"{what} is in {parameter.unit}, not {unit}. Change or drop the unit.")
     if parameter.choices and (value.constant is None or value.constant[0] not in parameter.choices):
         listed = ", ".join(f'"{choice}"' for choice in parameter.choices)
+        if value.constant is None:
+            raise scope.fail(f"{what} cannot be worked out as it runs. Write one of {listed}.")
         raise scope.fail(f"{what} has no such choice. Use one of {listed}.")
     low, high = parameter.minimum, parameter.maximum
     if value.kind is Kind.NUMBER and (low > -np.inf or high < np.inf):

@@ -8,6 +8,7 @@ import pytest
 import behavior_addon as behavior
 from behavior_addon.language.files import presets
 from driving.road_measures import Tracks, lamps_passed
+from runs import fault, run
 
 CRUISE = 40 / 3.6
 # Each road runs east along its own y, and its eastbound lane is 1.75 m south of that.
@@ -169,3 +170,13 @@ def test_the_drive_preset_has_the_driver_that_traffic_is_tested_with():
 
     drive = modules("drive").replace("obstacles, ", "").replace("(lights)", "(Light)")
     assert drive == modules("traffic")
+
+
+def test_a_lamp_can_be_set_by_a_choice_among_its_colours():
+    text = """
+        behavior Signalling:
+            lamp = "red" if time > 0.5 s else "amber" if time > 0.25 s else "green"
+    """
+    motion = run(text, seconds=1)
+    assert [motion.attribute("lamp", x)[0] for x in (2, 10, 20)] == ["green", "amber", "red"]
+    assert "no such choice" in fault(text.replace("amber", "blue")).message

@@ -98,6 +98,8 @@ class _Maker:
             spline.use_cyclic_u = piece.closed
         obj = self._object(piece.name, data, piece.position)
         obj.color = (*piece.color, 1)
+        if piece.shape is not None and not np.ptp(piece.shape.vertices[:, 2]):
+            obj.display.show_shadows = False  # Workbench can shade a whole frame with a floor's
         if not piece.visible:
             obj.display_type, obj.hide_render = "BOUNDS", True
         if piece.performer is not None:
