@@ -159,7 +159,8 @@ def test_new_open_and_edit_work_on_texts(tmp_path):
 def test_a_scene_preset_simulates_bit_for_bit_as_it_does_without_blender(preset):
     outside = behavior_addon.simulate(f"scenes/{preset}", params=few(preset))
     # A lamp that is keyed only after a shot's end is a still one, for which sums round otherwise.
-    bpy.context.scene.frame_end = outside.frames[-1] if preset == "vehicles" else 24
+    # A crowd looks ahead along a hero's keys.
+    bpy.context.scene.frame_end = outside.frames[-1] if preset in ("vehicles", "market") else 24
     if few(preset):
         api.add_scene(preset, params=few(preset), form="instances")
     else:
