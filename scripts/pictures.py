@@ -30,10 +30,12 @@ _BETTER_FRAMES = {
     "fireworks": 197,
     "flock": 62,
     "herd": 330,
+    "market": 300,
     "plaza": 24,
     "primitives": 160,
     "school": 84,
     "steering": 110,
+    "street": 350,
     "thrown_ball": 30,
 }
 _MOVING, _MOVING_FRAMES = "flock", range(31, 191, 2)

@@ -15,17 +15,17 @@ from runs import axes, degrees_between, norm, positions
 
 _EXTRAS = slice(120)
 _RENDER = """
-bpy.ops.wm.open_mainfile(filepath="market.blend")
+bpy.ops.wm.open_mainfile(filepath=os.path.abspath("market.blend"))
 scene = bpy.context.scene
 scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
 scene.render.resolution_x, scene.render.resolution_y = 96, 54
 scene.render.resolution_percentage = 100
 scene.frame_set(48)
 bpy.ops.render.render()
-bpy.data.images["Render Result"].save_render("frame.png")
+bpy.data.images["Render Result"].save_render(picture := os.path.abspath("frame.png"))
 result = {
     "has add-on": hasattr(scene, "behavior"),
-    "pixels": bpy.data.images.load(str(pathlib.Path("frame.png").resolve())).pixels[:],
+    "pixels": bpy.data.images.load(picture).pixels[:],
     "places": {x.name: x.matrix_world.translation[:] for x in scene.objects},
 }
 """
