@@ -5,8 +5,9 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-import shots
 import user
+
+import shots
 
 _OUT = Path(os.environ["SCENARIO_OUT"])
 # Where things are in the panel: pixels down, and a share of the sidebar's width.
