@@ -158,6 +158,19 @@ def _notes(user: Any) -> Iterator[None]:
     yield from _save(user, "notes", user.area(), 509)
 
 
+def _first_shot(user: Any) -> Iterator[None]:
+    yield from importlib.import_module("tutorial_scenarios")._walking()
+    yield from user.scrub(95)
+    yield from user.settled()
+    view = _plain_view(user)
+    view.overlay.show_bones = view.overlay.show_relationship_lines = False
+    view.overlay.show_extras, view.shading.color_type = False, "VERTEX"
+    yield from user.look_from((-1, -19, 12), (3, 0, 0))
+    yield from user.rest(1)
+    area = user.area()
+    yield from _save(user, "first-shot", area, area.y + area.height - 24)
+
+
 def _plain_view(user: Any) -> Any:
     view = user.area().spaces.active
     view.show_gizmo = view.show_region_toolbar = view.show_region_tool_header = False
@@ -208,6 +221,7 @@ def _all(user: Any) -> Iterator[None]:
     yield from user.press("ESC")
     pictures = {
         "sidebar": _sidebar(user),
+        "first-shot": _first_shot(user),
         "character": _character(user),
         "why": _why(user),
         "notes": _notes(user),

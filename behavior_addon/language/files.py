@@ -54,7 +54,7 @@ class Preset:
 
     @property
     def title(self) -> str:
-        return self.name.replace("_", " ").title().replace(" And ", " and ")
+        return self.name.replace("_", " ").title().replace(" And ", " and ").replace(" To ", " to ")
 
     def document(self) -> Document:
         return parse(read_text(self.path), self.path.name)

@@ -1,6 +1,7 @@
 """Blender's start-up script: install the zip, then run each scenario named on standard input."""
 
 import faulthandler
+import importlib
 import os
 import queue
 import sys
@@ -12,21 +13,12 @@ import bpy
 
 sys.path.insert(0, str(Path(__file__).parent))
 
-import character_scenarios
-import check_scenarios
-import crowd_scenarios
-import editor_scenarios
-import note_scenarios
-import scenarios
-import take_scenarios
 import user
-import why_scenarios
 
-_SCENARIOS = vars(scenarios) | vars(editor_scenarios) | vars(character_scenarios)
-_SCENARIOS |= vars(crowd_scenarios) | vars(take_scenarios)
-_SCENARIOS |= vars(check_scenarios)
-_SCENARIOS |= vars(why_scenarios)
-_SCENARIOS |= vars(note_scenarios)
+_FILES = sorted(Path(__file__).parent.glob("*scenarios.py"))
+_SCENARIOS = {
+    name: each for file in _FILES for name, each in vars(importlib.import_module(file.stem)).items()
+}
 _names = queue.Queue()
 
 
