@@ -71,6 +71,11 @@ def _sidebar(user: Any) -> Iterator[None]:
 
 
 def _character(user: Any) -> Iterator[None]:
+    with user.panels_alone("PT_character", "PT_clip", "PT_anatomy"):
+        yield from _mannequins(user)
+
+
+def _mannequins(user: Any) -> Iterator[None]:
     yield from user.new_file()
     yield from user.button("add_character", kind="MANNEQUIN")
     rig = _CONTEXT.view_layer.objects.active
@@ -83,9 +88,6 @@ def _character(user: Any) -> Iterator[None]:
     view = _plain_view(user)
     view.overlay.show_bones, view.overlay.show_relationship_lines = False, False
     view.shading.color_type = "VERTEX"
-    for down in (652, 626, 16):  # open Anatomy and Clip, and close Behaviors
-        yield from user.sidebar_click(down)
-        yield from user.rest(0.5)
     yield from user.point_at()
     x, y, _ = user.positions(crowd).mean(axis=0)
     yield from user.look_from((x + 1.5, y - 12, 4), (x + 1.5, y, 0.9))

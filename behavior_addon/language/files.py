@@ -54,10 +54,14 @@ class Preset:
 
     @property
     def title(self) -> str:
-        return self.name.replace("_", " ").title().replace(" And ", " and ").replace(" To ", " to ")
+        return title_of_preset(self.name)
 
     def document(self) -> Document:
         return parse(read_text(self.path), self.path.name)
+
+
+def title_of_preset(name: str) -> str:
+    return name.replace("_", " ").title().replace(" And ", " and ").replace(" To ", " to ")
 
 
 def presets(kind: PresetKind | None = None) -> list[Preset]:

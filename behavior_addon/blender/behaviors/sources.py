@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import NodeTree, Text
 
 from ...engine.params import Control
-from ...language.files import SUFFIX
+from ...language.files import SUFFIX, title_of_preset
 from ...model.document import Document
 from ...model.problems import BehaviorError, Origin
 from ..nodes import reading
@@ -47,4 +47,4 @@ def signature(layer: Any) -> object:
 def title_of(name: str) -> str:
     """Of a behavior, from the name of its file, text or tree."""
     stem = name.partition(SUFFIX)[0]
-    return stem.replace("_", " ").title().replace(" And ", " and ") if stem.islower() else stem
+    return title_of_preset(stem) if stem.islower() else stem

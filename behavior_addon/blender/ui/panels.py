@@ -291,12 +291,12 @@ UPPER_CLASSES = (
     fields.BEHAVIOR_OT_about,
     BEHAVIOR_PT_cues,  # first, so that nothing moves its buttons during playback
     BEHAVIOR_PT_object,
-)
-# The character's panels go between.
-LOWER_CLASSES = (
     BEHAVIOR_PT_population,
     BEHAVIOR_PT_starts,
     BEHAVIOR_PT_body,
+)
+# The character's panels and the director's go between.
+LOWER_CLASSES = (
     BEHAVIOR_PT_bake,
     BEHAVIOR_PT_simulation,
     BEHAVIOR_PT_scene,

@@ -42,7 +42,6 @@ def _walking():
     (layer,) = user.api().layers(first)
     layer["goal"], layer["walls"] = square, wall
     yield from user.edit(first.behavior.population, "count", 30)
-    yield from user.edit(first.behavior.population, "spacing", 0.8)
     yield from user.play_to(5)
     layer["pace"] = 1.2
     return [x for x in bpy.context.scene.objects if x.type == "ARMATURE"]
