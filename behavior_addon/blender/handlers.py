@@ -18,12 +18,13 @@ from .baking import bake, record
 from .characters import clip_edits
 from .instances import holders
 from .nodes import edits, reading, settling
-from .nodes.specs import TREES
-from .properties import settings, shot_frames, stack_of
+from .properties import settings, stack_of
 from .reading.dependencies import GEOMETRY_EDITS
 from .reading.sampling import is_sampling
 from .rendering import saved_range
 from .session import Session, end_sessions, session_of, sessions, uses_behaviors
+from .units import shot_frames
+from .windows import is_playing, redraw_editors, redraw_status
 
 _SLICE = 0.04  # seconds of work before the interface gets a turn
 _IDLE = 0.1  # seconds between looks for edits
@@ -35,13 +36,9 @@ _states = ""
 _lit: object = None
 
 
-def _is_playing() -> bool:
-    return any(window.screen.is_animation_playing for window in bpy.context.window_manager.windows)
-
-
 def _is_hurried(*, must_wait: bool) -> bool:
     """Whether the frame is changing for playback, which should not be kept waiting."""
-    return not must_wait and _is_playing()
+    return not must_wait and is_playing()
 
 
 def _is_rendering() -> bool:
@@ -189,7 +186,7 @@ def _on_node_edit() -> None:
 
 def _soon() -> float | None:
     wait = _timer()
-    redraw()
+    redraw_status()
     return wait if wait < _IDLE else None
 
 
@@ -241,13 +238,7 @@ def _light_editors(scene: Scene) -> None:
     picked = holders.is_crowd(active) and settings(active).crowd.picked
     before, _lit = _lit, (scene.frame_current, active and active.session_uid, picked)
     if before != _lit:
-        _redraw_editors()
-
-
-def _redraw_editors() -> None:
-    for window in bpy.context.window_manager.windows:
-        for area in (area for area in window.screen.areas if area.ui_type in TREES):
-            area.tag_redraw()
+        redraw_editors()
 
 
 def _follow_edits() -> float:
@@ -256,7 +247,7 @@ def _follow_edits() -> float:
     if scene is None or _is_rendering() or session_of(scene).baking:
         return _IDLE
     session, frame = session_of(scene), scene.frame_current_final
-    playing = _is_playing()
+    playing = is_playing()
     session.watch_markers(scene)
     settling.catch_up()
     session.changed |= _texts_changed() or (session.is_rough and not playing)
@@ -266,7 +257,7 @@ def _follow_edits() -> float:
             return _IDLE
         session.look(scene, hurried=playing)
     if playing and _states_changed(scene):
-        redraw()
+        redraw_status()
     _light_editors(scene)
     if session.paused:
         return _IDLE
@@ -279,7 +270,7 @@ def _follow_edits() -> float:
             session.show(frame)
         if session.stale is None:
             session.stale = session.setup is not None and bake.is_stale(scene, session.setup)
-    redraw()
+    redraw_status()
     return _IDLE if done else 0.001
 
 
@@ -289,7 +280,7 @@ def _check_marks(scene: Scene) -> float:
     if (frame := session.unchecked_mark) is None:
         return _IDLE
     session.marks_checked = _work(scene, frame, seconds=_SLICE)
-    redraw()
+    redraw_status()
     return 0.001
 
 
@@ -302,18 +293,8 @@ def _timer() -> float:
     except Exception:  # noqa: BLE001 (Blender would drop the timer, and no edit would show again)
         traceback.print_exc()
         session_of(bpy.context.scene).give_up()
-        redraw()
+        redraw_status()
     return _IDLE
-
-
-def redraw() -> None:
-    """All of ours but the 3D view, which can take longer than a slice to draw."""
-    _redraw_editors()
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            for region in area.regions:
-                if (area.type, region.type) in (("VIEW_3D", "UI"), ("DOPESHEET_EDITOR", "WINDOW")):
-                    region.tag_redraw()
 
 
 _HANDLERS: dict[str, Callable[..., None]] = {

@@ -446,14 +446,3 @@ def running_layers(block: Object | Scene) -> list[Any]:
 def own_layers(obj: Object) -> list[Any]:
     """The running layers that move the object itself."""
     return [layer for layer in running_layers(obj) if not layer.for_others]
-
-
-def shot_frames(scene: Scene) -> range:
-    """The frames that are simulated."""
-    source = settings(scene) if has_settings(scene) and settings(scene).use_range else scene
-    return range(source.frame_start, max(source.frame_end, source.frame_start) + 1)
-
-
-def metres_per_unit(scene: Scene) -> float:
-    units = scene.unit_settings
-    return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")

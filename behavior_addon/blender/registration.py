@@ -21,6 +21,7 @@ from .notes import stored as notes
 from .session import session_of
 from .ui import (
     bake_operators,
+    bake_panels,
     cache_bar,
     character_operators,
     character_panels,
@@ -36,6 +37,7 @@ from .ui import (
     note_panels,
     overlay_panels,
     panels,
+    population_panels,
     prop_operators,
     source_operators,
     stack_operators,
@@ -61,10 +63,12 @@ _CLASSES: tuple[Any, ...] = (
     *menus.CLASSES,
     *character_operators.CLASSES,
     *panels.UPPER_CLASSES,
+    *population_panels.CLASSES,
     *character_panels.CLASSES,
     *note_panels.CLASSES,
     *why_panels.CLASSES,
     *overlay_panels.CLASSES,
+    *bake_panels.CLASSES,
     *panels.LOWER_CLASSES,
     *check_panels.CLASSES,
     *take_panels.CLASSES,

@@ -17,14 +17,13 @@ from ..language.files import SUFFIX, find_preset
 from ..model.problems import BehaviorError, Origin, Problem, suggest
 from . import data_version
 from .actors import created, roster
-from .behaviors import conversion, cues, relating, sources, stacks, texts
+from .behaviors import conversion, cues, links, parameters, relating, sources, stacks, texts
 from .behaviors.starters import STARTERS
 from .characters import stand_ins
 from .characters.api import Character, add_character, character, set_up_character
 from .files import blend_files
 from .notes.api import Note, add_note, hand_over, lock, notes
 from .properties import stack_of
-from .reading.reader import timing_of
 from .reading.sampling import finish
 from .scripting import nodes
 from .scripting.arguments import expect, scene_of
@@ -42,6 +41,7 @@ from .scripting.settings import LayerSettings, settings
 from .session import prepared, session_of
 from .staging import scene_texts
 from .takes.api import keep_take, lock_from_take, remove_take, report, switch_take, takes
+from .units import timing_of
 
 __all__ = [
     "Character",
@@ -109,10 +109,10 @@ class Layer:
 
     def __getitem__(self, name: str) -> Any:
         stored = self._stored
-        stacks.sync(stored)
+        parameters.sync(stored)
         if name in stored.slots:
-            return stacks.target_of(stored.slots[name])
-        return stacks.value_of(stored, self._param(name))
+            return links.target_of(stored.slots[name])
+        return parameters.value_of(stored, self._param(name))
 
     def _param(self, name: str) -> str:
         document, controls = sources.of(self._stored)
@@ -122,7 +122,7 @@ class Layer:
         return name
 
     def __setitem__(self, name: str, value: _Setting) -> None:
-        stacks.set_value(self._stored, name, value)
+        parameters.set_value(self._stored, name, value)
 
     def key(self, name: str, value: _Setting, frame: float) -> None:
         """Key a parameter, or "influence"."""

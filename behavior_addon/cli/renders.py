@@ -11,9 +11,9 @@ from typing import Any
 from ..api.outputs import whole_files, writing_to
 from ..blender import registration
 from ..blender.files import blend_files
-from ..blender.reading.reader import timing_of
 from ..blender.rendering import footage, renderer
 from ..blender.session import prepared, uses_behaviors
+from ..blender.units import timing_of
 from ..model.problems import BehaviorError, Origin
 from . import chunks, cluster, fingerprints
 from .blender_commands import bake_if_needed, bake_scene, open_scene

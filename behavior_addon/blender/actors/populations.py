@@ -1,43 +1,27 @@
 """Make an object, or a collection's objects, into a population of copies."""
 
 import json
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Collection, Object, Scene
-from mathutils import Matrix, Quaternion, Vector
 
-from ...engine import scatter
-from ...engine.props import PropShape
-from ...model.document import ActorClass
-from ...model.expressions import Truth
-from ...model.problems import BehaviorError, Origin, suggest
-from ...space import chance, rotation_modes, rotations
-from ...space import vectors as v
-from ...space.arrays import Floats, Indices
-from ...stage.production import facing, sampler_for
+from ...model.problems import BehaviorError, Origin
+from ...space.arrays import Floats
 from .. import animation, data_paths, home
 from ..baking import baked_state
-from ..behaviors import sources, stacks
-from ..characters.members import model_of
+from ..behaviors import stacks
 from ..instances import forms, holders, starts
 from ..instances.starts import Starts
 from ..properties import (
     has_settings,
-    is_character,
-    metres_per_unit,
     settings,
-    shot_frames,
-    source_of,
-    stack_of,
     without_reactions,
 )
-from ..reading import geometry, sampling
-from . import bodies, created, roster
+from ..units import metres_per_unit
+from . import bodies, created, roster, scattering
 from .copies import POSE_PATHS, Copier
 
 
@@ -104,7 +88,9 @@ def update(scene: Scene, owner: Object, *, rescatter: bool = False, rebuild: boo
     ]
     serials = wanted if rescatter else np.setdiff1d(wanted, known.serial)
     fixed = known[~np.isin(known.serial, serials)]
-    scatters_owner = not plan.looks and plan.count > 1 and _has_place(plan) and not _is_tied(owner)
+    scatters_owner = (
+        not plan.looks and plan.count > 1 and scattering.has_place(plan) and not _is_tied(owner)
+    )
     moves_owner = scatters_owner and (rescatter or not plan.unscattered)
 
     # Whatever can fail comes before any change to the scene.
@@ -117,10 +103,10 @@ def update(scene: Scene, owner: Object, *, rescatter: bool = False, rebuild: boo
     taken = [*fixed.position[~np.isin(fixed.serial, list(staying))].tolist()]
     standing = [staying[n] for n in set(fixed.serial.tolist()) & staying.keys()]
     standing += [] if moves_owner or plan.looks else [owner]
-    taken += [_start_matrix(obj, {}).translation[:] for obj in standing]
+    taken += [scattering.start_matrix(obj, {}).translation[:] for obj in standing]
     serials = np.concatenate([np.zeros(int(moves_owner), int), serials])
-    scattered = _scattered(scene, owner, serials, np.reshape(taken, (-1, 3)))
-    placed = _placed(scene, owner, originals, bounds, serials, scattered, known)
+    scattered = scattering.spots(scene, owner, serials, np.reshape(taken, (-1, 3)))
+    placed = scattering.starts_on(scene, owner, originals, bounds, serials, scattered, known)
     table = starts.joined([placed[int(moves_owner) :], fixed])
 
     baked_state.delete_actors(list(going.values()), family)
@@ -196,7 +182,7 @@ def _known_starts(owner: Object, copies: dict[int, Object], originals: list[Obje
     whole = starts.joined(
         [starts.of_objects(copies, np.zeros(len(copies), int)), starts.load(owner)]
     )
-    return replace(whole, model=picks(owner, whole.serial, originals))
+    return replace(whole, model=scattering.picks(owner, whole.serial, originals))
 
 
 def _keep_instances(
@@ -219,12 +205,6 @@ def _keep_instances(
         holders.delete([holder])
 
 
-def picks(owner: Object, serials: Indices, originals: list[Object]) -> Indices:
-    """Which original each of some actors is a copy of."""
-    keys = chance.keys_for(chance.key_of(settings(owner).uid), np.asarray(serials, int))
-    return (chance.uniform(keys, 0) * len(originals)).astype(np.int32)
-
-
 def originals_of(owner: Object) -> list[Object]:
     looks = settings(owner).population.looks
     return [owner] if looks is None else _looks_in(looks, owner)
@@ -239,139 +219,10 @@ def _looks_in(looks: Collection, owner: Object | None) -> list[Object]:
     raise BehaviorError(Origin((owner or looks).name), message)
 
 
-def _has_place(plan: Any) -> bool:
-    return plan.placement != "AROUND" and plan.place is not None
-
-
 def _is_tied(obj: Object) -> bool:
     """Whether a parent or the user's keys say where it is, so that it is not ours to scatter."""
     curves = (*animation.own_curves(obj), *animation.indirect_curves(obj))
     return obj.parent is not None or any(curve.data_path in POSE_PATHS for curve in curves)
-
-
-def _start_matrix(obj: Object, instead: dict[str, Any]) -> Matrix:
-    """An object's world matrix at its start, whatever frame is showing."""
-    own = home.values(obj, data_paths.TRANSFORM_PATHS) | instead
-    values = np.array([own[data_paths.rotation_path(obj)]])
-    turn = Quaternion(rotation_modes.to_quaternions(values, obj.rotation_mode)[0])
-    local = Matrix.LocRotScale(Vector(own["location"]), turn, Vector(own["scale"]))
-    return (
-        local if obj.parent is None else obj.matrix_world @ obj.matrix_basis.inverted_safe() @ local
-    )
-
-
-def _scattered(scene: Scene, owner: Object, serials: Indices, taken: Floats) -> scatter.Starts:
-    plan, metres = settings(owner).population, metres_per_unit(scene)
-    spacing, origin = plan.spacing * metres, Origin(owner.name)
-    if _has_place(plan):
-        sampler = _sampler(scene, plan, origin)
-    else:
-        centre = (
-            np.array(_start_matrix(owner, json.loads(plan.unscattered or "{}")).translation)
-            * metres
-        )
-        size = stacks.size_of(scene, owner)
-        sampler = scatter.around(centre, max(spacing, size), flat=_is_flat(owner))
-        spacing = spacing or size  # a cluster always has room, so nobody starts inside another
-    key = chance.key_of(settings(owner).uid, plan.seed)
-    draw = partial(
-        scatter.scatter,
-        sampler,
-        key,
-        serials,
-        variation=plan.variation,
-        origin=origin,
-        taken=taken * metres,
-    )
-    if not spacing and _has_place(plan) and plan.placement == "ALONG":
-        with suppress(BehaviorError):  # in single file, they keep apart if there is room
-            return draw(spacing=stacks.size_of(scene, owner))
-    return draw(spacing=spacing)
-
-
-def _is_flat(owner: Object) -> bool:
-    """Whether to cluster on a disc: yes, unless it is known to move in three dimensions."""
-    own = settings(owner)
-    if own.movement != "AUTO" or stacks.target_of(own.ground) is not None:
-        return bool(own.movement != "FREE" or stacks.target_of(own.ground))
-    if is_character(owner) and not any(x.role in ("FLY", "SWIM") for x in own.character.clips):
-        return True
-    documents = [sources.of(layer)[0] for layer in stack_of(owner) if source_of(layer)]
-    lines = [
-        line for each in documents for actor in each.all(ActorClass) for line in actor.attributes
-    ]
-    said = (line for line in lines if line.name in ("planar", "ground"))
-    return next((line.value != Truth(False) for line in said), not documents)
-
-
-def _sampler(scene: Scene, plan: Any, origin: Origin) -> scatter.Sampler:
-    place, group = plan.place, plan.vertex_group if plan.placement == "ON" else ""
-    if group and group not in place.vertex_groups:
-        mend = suggest(group, place.vertex_groups.keys(), "Pick another, or clear the field.")
-        raise BehaviorError(origin, f"'{place.name}' has no vertex group '{group}'. {mend}")
-    with sampling.scratch_scene(scene) as scratch:
-        stand_in = scratch.visible(place)
-        graph = scratch.at(shot_frames(scene).start)
-        matrix = np.array([stand_in.evaluated_get(graph).matrix_world], float)
-        prop = sampling.placed(
-            geometry.shape_of([stand_in], graph), place.name, matrix, metres_per_unit(scene)
-        )
-        weights = geometry.vertex_weights(stand_in, group, graph) if group else None
-    if weights is None:
-        return sampler_for(plan.placement.lower(), [prop], origin)
-    weights = np.pad(weights, (0, len(prop.vertices) - len(weights)))[prop.triangles]
-    if not weights.any():
-        raise BehaviorError(
-            origin, f"The vertex group '{group}' has no weight on any face. Paint some."
-        )
-    return scatter.on(PropShape(prop).corners(0), weights)
-
-
-def _placed(
-    scene: Scene,
-    owner: Object,
-    originals: list[Object],
-    bounds: list[Floats],
-    serials: Indices,
-    scattered: scatter.Starts,
-    known: Starts,
-) -> Starts:
-    """Start each actor like its model, but turned to its heading, and standing on a surface."""
-    plan, looks, parts = settings(owner).population, picks(owner, serials, originals), []
-    for look in np.unique(looks).tolist():
-        model, rows = originals[look], looks == look
-        unscattered = json.loads(plan.unscattered or "{}") if model == owner else {}
-        _, turn, size = _start_matrix(model, unscattered).decompose()
-        rotation, count = np.array([turn]), int(rows.sum())
-        forward, up = bodies.axes([model], settings(model_of(model) or owner).forward, rotation)
-        position = scattered.position[rows] / metres_per_unit(scene)
-        scale = np.where((serials[rows] == 0) & (model == owner), 1, scattered.scale[rows])[:, None]
-        if _has_place(plan):
-            ahead = rotations.rotate(rotation, forward) * (1, 1, 0)
-            level = rotations.inverse(facing(v.unit(ahead, np.array([0.0, -1.0, 0.0]))))
-            heading = rotations.multiply(facing(scattered.heading[rows]), level)
-            rotation = rotations.multiply(heading, rotation)
-            if plan.placement == "ON":
-                box = np.tile(bounds[look].astype(np.float32).astype(float), (count, 1))
-                position = position + v.scaled(
-                    v.UP, bodies.dimensions(box, np.array(size) * scale, up)[2]
-                )
-        own = starts.of_objects({0: model}, [look])[np.zeros(count, int)]
-        before = starts.joined(
-            [known[known.mode == own.mode[0]], replace(own, serial=serials[rows])]
-        )
-        before, mode = before[np.isin(before.serial, serials[rows])], model.rotation_mode
-        turns, near = np.broadcast_to(rotation, (1, count, 4)), before.rotations(mode).astype(float)
-        parts.append(
-            replace(
-                before,
-                model=own.model,
-                position=position.astype(np.float32),
-                angles=starts.padded(rotation_modes.continuous(turns, mode, near)[0]),
-                scale=np.array(size, np.float32) * scale.astype(np.float32),
-            )
-        )
-    return starts.joined(parts)
 
 
 def collection_of(scene: Scene, owner: Object) -> Collection:

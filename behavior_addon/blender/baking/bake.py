@@ -22,9 +22,10 @@ from ..instances.crowd import Crowd
 from ..instances.reels import Recording
 from ..instances.sizes import Size
 from ..posing.channels import Take
-from ..properties import has_settings, settings, shot_frames, without_reactions
+from ..properties import has_settings, settings, without_reactions
 from ..reading.sampling import own_frame_changes
 from ..session import Setup, session_of
+from ..units import shot_frames
 from .baked_state import baked_objects, edited_objects, keeps_linked_bake, stamp, take_off
 from .drafts import Draft, Makers, draft_of
 from .key_making import KeyMaker, LimbKeyMaker, Tolerance

@@ -10,9 +10,10 @@ from ...space.arrays import Array
 from .. import keys, versions
 from ..behaviors.cues import Cues
 from ..keys import Keys
-from ..properties import settings, shot_frames
+from ..properties import settings
 from ..reading.sampling import finish
 from ..session import Setup, session_of
+from ..units import shot_frames
 from . import bake
 from .bake import BakeOptions
 from .baked_state import stamp

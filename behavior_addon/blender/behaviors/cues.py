@@ -10,7 +10,8 @@ from bpy.types import Scene, TimelineMarker
 from ...model.document import Document
 from ...model.problems import BehaviorError, Origin, suggest
 from ..actors.roster import Roster, call_roll
-from ..properties import running_layers, shot_frames, source_of
+from ..properties import running_layers, source_of
+from ..units import shot_frames
 from . import sources
 
 Cues = tuple[tuple[int, str], ...]  # frame and name, in firing order

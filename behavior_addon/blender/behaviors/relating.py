@@ -16,7 +16,7 @@ from ...model.problems import BehaviorError, Origin
 from ...model.relations import Relation
 from ..actors import bodies, roster
 from ..properties import own_layers, stack_of
-from . import conversion, stacks
+from . import conversion, links, parameters, stacks
 
 SOURCE = "source"
 
@@ -43,10 +43,10 @@ def add_relation(
     for layer in layers:
         owner = layer.id_data
         layer.name = f"{preset.title} {source.name}"
-        stacks.point(layer.slots[SOURCE], source)
+        links.point(layer.slots[SOURCE], source)
         # A behavior above it has settled whether the actor flies.
         if owner.type in ("CAMERA", "LIGHT") or len(own_layers(owner)) > 1:
-            stacks.set_value(layer, "on_ground", False)
+            parameters.set_value(layer, "on_ground", False)
     return layers
 
 
@@ -63,7 +63,7 @@ def _for_everyone(
     layer.name = f"Everyone {preset.title} It"
     if actors:
         layer.fitted_size = float(np.median([stacks.size_of(scene, each) for each in actors]))
-        stacks.sync(layer)
+        parameters.sync(layer)
     return layer
 
 

@@ -13,10 +13,10 @@ from ...model.document import Populate
 from ...model.problems import BehaviorError, Origin, suggest
 from ...space import vectors as v
 from ...stage import shapes
-from ..behaviors import sources, stacks
+from ..behaviors import parameters, sources
 from ..properties import is_character
-from ..reading.reader import timing_of
 from ..staging import meshes, scene_texts
+from ..units import timing_of
 from . import importing, setting_up
 
 _BONE_COLOR = (0.8, 0.45, 0.12)
@@ -39,7 +39,7 @@ def cast(layer: Any, class_name: str, model: Object | None) -> None:
 def leads(scene: Scene, layer: Any) -> list[str]:
     """The first class that has a rigged look, and those that share it; else the first class."""
     document, controls = sources.of(layer)
-    values = {x.name: np.array([stacks.plain(layer.params[x.name])]) for x in controls}
+    values = {x.name: np.array([parameters.plain(layer.params[x.name])]) for x in controls}
     looks = scene_texts.stage_of(document, values, timing_of(scene)).looks
     if rigged := [look.puppet for look in looks.values() if look.puppet]:
         return [name for name, look in looks.items() if look.puppet == rigged[0]]

@@ -18,13 +18,13 @@ from ...model.problems import BehaviorError, Origin, suggest
 from ...stage.sets import own_timing
 from .. import animation, data_version, versions
 from ..actors.roster import call_roll
-from ..behaviors import conversion, sources, stacks, texts
+from ..behaviors import conversion, parameters, sources, stacks, texts
 from ..characters import stand_ins
 from ..instances.stored import AUTO
 from ..properties import settings, source_of, stack_of
-from ..reading.reader import timing_of
 from ..session import prepared
 from ..staging import scene_texts, set_objects
+from ..units import timing_of
 from . import foreign_code
 
 _MOST_FRAMED = 3_000_000  # positions; of a larger shot, a camera frames the beginning
@@ -179,7 +179,7 @@ def _set_params(scene: Scene, options: Options, origin: Origin) -> None:
         for control in controls(document, given):
             if control.name in given:
                 _refuse_keyed(layer, control.name, origin)
-                stacks.set_value(layer, control.name, control.plain(control.default))
+                parameters.set_value(layer, control.name, control.plain(control.default))
         if given and layer.id_data == scene and layer.collection is not None:
             scene_texts.build_set(scene, layer, timing_of(scene))
     for name in options.params.keys() - known:

@@ -15,9 +15,10 @@ from .. import animation
 from ..baking import bake
 from ..baking.baked_state import baked_objects, covers, take_off
 from ..instances import baking, converting, holders, sizes
-from ..properties import settings, shot_frames
+from ..properties import settings
 from ..reading.sampling import finish
 from ..session import prepared, uses_behaviors
+from ..units import shot_frames
 from . import export_setup, fbx_order, file_formats
 
 SUFFIXES = (".glb", ".gltf", ".fbx", ".abc", ".usdc", ".usda")

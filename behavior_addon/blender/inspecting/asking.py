@@ -6,11 +6,11 @@ import bpy
 from bpy.types import Context, Scene
 
 from ..session import Session, session_of
+from ..windows import SIDEBAR, TIMELINE, VIEW, is_playing, redraw
 from .inspector import Inspector
 
 _PATIENT, _AT_ONCE = 0.2, 0.001  # seconds until the next slice
 _INSPECTORS = WeakKeyDictionary[Session, Inspector]()
-VIEW, SIDEBAR, TIMELINE = ("VIEW_3D", "WINDOW"), ("VIEW_3D", "UI"), ("DOPESHEET_EDITOR", "WINDOW")
 
 
 def inspector_of(scene: Scene) -> Inspector | None:
@@ -29,10 +29,6 @@ def active_row(context: Context) -> int | None:
         return session_of(context.scene).row_of(context.view_layer.objects.active)
     except ReferenceError:  # Blender draws before it tells us that a crowd was deleted
         return None
-
-
-def is_playing() -> bool:
-    return any(window.screen.is_animation_playing for window in bpy.context.window_manager.windows)
 
 
 def ask() -> None:
@@ -69,13 +65,6 @@ def _serve(window: bpy.types.Window) -> float | None:
         own.look_ahead()
         redraw(TIMELINE)
     return None
-
-
-def redraw(*places: tuple[str, str]) -> None:
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            for region in (x for x in area.regions if (area.type, x.type) in places):
-                region.tag_redraw()
 
 
 def forget() -> None:

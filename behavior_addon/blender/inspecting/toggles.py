@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, PointerProperty
 from bpy.types import Context, PropertyGroup
 
-from .asking import SIDEBAR, TIMELINE, VIEW, redraw
+from ..windows import SIDEBAR, TIMELINE, VIEW, redraw
 
 OVERLAYS = {
     "trails": ("Trails", "Where the actors have been in the last two seconds"),

@@ -8,8 +8,9 @@ import numpy as np
 from bpy.types import Context
 
 from ...space.arrays import Floats
-from ..properties import metres_per_unit, settings
+from ..properties import settings
 from ..session import session_of
+from ..units import metres_per_unit
 from . import toggles
 from .asking import active_row, ask, inspector_of
 from .brush import Brush

@@ -13,7 +13,7 @@ from ...model.expressions import Text
 from ...rigs import stills
 from ...space import rotations
 from ...space.arrays import Array, Mask
-from ..properties import metres_per_unit
+from ..units import metres_per_unit
 from .crowd import Crowd
 from .library import library_of
 from .stills import COLOR

@@ -13,12 +13,13 @@ from ...engine.shot import Population, side_by_side
 from ...model.problems import BehaviorError, Origin
 from ...space.arrays import Vectors
 from .. import animation, data_paths, home
-from ..actors import bodies, populations
+from ..actors import bodies, populations, scattering
 from ..actors.created import Nursery
 from ..actors.roster import Roster
 from ..characters.casting import Caster
 from ..posing.mounts import Mounts
-from ..properties import metres_per_unit, settings
+from ..properties import settings
+from ..units import metres_per_unit
 from . import forms, holders, models, starts
 from .crowd import Crowd, Models
 
@@ -123,9 +124,7 @@ def of_owner(
         plan, table = settings(owner).population, starts.load(owner)
         if plan.starts is None or not plan.looks:
             originals = populations.originals_of(owner)
-            return models.of_objects(
-                originals, populations.picks(owner, serials, originals), caster
-            )
+            return models.of_objects(originals, scattering.picks(owner, serials, originals), caster)
         picks = table.model[table.serial.searchsorted(serials).clip(max=len(table.serial) - 1)]
         originals = [_model(owner, at) for at in range(len(plan.models))]
         return models.of_objects(originals, picks, caster)

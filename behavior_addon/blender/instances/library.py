@@ -16,8 +16,8 @@ from ...rigs.plan import GLIDE, IDLE
 from ...space.arrays import Floats, Indices
 from .. import animation
 from ..characters.figures import Part
-from ..properties import shot_frames
 from ..reading import sampling
+from ..units import shot_frames
 from . import holders
 from .crowd import Models
 from .posers import Poser

@@ -15,9 +15,9 @@ from ...engine.notes import note as n
 from ...engine.notes.note import Identity
 from ...model.problems import BehaviorError, Origin, suggest
 from .. import data_version
-from ..behaviors import stacks
-from ..properties import metres_per_unit
+from ..behaviors import links
 from ..session import Setup, prepared
+from ..units import metres_per_unit
 from . import choices, choosing, handing, listing, locking, making, stored
 from .locking import add_lock
 
@@ -69,7 +69,7 @@ class Note:
     @property
     def target(self) -> Object | Collection | None:
         """Its mark, its volume, or what it looks at."""
-        return stacks.target_of(self.settings.target)
+        return links.target_of(self.settings.target)
 
     def assign(self, actors: Iterable[Object | str]) -> None:
         """Have it be for these actors, in place of its own."""
@@ -133,13 +133,13 @@ def add_note(instruction: Instruction, *, scene: Scene | None = None) -> Note:
             raise
         message = "Give names as text, and frames as whole numbers."
         raise BehaviorError(origin, message) from error
-    stacks.point(note.region, region)
+    links.point(note.region, region)
     if isinstance(place, np.ndarray):
-        stacks.point(note.target, making.new_empty(scene, kind, place.tolist()))
+        links.point(note.target, making.new_empty(scene, kind, place.tolist()))
     elif isinstance(place, tuple):
         note.whom = json.dumps([place])
     else:
-        stacks.point(note.target, place)
+        links.point(note.target, place)
     return Note(note)
 
 

@@ -10,9 +10,10 @@ from ...space.arrays import Indices
 from .. import animation
 from ..baking import bake, baked_state
 from ..instances import promoting
-from ..properties import has_settings, settings, shot_frames
+from ..properties import has_settings, settings
 from ..reading.sampling import finish
 from ..session import Setup, prepared
+from ..units import shot_frames
 from . import handed_keys, listing, stored
 from .locking import refuse_to_keep
 

@@ -10,9 +10,9 @@ from ...engine.notes import note as n
 from ...model.problems import BehaviorError, Origin
 from ...space.arrays import Indices
 from ..actors.bodies import ancestors
-from ..behaviors import stacks
-from ..properties import metres_per_unit, shot_frames
+from ..behaviors import links
 from ..session import Setup, prepared
+from ..units import metres_per_unit, shot_frames
 from . import choosing, handing, listing, locking, stored
 
 # The name, look and size in metres of the empty that each kind is given.
@@ -44,7 +44,7 @@ def from_selection(scene: Scene, kind: str, selected: Sequence[Object], toleranc
     if kind in stored.WITH_OBJECT:
         others = [x for x in selected if not choosing.rows_of_object(setup, x)]
         target = next((x for x in others if set(others).isdisjoint(ancestors(x))), None)
-        stacks.point(note.target, target or new_empty(scene, kind, scene.cursor.location[:]))
+        links.point(note.target, target or new_empty(scene, kind, scene.cursor.location[:]))
     return note
 
 

@@ -17,7 +17,7 @@ from ...space import chance
 from .. import animation
 from ..actors.bodies import ancestors
 from ..actors.roster import Roster
-from ..behaviors.stacks import target_of
+from ..behaviors.links import target_of
 from ..properties import settings
 from ..reading.inputs import Inputs
 from ..reading.sampling import Work

@@ -16,8 +16,8 @@ from ...model.document import Document
 from ...model.problems import BehaviorError, Origin, Problem
 from ...space.arrays import Array
 from ..actors.bodies import Family, ancestors
-from ..behaviors.stacks import point, target_of
-from ..properties import metres_per_unit, shot_frames
+from ..behaviors.links import point, target_of
+from ..units import metres_per_unit, shot_frames
 from . import prop_attributes, sampling
 from .dependencies import Signatures, can_move, needs_of, shape_parts
 from .sampling import Work

@@ -22,7 +22,8 @@ from ..actors.copies import Copier
 from ..actors.created import Nursery
 from ..characters.casting import Caster
 from ..posing.mounts import Mounts, own_paths
-from ..properties import has_settings, metres_per_unit, settings
+from ..properties import has_settings, settings
+from ..units import metres_per_unit
 from .inputs import Inputs
 from .sampling import Work
 

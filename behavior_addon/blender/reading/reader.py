@@ -1,7 +1,6 @@
 """Read a Blender scene into a shot."""
 
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -9,39 +8,32 @@ from bpy.types import Object, Scene
 
 from ...engine.classes import ancestries
 from ...engine.names import curve_slots, scene_names
-from ...engine.shot import Layer, Population, Prop, Shot, Things, Timing
+from ...engine.shot import Layer, Population, Prop, Shot, Things
 from ...model.document import PROP, Populate, Set, Slot
 from ...model.problems import BehaviorError, Origin, Problem, suggest
 from ...space import chance
 from ...space.arrays import Array
 from ...stage.production import Troupe, troupes
 from ...vocabulary.parameters import Kind
-from .. import animation, data_paths, data_version, home
+from .. import animation, data_version
 from ..actors import bodies, created, populations, roster
 from ..actors.created import Nursery
-from ..behaviors import cues, sources, stacks
+from ..behaviors import cues, parameters, sources, stacks
 from ..characters.casting import Caster
 from ..instances import gathering
 from ..instances.crowd import Crowd
 from ..notes.reader import NoteReader, clips_named, follow_renames, locked_actors
 from ..posing import fittings
-from ..posing.mounts import Mounts, own_paths
-from ..properties import (
-    metres_per_unit,
-    own_layers,
-    running_layers,
-    settings,
-    shot_frames,
-    source_of,
-    stack_of,
-)
+from ..posing.mounts import Mounts
+from ..properties import own_layers, running_layers, settings, source_of, stack_of
 from ..staging import scene_texts
+from ..units import timing_of
 from . import prop_attributes
-from .dependencies import is_simulated
 from .faults import Faults
 from .guests import Guest, with_guests
 from .headcount import Headcount
 from .inputs import Inputs, Samples, link_names
+from .mounting import mounts_of
 from .patterns import Patterns, pattern_slots
 from .result import Reading
 from .sampling import Work
@@ -70,12 +62,6 @@ class _Entry:
         )
 
 
-def timing_of(scene: Scene) -> Timing:
-    own, fps = settings(scene), scene.render.fps / float(f"{scene.render.fps_base:.7g}")
-    frames = shot_frames(scene)
-    return Timing(frames[0], frames[-1], fps, own.tick_rate, own.seed, round(own.pre_roll, 4))
-
-
 def read_scene(
     scene: Scene, samples: Samples, headcount: Headcount, faults: Faults
 ) -> Work[Reading]:
@@ -95,7 +81,7 @@ def tidy(scene: Scene) -> None:
     follow_renames(scene, roll)
     for block in roll.holders(scene):
         for layer in running_layers(block) if not block.library else ():
-            stacks.sync(layer)
+            parameters.sync(layer)
             link_names(scene, layer, sources.of(layer)[0])
 
 
@@ -187,7 +173,9 @@ class _Reader:
             in_use = (actor for entry in born for actor in entry.objects)
             created.dismiss(scene, created.left_over(roster.call_roll(scene), in_use))
         for entry in (entry for entry in born if entry.objects):
-            entry.mounts = yield from self._mount(entry.objects, all_alike=True)
+            entry.mounts = yield from mounts_of(
+                self._scene, self._inputs, entry.objects, all_alike=True
+            )
         return replace(shot, populations=tuple(sized))
 
     def _follow_links(self, block: Object | Scene) -> None:
@@ -222,7 +210,7 @@ class _Reader:
         document, controls = self._faults.sound(layer)
         prefix = layer.path_from_id()
         paths = {control.name: f'{prefix}.params["{control.name}"]' for control in controls}
-        now = {path: stacks.plain(layer.params[name]) for name, path in paths.items()}
+        now = {path: parameters.plain(layer.params[name]) for name, path in paths.items()}
         now[f"{prefix}.influence"] = layer.influence
         tracks = yield from self._inputs.properties(layer.id_data, now)
         values = {}
@@ -251,38 +239,12 @@ class _Reader:
         result: Array = share * share * (3 - 2 * share) * ((frames >= first) & (frames <= last))
         return result
 
-    def _mount(self, members: list[Object], *, all_alike: bool = False) -> Work[Mounts]:
-        for actor in members[:1] if all_alike else members:
-            self._inputs.warnings += _overrides(actor, self._scene)
-        for actor in members:
-            if actor.parent is not None:
-                reading = f"Its parent is '{actor.parent.name}'"
-                self._inputs.refuse_cycle(actor.parent, Origin(actor.name), reading)
-        children = [actor for actor in members if actor.parent is not None]
-        spaces = yield from self._inputs.tracks([(actor.parent, actor) for actor in children])
-        parents, metres = dict(zip(children, spaces, strict=True)), metres_per_unit(self._scene)
-        parts = []
-        for shared, run in groupby(members, _likeness):
-            actors = list(run)
-            rows = [home.values(actor, own_paths(actor)) for actor in actors]
-            if isinstance(shared, Object):
-                tracks = yield from self._inputs.properties(shared, rows[0])
-                own = {path: track[:, None] for path, track in tracks.items()}
-            else:
-                own = {path: np.array([[row[path] for row in rows]]) for path in rows[0]}
-            for path, track in own.items():
-                if len(faulty := np.flatnonzero(~np.isfinite(track).all(axis=(0, 2)))):
-                    message = f"Its {path} is not a number. Type it again, or mend its animation."
-                    raise BehaviorError(Origin(actors[faulty[0]].name), message)
-            parts.append(Mounts.of(actors[0].rotation_mode, own, parents.get(actors[0]), metres))
-        return Mounts.joined(parts)
-
     def _read_population(self, owner: Object, family: int) -> Work[None]:
         members, own, stored = self._roll.populations[owner], settings(owner), own_layers(owner)
         stack = []
         for layer in stored:
             stack.append((yield from self._layer(layer)))
-        mounts = yield from self._mount(members)
+        mounts = yield from mounts_of(self._scene, self._inputs, members)
         pose, bounds = mounts.own_pose(), np.array([settings(x).bounds[:] for x in members])
         population = replace(
             bodies.population_of(members, pose, mounts.world_scale[0], bounds, own.forward),
@@ -356,7 +318,7 @@ class _Reader:
         )
         entry = _Entry(population, [layer], members, crowd=crowd)
         if members:
-            entry.mounts = yield from self._mount(members)
+            entry.mounts = yield from mounts_of(self._scene, self._inputs, members)
             # An actor that nobody has moved keeps its exact start, which Blender would round.
             moved = np.array(
                 [animation.is_handed_over(x) or not scene_texts.is_unmoved(x) for x in members]
@@ -414,25 +376,3 @@ class _Reader:
             planar={"FREE": False, "PLANE": True}.get(own.movement),
             ground=None if (ground := self._things(own.ground, rows)) == Things() else ground,
         )
-
-
-def _likeness(actor: Object) -> Object | str:
-    """Equal for actors that can be read together: those that only we move, in one rotation mode."""
-    return actor if actor.parent or animation.is_animated(actor) else actor.rotation_mode
-
-
-def _overrides(actor: Object, scene: Scene) -> list[Problem]:
-    """Warnings for whatever Blender applies on top of the channels that we write."""
-    culprits = [
-        f"The constraint '{x.name}'" for x in actor.constraints if x.enabled and x.influence
-    ]
-    drivers = actor.animation_data.drivers if actor.animation_data else ()
-    culprits += [
-        f"The driver on {x.data_path}"
-        for x in drivers
-        if x.data_path in data_paths.TRANSFORM_PATHS and not x.mute
-    ]
-    if is_simulated(actor, scene) and not actor.rigid_body.kinematic:
-        culprits.append("Rigid-body physics")
-    mend = "overrides the behavior's motion. Disable it, unless that is what you want."
-    return [Problem(Origin(actor.name), f"{culprit} {mend}", "warning") for culprit in culprits]

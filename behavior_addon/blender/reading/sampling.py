@@ -13,7 +13,7 @@ from bpy.types import ID, Depsgraph, Object, Scene
 from ...engine.shot import Prop, refuse_too_long_tracks
 from ...space.arrays import Array
 from .. import animation
-from ..properties import shot_frames
+from ..units import shot_frames
 from . import geometry
 from .dependencies import is_simulated, needs_of
 

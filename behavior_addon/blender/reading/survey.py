@@ -8,12 +8,14 @@ from .. import animation, home
 from ..actors.bodies import Family, character_of
 from ..actors.roster import Roster
 from ..behaviors import sources
-from ..behaviors.stacks import plain, target_of
+from ..behaviors.links import target_of
+from ..behaviors.parameters import plain
 from ..characters import figures
 from ..characters.members import model_of
 from ..instances import holders
 from ..notes import reader as notes
-from ..properties import is_character, settings, shot_frames, stack_of
+from ..properties import is_character, settings, stack_of
+from ..units import shot_frames
 from . import prop_attributes
 from .dependencies import Signatures, shape_parts
 

@@ -10,7 +10,8 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Scene
 
-from ..properties import has_settings, settings, shot_frames
+from ..properties import has_settings, settings
+from ..units import shot_frames
 
 # Both by the scene's `session_uid`.
 _saved: dict[int, range] = {}

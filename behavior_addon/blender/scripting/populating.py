@@ -11,9 +11,10 @@ from ..actors import bodies, populations, roster
 from ..behaviors import stacks
 from ..instances import promoting
 from ..instances.stored import MOST_OBJECTS, OBJECTS
-from ..properties import MAX_COPIES, has_settings, metres_per_unit, settings
+from ..properties import MAX_COPIES, has_settings, settings
 from ..session import prepared, session_of
 from ..ui.selection import select_only
+from ..units import metres_per_unit
 from .arguments import expect, scene_of
 
 Form: TypeAlias = Literal["auto", "objects", "instances"]

@@ -11,7 +11,7 @@ from ...space import rotations
 from ...space import vectors as v
 from ...stage.pieces import Camera, Sky
 from ...stage.shapes import Shape
-from ..properties import metres_per_unit
+from ..units import metres_per_unit
 from . import meshes
 
 _BACKDROP_ROWS = 24

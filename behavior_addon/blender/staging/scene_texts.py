@@ -26,12 +26,13 @@ from ..actors.bodies import Family
 from ..actors.created import Nursery
 from ..actors.roster import Roster, call_roll
 from ..baking import baked_state
-from ..behaviors import cues, sources, stacks
+from ..behaviors import cues, links, parameters, sources, stacks
 from ..behaviors.sources import Source
 from ..characters.casting import Caster
 from ..instances import holders, models
 from ..instances.crowd import Crowd
-from ..properties import is_character, metres_per_unit, settings
+from ..properties import is_character, settings
+from ..units import metres_per_unit
 from . import set_objects
 from .costumes import Costume
 
@@ -63,18 +64,18 @@ def add(scene: Scene, source: Source, values: Mapping[str, Array], timing: Timin
     stage_of(document, values, timing)  # any fault in the set comes before any change
     stacks.prepare_scene(scene)
     layer = stacks.new_layer(scene, source)
-    stacks.sync(layer)
+    parameters.sync(layer)
     for control in known:
-        stacks.set_value(layer, control.name, control.plain(values[control.name]))
+        parameters.set_value(layer, control.name, control.plain(values[control.name]))
     build_set(scene, layer, timing)
     return layer
 
 
 def build_set(scene: Scene, layer: Any, timing: Timing) -> None:
     """Make the set's objects for the present parameters, in place of any that were made before."""
-    stacks.sync(layer)
+    parameters.sync(layer)
     document, known = sources.of(layer)
-    values = {each.name: np.array([stacks.plain(layer.params[each.name])]) for each in known}
+    values = {each.name: np.array([parameters.plain(layer.params[each.name])]) for each in known}
     stage = stage_of(document, values, timing)
     _remove_set(layer)
     cues.replace_sets(scene, layer, stage.cues)
@@ -83,7 +84,7 @@ def build_set(scene: Scene, layer: Any, timing: Timing) -> None:
     for name, target in set_objects.build(scene, stage, collection).items():
         link = layer.links.get(name) or layer.links.add()
         link.name, link.pinned = name, True
-        stacks.point(link, target)
+        links.point(link, target)
 
 
 def remove(scene: Scene, layer: Any) -> None:

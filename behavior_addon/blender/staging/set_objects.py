@@ -17,7 +17,7 @@ from ...stage.performers import performance
 from ...stage.pieces import Camera, Label, Piece, Sky, Stage
 from .. import keys, versions
 from ..characters import puppets
-from ..properties import metres_per_unit
+from ..units import metres_per_unit
 from . import cameras, meshes
 
 MARK = "behavior_set"  # a custom property on every object made here

@@ -15,13 +15,13 @@ from .. import animation, data_version
 from ..actors.roster import call_roll
 from ..baking import bake
 from ..baking.baked_state import baked_objects, take_off
-from ..behaviors import stacks
+from ..behaviors import parameters, stacks
 from ..instances import holders
 from ..properties import settings, stack_of, without_reactions
-from ..reading.reader import timing_of
 from ..reading.sampling import finish
 from ..session import prepared
 from ..staging import scene_texts
+from ..units import timing_of
 
 MOST_RECORDED = 500_000  # actors x ticks; a larger take cannot be locked from
 _SCENE = ("seed", "tick_rate", "pre_roll")
@@ -161,7 +161,7 @@ def _settings_of(scene: Scene) -> dict[str, Any]:
 
 
 def _layer_settings(layer: Any) -> dict[str, Any]:
-    values = {name: stacks.value_of(layer, name) for name in layer.params.keys()}  # noqa: SIM118
+    values = {name: parameters.value_of(layer, name) for name in layer.params.keys()}  # noqa: SIM118
     return {
         "enabled": layer.enabled,
         "influence": layer.influence,
@@ -186,8 +186,8 @@ def _restore(scene: Scene, found: dict[str, Any]) -> None:
             changed = False
             for name, value in kept["values"].items():
                 with suppress(BehaviorError, KeyError):
-                    if json.dumps(stacks.value_of(layer, name)) != json.dumps(value):
-                        stacks.set_value(layer, name, value)
+                    if json.dumps(parameters.value_of(layer, name)) != json.dumps(value):
+                        parameters.set_value(layer, name, value)
                         changed = True
             if changed and isinstance(block, Scene) and layer.collection is not None:
                 scene_texts.build_set(scene, layer, timing_of(scene))

@@ -16,13 +16,13 @@ from ..actors.bodies import Family, ancestors
 from ..baking import bake, record
 from ..baking.bake import BakeOptions
 from ..baking.baked_state import baked_objects, edited_objects
-from ..handlers import redraw
 from ..instances import sizes
-from ..properties import metres_per_unit, shot_frames
 from ..reading.sampling import finish
 from ..session import session_of
 from ..takes import reports
-from .selection import Action
+from ..units import metres_per_unit, shot_frames
+from ..windows import redraw_status
+from .operators import Action
 
 _SLICE = 0.1  # seconds of baking between redraws
 
@@ -198,7 +198,7 @@ class BEHAVIOR_OT_bake(_Keying):
         context.workspace.status_text_set(
             f"{doing} {session_of(context.scene).progress or 0:.0%}. Esc cancels"
         )
-        redraw()
+        redraw_status()
         return {"RUNNING_MODAL"}
 
     def _end(self, context: Context, status: str, level: Any, message: str) -> set[Any]:
@@ -213,7 +213,7 @@ class BEHAVIOR_OT_bake(_Keying):
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace is not None:
             context.workspace.status_text_set(None)
-        redraw()
+        redraw_status()
 
 
 class BEHAVIOR_OT_record(_Keying):
@@ -267,7 +267,7 @@ class BEHAVIOR_OT_cancel(Action):
     def run(self, context: Context) -> None:
         session = session_of(context.scene)
         session.paused, session.progress = True, None
-        redraw()
+        redraw_status()
 
 
 CLASSES = (BEHAVIOR_OT_bake, BEHAVIOR_OT_record, BEHAVIOR_OT_clear, BEHAVIOR_OT_cancel)

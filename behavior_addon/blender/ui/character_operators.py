@@ -13,7 +13,7 @@ from ..actors.bodies import ancestors
 from ..characters import clip_files, puppets, setting_up
 from ..characters.members import model_of
 from ..properties import settings
-from .selection import Action
+from .operators import Action
 
 
 def active_model(context: Context) -> Object | None:

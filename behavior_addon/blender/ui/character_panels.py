@@ -10,7 +10,7 @@ from ..characters.members import rigs_of
 from ..properties import has_settings, settings
 from . import fields
 from .character_operators import active_model
-from .panels import Tab
+from .tabs import Tab
 
 
 def _may_be_a_character(obj: Object | None) -> bool:

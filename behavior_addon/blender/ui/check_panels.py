@@ -2,17 +2,16 @@
 
 import bpy
 from bpy.props import IntProperty, StringProperty
-from bpy.types import Context, Panel, UILayout
+from bpy.types import Context, UILayout
 
 from ...engine.checks.exploring import DEFAULT_BUDGET, explore
 from ...engine.checks.findings import Exploration, Step
 from ...engine.checks.watch import Breach
-from ..nodes.specs import TREES
 from ..session import prepared, session_of, uses_behaviors
 from ..takes import reports
 from . import fields
-from .panels import Tab
-from .selection import Action
+from .operators import Action
+from .tabs import Tab, TreeTab
 
 _MOST_STEPS = 12
 _MOST_SITUATIONS = 2**30
@@ -107,13 +106,8 @@ class BEHAVIOR_PT_checks(Tab):
         _draw(context, self.layout)
 
 
-class BEHAVIOR_PT_tree_checks(Panel):
-    bl_space_type, bl_region_type, bl_category = "NODE_EDITOR", "UI", "Behavior"
+class BEHAVIOR_PT_tree_checks(TreeTab):
     bl_label = "Checks"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return getattr(context.space_data, "tree_type", "") in TREES
 
     def draw(self, context: Context) -> None:
         _draw(context, self.layout)

@@ -13,7 +13,8 @@ from ...model.problems import BehaviorError, Origin
 from ..instances import holders, picking, promoting
 from ..properties import settings
 from . import fields
-from .selection import Action, select_only
+from .operators import Action
+from .selection import select_only
 
 _REACH = 6  # pixels by which a click may miss
 _COLOR = (0.3, 1.0, 0.55, 1.0)

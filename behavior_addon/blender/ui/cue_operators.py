@@ -4,7 +4,7 @@ from bpy.props import StringProperty
 from bpy.types import Context
 
 from ..behaviors import cues
-from .selection import Action
+from .operators import Action
 
 
 class BEHAVIOR_OT_cue(Action):

@@ -9,7 +9,7 @@ from bpy.types import Context, Event
 
 from ..baking import record
 from ..files import exporting
-from .selection import Action
+from .operators import Action
 
 _FORMATS = (
     ("GLB", "glTF Binary (.glb)", "Bones and shape keys in one file, for games and the web"),

@@ -21,7 +21,6 @@ _PAGES = {
     "BEHAVIOR_PT_population": "animating#populations",
     "BEHAVIOR_PT_starts": "animating#populations",
     "BehaviorPopulation": "animating#populations",
-    "BEHAVIOR_PT_bake": "animating#baking",
     "BEHAVIOR_PT_simulation": "animating#playing",
     "BEHAVIOR_PT_tree": "nodes",
     "BEHAVIOR_PT_report": "takes#the-shot-report",

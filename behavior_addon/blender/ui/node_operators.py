@@ -16,7 +16,8 @@ from ..nodes.graph import is_value, socket_of
 from ..nodes.read_values import fail
 from ..scripting import nodes as commands
 from . import editors
-from .selection import Action, edited_tree
+from .operators import Action
+from .selection import edited_tree
 
 _HIDDEN: Any = {"options": {"HIDDEN", "SKIP_SAVE"}}
 _KEYS: tuple[tuple[str, Any, dict[str, Any], dict[str, Any]], ...] = (

@@ -7,9 +7,9 @@ from bpy.types import Context
 
 from ...engine.notes.note import HAND_OVER
 from ..notes import choosing, listing, making, stored
-from ..properties import metres_per_unit
 from ..session import prepared, uses_behaviors
-from .selection import Action
+from ..units import metres_per_unit
+from .operators import Action
 
 
 class BEHAVIOR_OT_add_note(Action):

@@ -8,7 +8,7 @@ from ...engine.notes import note as n
 from ..notes import choosing, stored
 from ..session import session_of, uses_behaviors
 from . import fields
-from .panels import Tab
+from .tabs import Tab
 
 _WORDS = {n.FORBID: "Forbid", n.PLAY: "Clip", n.OVERRIDE: "Override", n.EXEMPT: "Free Of"}
 _OBJECTS = {n.GO_TO: "Mark", n.LOOK_AT: "Look At", n.KEEP_OUT: "Volume"}

@@ -5,7 +5,7 @@ from bpy.types import Context
 from ..inspecting import asking, lanes, toggles
 from ..session import uses_behaviors
 from . import fields
-from .panels import Tab
+from .tabs import Tab
 
 
 class BEHAVIOR_PT_overlays(Tab):

@@ -1,46 +1,27 @@
-"""The Behavior tab of the 3D view's sidebar, and of a node editor's."""
+"""The Behaviors, Cues and Scene panels."""
 
 from contextlib import suppress
 from typing import Any
 
 import bpy
-from bpy.types import Context, Object, Panel, UILayout
+from bpy.types import Context, Object, UILayout
 
 from ...model.document import Script
 from ...model.machines import Machine
 from ...model.problems import BehaviorError, Problem
 from ..actors import created
 from ..actors.bodies import ancestors
-from ..actors.roster import call_roll
-from ..baking import bake, record
+from ..baking import bake
 from ..behaviors import sources
 from ..instances.holders import is_crowd
-from ..nodes.specs import TREES
-from ..properties import has_settings, is_character, running_layers, settings, shot_frames, stack_of
-from ..session import session_of, uses_behaviors
+from ..properties import has_settings, is_character, running_layers, settings, stack_of
+from ..session import session_of
 from . import crowd_operators, fields, manual
+from .population_panels import scatter_fault
 from .selection import active_layer, active_owner, behavior_holder
+from .tabs import Tab, TreeTab
 
 _MOST_PROBLEMS = 4
-
-
-class Tab(Panel):
-    bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Behavior"
-
-    def draw_header_preset(self, _: Context) -> None:
-        if not getattr(self, "bl_parent_id", ""):
-            manual.link(self.layout, self)
-
-
-def _scatter_fault(context: Context) -> Problem | None:
-    """The last fault in scattering, if it belongs beside the Population fields that are showing."""
-    notice, owner = session_of(context.scene).notice, active_owner(context)
-    mine = notice and _is_actor(owner) and owner and notice.origin.source == owner.name
-    return notice if mine else None
-
-
-def _is_actor(owner: Object | None) -> bool:
-    return owner is not None and has_settings(owner) and bool(settings(owner).uid)
 
 
 def _relation(obj: Object, owner: Object) -> str:
@@ -106,7 +87,7 @@ class BEHAVIOR_PT_object(Tab):
     def draw(self, context: Context) -> None:
         layout, owner = self.layout, active_owner(context)
         session = session_of(context.scene)
-        problems = [x for x in session.problems if x is not _scatter_fault(context)]
+        problems = [x for x in session.problems if x is not scatter_fault(context)]
         if session.paused and session.shown != context.scene.frame_current_final and session.setup:
             fields.paragraph(context, layout, "Stopped. Scrub to resume.", "PAUSE")
         _problems(context, layout, problems)
@@ -143,102 +124,6 @@ class BEHAVIOR_PT_cues(Tab):
             grid.operator("behavior.cue", text=name, icon="MARKER_HLT", translate=False).name = name
 
 
-class _OfAnActor(Tab):
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return _is_actor(active_owner(context))
-
-
-class BEHAVIOR_PT_population(_OfAnActor):
-    bl_label = "Population"
-
-    def draw(self, context: Context) -> None:
-        layout, plan = self.layout, settings(active_owner(context)).population
-        layout.use_property_split, layout.use_property_decorate = True, False
-        layout.prop(plan, "count")
-        layout.prop(plan, "form")
-        if fault := _scatter_fault(context):
-            fields.problem(context, layout, fault)
-
-
-class BEHAVIOR_PT_starts(Tab):
-    bl_label, bl_parent_id, bl_options = "Starts", "BEHAVIOR_PT_population", {"DEFAULT_CLOSED"}
-
-    def draw(self, context: Context) -> None:
-        layout, plan = self.layout, settings(active_owner(context)).population
-        layout.use_property_split, layout.use_property_decorate = True, False
-        start = shot_frames(context.scene).start
-        fields.paragraph(context, layout, f"Move an actor on frame {start} to change its start.")
-        has_copies = plan.count > 1 or plan.looks is not None
-        if has_copies:
-            _scattering(layout, plan)
-        if has_copies or created.belonging_to(call_roll(context.scene), [plan.id_data]):
-            layout.operator("behavior.regenerate", icon="FILE_REFRESH")
-
-
-def _scattering(layout: UILayout, plan: Any) -> None:
-    layout.prop(plan, "placement")
-    if plan.placement != "AROUND":
-        layout.prop(plan, "place")
-    if plan.placement == "ON" and plan.place is not None and plan.place.type == "MESH":
-        layout.prop_search(plan, "vertex_group", plan.place, "vertex_groups")
-    column = layout.column()
-    for name in ("spacing", "variation", "seed", "looks"):
-        column.prop(plan, name)
-
-
-class BEHAVIOR_PT_body(_OfAnActor):
-    bl_label, bl_options = "Body", {"DEFAULT_CLOSED"}
-
-    def draw(self, context: Context) -> None:
-        layout, own = self.layout, settings(active_owner(context))
-        layout.use_property_split, layout.use_property_decorate = True, False
-        if not is_character(own.id_data):
-            layout.prop(own, "forward")
-        layout.prop(own, "movement")
-        fields.link(layout, own.ground, "Ground", "Meshes to walk on")
-        layout.operator("behavior.fit", icon="FULLSCREEN_ENTER")
-
-
-class BEHAVIOR_PT_bake(Tab):
-    bl_label = "Bake"
-
-    def draw(self, context: Context) -> None:
-        layout, scene = self.layout, context.scene
-        recording, layout.enabled = record.is_recording(scene), uses_behaviors(scene)
-        row = layout.row(align=True)
-        row.scale_y = 1.3
-        row.operator("behavior.bake", icon="KEYTYPE_KEYFRAME_VEC")
-        row.operator(
-            "behavior.record", text="Stop" if recording else "Record", icon="REC", depress=recording
-        )
-        row.operator("behavior.export", text="", icon="EXPORT")
-        if has_settings(scene):
-            row = layout.row(align=True)
-            row.prop(settings(scene), "seed")
-            row.operator("behavior.new_seed", icon="FILE_REFRESH")
-
-
-class BEHAVIOR_PT_simulation(Tab):
-    bl_label, bl_parent_id, bl_options = "Simulation", "BEHAVIOR_PT_bake", {"DEFAULT_CLOSED"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return has_settings(context.scene)
-
-    def draw(self, context: Context) -> None:
-        layout, own = self.layout, settings(context.scene)
-        layout.use_property_split, layout.use_property_decorate = True, False
-        layout.prop(own, "pre_roll")
-        layout.prop(own, "tick_rate")
-        layout.prop(own, "cache_size")
-        layout.prop(own, "use_range")
-        if own.use_range:
-            column = layout.column(align=True)
-            column.prop(own, "frame_start")
-            column.prop(own, "frame_end")
-
-
 class BEHAVIOR_PT_scene(Tab):
     bl_label = "Scene"
 
@@ -268,15 +153,10 @@ def _stand_ins(layout: UILayout, layer: Any) -> None:
             column.prop(each, "object", text=each.name, translate=False)
 
 
-class BEHAVIOR_PT_tree(Panel):
+class BEHAVIOR_PT_tree(TreeTab):
     """The same settings beside the nodes, where the 3D view's sidebar may be out of sight."""
 
-    bl_space_type, bl_region_type, bl_category = "NODE_EDITOR", "UI", "Behavior"
     bl_label = "Behaviors"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return getattr(context.space_data, "tree_type", "") in TREES
 
     def draw(self, context: Context) -> None:
         layout, block = self.layout, behavior_holder(context)
@@ -291,14 +171,6 @@ UPPER_CLASSES = (
     fields.BEHAVIOR_OT_about,
     BEHAVIOR_PT_cues,  # first, so that nothing moves its buttons during playback
     BEHAVIOR_PT_object,
-    BEHAVIOR_PT_population,
-    BEHAVIOR_PT_starts,
-    BEHAVIOR_PT_body,
 )
-# The character's panels and the director's go between.
-LOWER_CLASSES = (
-    BEHAVIOR_PT_bake,
-    BEHAVIOR_PT_simulation,
-    BEHAVIOR_PT_scene,
-    BEHAVIOR_PT_tree,
-)
+# The other panels go between.
+LOWER_CLASSES = (BEHAVIOR_PT_scene, BEHAVIOR_PT_tree)

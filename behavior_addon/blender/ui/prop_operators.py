@@ -9,7 +9,7 @@ from ...model.problems import BehaviorError, Origin
 from ..actors import populations, roster
 from ..actors.bodies import Family, ancestors
 from ..characters import attaching
-from .selection import Action
+from .operators import Action
 
 
 def _active_rig(context: Context) -> Object | None:

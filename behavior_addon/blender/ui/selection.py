@@ -2,15 +2,11 @@
 
 from typing import Any
 
-from bpy.props import BoolProperty
-from bpy.types import Context, Object, Operator, Scene, ViewLayer
+from bpy.types import Context, Object, Scene, ViewLayer
 
-from ...model.problems import BehaviorError, Origin
-from .. import data_version
 from ..actors import bodies, roster
 from ..nodes.specs import TREES
 from ..properties import has_settings, settings
-from ..session import session_of
 
 
 def active_owner(context: Context) -> Object | None:
@@ -65,32 +61,3 @@ def active_layer(block: Object | Scene | None) -> Any:
     own = settings(block)
     layer = own.layers[own.active_layer] if 0 <= own.active_layer < len(own.layers) else None
     return None if layer is None or layer.removed else layer
-
-
-class Action(Operator):
-    """An operator whose `run` may raise `BehaviorError`, which is shown as its message."""
-
-    bl_options = {"REGISTER", "UNDO"}
-
-    def run(self, context: Context) -> None:
-        raise NotImplementedError
-
-    def execute(self, context: Context) -> set[Any]:
-        try:
-            data_version.refuse_newer_in(context.scene)
-            self.run(context)
-        except BehaviorError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        session_of(context.scene).changed = True
-        return {"FINISHED"}
-
-
-class LayerAction(Action):
-    on_scene: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
-
-    def layer(self, context: Context) -> Any:
-        layer = active_layer(holder(context, on_scene=self.on_scene))
-        if layer is None:
-            raise BehaviorError(Origin(), "No behavior is active. Pick one in the list.")
-        return layer

@@ -10,7 +10,7 @@ from ...model.problems import BehaviorError, Origin
 from ..behaviors import conversion, sources
 from ..properties import source_of
 from . import editors
-from .selection import LayerAction
+from .operators import LayerAction
 
 _HIDDEN: Any = {"options": {"HIDDEN", "SKIP_SAVE"}}
 

@@ -17,11 +17,12 @@ from ..behaviors.sources import Source
 from ..behaviors.starters import STARTERS
 from ..files import blend_files
 from ..properties import settings
-from ..reading.reader import timing_of
 from ..session import prepared, session_of
 from ..staging import scene_texts
+from ..units import timing_of
 from . import editors
-from .selection import Action, LayerAction, active_owner, relation_parties
+from .operators import Action, LayerAction
+from .selection import active_owner, relation_parties
 
 _AS_NODES: Any = BoolProperty(
     name="As Nodes",

@@ -13,8 +13,8 @@ from ..properties import has_settings, settings
 from ..session import prepared
 from ..takes import api, reports
 from . import fields
-from .panels import Tab
-from .selection import Action
+from .operators import Action
+from .tabs import Tab
 
 _ICONS = dict(
     zip(report.KINDS, ("SELECT_INTERSECT", "CANCEL", "PINNED", "MOD_DYNAMICPAINT"), strict=True)

@@ -8,6 +8,7 @@ from bpy.props import IntProperty
 from bpy.types import Context, Operator, UILayout
 
 from ...api.explaining.explanation import HEADINGS, STATES, SUMMARY, WAITING, Explanation, Reason
+from .. import windows
 from ..inspecting import asking
 from ..inspecting.jumps import jump_to
 from ..instances.holders import is_crowd
@@ -15,7 +16,7 @@ from ..notes import stored
 from ..properties import settings
 from ..session import session_of, uses_behaviors
 from . import fields
-from .panels import Tab
+from .tabs import Tab
 
 _CHARACTER_WIDTH, _MARGIN = 5.9, 92  # pixels
 _FOLDED = (STATES, WAITING)  # at first, if they are long
@@ -37,7 +38,7 @@ class BEHAVIOR_PT_why(Tab):
         if isinstance(found, str):
             fields.paragraph(context, self.layout, found, "INFO")
             return
-        self.layout.active = not asking.is_playing()  # it is of an earlier frame
+        self.layout.active = not windows.is_playing()  # it is of an earlier frame
         self.layout.label(text=f"{found.actor} on frame {found.frame}", translate=False)
         for topic, heading in HEADINGS.items():
             body, reasons = self.layout, found.about(topic)
@@ -65,7 +66,7 @@ def answer(context: Context) -> Explanation | str:
         return "The simulation is stopped. Change the frame to go on."
     own.wants_words = True
     asking.ask()
-    waiting = "Stop playback to read why." if asking.is_playing() else "Working it out."
+    waiting = "Stop playback to read why." if windows.is_playing() else "Working it out."
     return own.last_about(row) or waiting
 
 
@@ -94,7 +95,7 @@ class BEHAVIOR_OT_show_note(Operator):
 
     def execute(self, context: Context) -> set[Any]:
         stored.book_of(context.scene).active = self.index
-        asking.redraw(asking.SIDEBAR)
+        windows.redraw(windows.SIDEBAR)
         return {"FINISHED"}
 
 
