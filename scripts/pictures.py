@@ -43,7 +43,7 @@ _MOVING, _MOVING_FRAMES = "flock", range(31, 191, 2)
 
 def _pictures(preset: str, frames: Sequence[int], width: int) -> Iterator[Image.Image]:
     scene: Any = new_file(preset, Options())
-    renderer.apply(scene, renderer.Look(size=(width, 0), samples=5), even=False)
+    renderer.apply(scene, renderer.RenderOptions(size=(width, 0), samples=5), even=False)
     scene.render.dither_intensity = 0
     for _, views in renderer.render_frames(scene, frames):
         yield Image.open(io.BytesIO(views[""])).convert("RGB")

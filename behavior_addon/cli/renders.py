@@ -33,7 +33,7 @@ def render(arguments: Namespace, console: Console) -> Result:
     refuse_negative_frames(arguments)
     with cluster.joined(arguments, console) as workers:
         scene = open_scene(arguments)
-        set_look(scene, arguments, console, movie=_is_movie(out), here=not arguments.scheduler)
+        set_up_render(scene, arguments, console, movie=_is_movie(out), here=not arguments.scheduler)
         frames = frames_for(out, scene, arguments)
         numbers = renderer.frames_of(scene)
         left = [x for x in numbers if arguments.again or not frames.is_done(x)]
@@ -67,7 +67,7 @@ def demo(arguments: Namespace, console: Console) -> Result:
     warnings = prepared(scene).warnings
     if arguments.no_video:
         return Result(f"Wrote {blend}", details, warnings)
-    set_look(scene, arguments, console, movie=True, draft=True)
+    set_up_render(scene, arguments, console, movie=True, draft=True)
     frames, numbers = frames_for(movie, scene, arguments), renderer.frames_of(scene)
     render_here(scene, frames, [x for x in numbers if not frames.is_done(x)], console, len(numbers))
     write_movie(scene, frames, movie)
@@ -86,11 +86,13 @@ def _is_movie(out: Path) -> bool:
     return out.suffix.lower() in footage.MOVIES and not out.is_dir()
 
 
-def _look(arguments: Namespace) -> renderer.Look:
-    return renderer.Look(arguments.engine, arguments.size, arguments.samples, arguments.camera)
+def _render_options(arguments: Namespace) -> renderer.RenderOptions:
+    return renderer.RenderOptions(
+        arguments.engine, arguments.size, arguments.samples, arguments.camera
+    )
 
 
-def set_look(
+def set_up_render(
     scene: Any,
     arguments: Namespace,
     console: Console,
@@ -106,7 +108,7 @@ def set_look(
             "For faster renders, install libegl1 and libgl1-mesa-dri."
         )
         renderer.fall_back_to_cycles(scene, draft=draft or not is_blend(arguments.source))
-    renderer.apply(scene, _look(arguments), even=movie)
+    renderer.apply(scene, _render_options(arguments), even=movie)
     if here:
         renderer.refuse_unrenderable(scene)
 
@@ -114,8 +116,10 @@ def set_look(
 def frames_for(out: Path, scene: Any, arguments: Namespace) -> Frames:
     """A movie's frames wait in a folder beside it until it is whole."""
     # Frames within the shot's own leave its timing alone, so that chunks agree.
-    look = replace(_look(arguments), engine=scene.render.engine, size=renderer.size_of(scene))
-    key = fingerprints.of_shot(arguments, timing_of(scene), look)
+    options = replace(
+        _render_options(arguments), engine=scene.render.engine, size=renderer.size_of(scene)
+    )
+    key = fingerprints.of_shot(arguments, timing_of(scene), options)
     if _is_movie(out):
         return Frames(out.with_name(f".{out.name}.frames"), "####.png", key)
     return Frames.at(out, len(renderer.frames_of(scene)), key)

@@ -34,8 +34,8 @@ def takes(arguments: Namespace, console: Console) -> Result:
         refuse_overwriting(arguments.source, out / f"{each.name}.blend", "Choose another --out.")
     if is_blend(arguments.source):
         blend_files.open_unscripted(Path(arguments.source))
-    look = (arguments.engine, arguments.size, arguments.samples, arguments.camera)
-    shot = fingerprints.of_shot(arguments, arguments.frames, arguments.no_video, look)
+    picture = (arguments.engine, arguments.size, arguments.samples, arguments.camera)
+    shot = fingerprints.of_shot(arguments, arguments.frames, arguments.no_video, picture)
     keys = {each: f"{shot} {each.label}" for each in every}
     left = [x for x in every if arguments.again or not _is_made(x, keys[x], arguments)]
     faults: dict[Variation, Problem] = {}
@@ -77,7 +77,7 @@ def _make(
 def _make_one(take: Variation, key: str, arguments: Namespace) -> None:
     stem, silent = arguments.out / take.name, Console(as_json=False, quiet=True)
     scene = open_scene(arguments)
-    renders.set_look(scene, arguments, silent, movie=True)
+    renders.set_up_render(scene, arguments, silent, movie=True)
     bake_scene(scene, arguments, silent)
     report, setup = report_on(scene, arguments), prepared(scene)
     flaws, warnings = [str(x) for x in report.flaws], [str(x) for x in setup.warnings]

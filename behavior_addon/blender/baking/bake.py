@@ -19,9 +19,9 @@ from ..actors.roster import call_roll
 from ..characters.members import model_of
 from ..instances import baking, converting, holders, sizes
 from ..instances.crowd import Crowd
-from ..instances.reels import Recording
+from ..instances.reels import ReelDraft
 from ..instances.sizes import Size
-from ..posing.channels import Take
+from ..posing.channels import Passage
 from ..properties import has_settings, settings, without_reactions
 from ..reading.sampling import own_frame_changes
 from ..session import Setup, session_of
@@ -109,12 +109,12 @@ def bake_as_read(scene: Scene, setup: Setup, options: BakeOptions) -> Generator[
     chosen = [obj for obj in chosen if obj not in gone]
     count = len(set(chosen) & set(setup.reading.objects)) + len(leaving)
     drafts: list[Draft] = []
-    recordings = baking.recordings_of(scene, setup, crowds, frames)
+    reels = baking.drafts_of(scene, setup, crowds, frames)
     try:
-        poses = yield from _simulate(scene, setup, frames, recordings)
+        poses = yield from _simulate(scene, setup, frames, reels)
         if chosen:
-            take = setup.channels.take(setup.timeline, frames, setup.channels.starts(), poses)
-            makers = key_makers(setup, take, _tolerance(setup, options))
+            passage = setup.channels.passage(setup.timeline, frames, setup.channels.starts(), poses)
+            makers = key_makers(setup, passage, _tolerance(setup, options))
         for obj in chosen:
             recent = drafts[-4:]
             drafts.append(
@@ -123,18 +123,18 @@ def bake_as_read(scene: Scene, setup: Setup, options: BakeOptions) -> Generator[
             yield _SIMULATION_SHARE + (1 - _SIMULATION_SHARE) * len(drafts) / len(chosen)
     except BaseException:
         bpy.data.batch_remove([draft.action for draft in drafts])
-        for recording in recordings:
-            recording.abandon()
+        for reel in reels:
+            reel.abandon()
         raise
     with uninterrupted():
         _install(scene, setup, drafts, options)
-        baking.install(scene, setup, recordings, alone=options.objects is None)
+        baking.install(scene, setup, reels, alone=options.objects is None)
         session_of(scene).changed, session_of(scene).stale = True, None
     return count + sum(int(crowd.drawn.sum()) for crowd in crowds)
 
 
 def _simulate(
-    scene: Scene, setup: Setup, frames: range, recordings: list[Recording]
+    scene: Scene, setup: Setup, frames: range, reels: list[ReelDraft]
 ) -> Generator[float, None, dict[int, Poses]]:
     start, poses = setup.timeline.timing.earliest, {}
     try:
@@ -142,8 +142,8 @@ def _simulate(
             for reached in setup.timeline.steps_to(frame):
                 yield _SIMULATION_SHARE * (reached - start) / (frames.stop - start)
             poses[frame] = setup.channels.own(setup.timeline.poses(frame))
-            for recording in recordings if frame in frames else ():
-                recording.add(frame)
+            for reel in reels if frame in frames else ():
+                reel.add(frame)
                 yield _SIMULATION_SHARE * (frame - start) / (frames.stop - start)
     except BehaviorError as error:
         session_of(scene).run_error = error
@@ -162,14 +162,14 @@ def chosen_objects(scene: Scene, setup: Setup, options: BakeOptions) -> list[Obj
     return [x for whole in wanted for x in animation.with_shape_keys(whole) if x in keyed]
 
 
-def key_makers(setup: Setup, take: Take, tolerance: Tolerance | None) -> dict[Object, Makers]:
+def key_makers(setup: Setup, passage: Passage, tolerance: Tolerance | None) -> dict[Object, Makers]:
     makers: dict[Object, Makers] = {}
-    for channel, values in zip(setup.channels.channels, take.values, strict=True):
-        maker = KeyMaker(channel, values, take, setup.channels.cut, tolerance)
+    for channel, values in zip(setup.channels.channels, passage.values, strict=True):
+        maker = KeyMaker(channel, values, passage, setup.channels.cut, tolerance)
         for at, obj in enumerate(channel.objects):
             makers.setdefault(obj, []).append((maker, at))
-    for sheet, own in zip(setup.channels.limbs.sheets, take.limbs, strict=True):
-        limbs = LimbKeyMaker(sheet, own, take, tolerance)
+    for sheet, own in zip(setup.channels.limbs.sheets, passage.limbs, strict=True):
+        limbs = LimbKeyMaker(sheet, own, passage, tolerance)
         for at, block in enumerate(sheet.blocks):
             makers.setdefault(block, []).append((limbs, at))
     return makers

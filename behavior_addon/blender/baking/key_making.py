@@ -1,4 +1,4 @@
-"""Turn a take into keys, with only those that are needed."""
+"""Turn a passage into keys, with only those that are needed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from ...space.arrays import Array, Floats, Mask, least_per_owner
 from .. import data_paths
 from ..characters.limbs import Sheet, Values
 from ..keys import CONSTANT, LINEAR, Keys, is_pose
-from ..posing.channels import CUT_WIDTH, Channel, Take
+from ..posing.channels import CUT_WIDTH, Channel, Passage
 
 # How much of a tolerance one component may use, so that all of them together stay within it.
 _SHARES = {
@@ -32,15 +32,20 @@ class Tolerance:
 
 
 class KeyMaker:
-    """Gives each object's keys for one channel of a take."""
+    """Gives each object's keys for one channel of a passage."""
 
     def __init__(
-        self, channel: Channel, values: Array, take: Take, cut: float, tolerance: Tolerance | None
+        self,
+        channel: Channel,
+        values: Array,
+        passage: Passage,
+        cut: float,
+        tolerance: Tolerance | None,
     ) -> None:
-        self._channel, self._cuts, self._cut = channel, take.cuts, cut
+        self._channel, self._cuts, self._cut = channel, passage.cuts, cut
         self.stepped = values.dtype == bool
         self._curves = np.ascontiguousarray(values.transpose(1, 2, 0), np.float32)
-        self._frames = np.array(take.frames, np.float32)
+        self._frames = np.array(passage.frames, np.float32)
         self._frames[1:] -= channel.lead
         self._codes = np.full(len(self._frames), CONSTANT if self.stepped else LINEAR, np.int32)
         self._kept: Mask | None = None
@@ -51,8 +56,8 @@ class KeyMaker:
         elif not is_pose(channel.path):
             changes = np.diff(self._curves, prepend=np.nan, append=np.nan) != 0
             self._kept = changes[..., :-1] | changes[..., 1:]
-        elif not take.present.all():
-            needed = _while_present(take.present[:, channel.rows])
+        elif not passage.present.all():
+            needed = _while_present(passage.present[:, channel.rows])
             self._kept = np.broadcast_to(needed.T[:, None], self._curves.shape)
 
     def _reduced(self, tolerance: Tolerance) -> Mask:
@@ -93,10 +98,10 @@ class LimbKeyMaker:
     """Gives the keys of each block of a sheet. Channels that never change get none."""
 
     def __init__(
-        self, sheet: Sheet, values: Values, take: Take, tolerance: Tolerance | None
+        self, sheet: Sheet, values: Values, passage: Passage, tolerance: Tolerance | None
     ) -> None:
-        self.sheet, self._values, self._take, self._tolerance = sheet, values, take, tolerance
-        self._frames = np.array(take.frames, np.float32)
+        self.sheet, self._values, self._passage, self._tolerance = sheet, values, passage, tolerance
+        self._frames = np.array(passage.frames, np.float32)
 
     def still(self, at: int) -> dict[str, Any]:
         """The values on the first frame, by the paths that `home` knows."""
@@ -122,7 +127,7 @@ class LimbKeyMaker:
         ]
         labels = [(path, index) for path, track in places for index in range(track.shape[1])]
         curves = np.ascontiguousarray(np.hstack([track for _, track in places]).T)
-        needed = _while_present(self._take.present[:, self.sheet.rows[at]])
+        needed = _while_present(self._passage.present[:, self.sheet.rows[at]])
         alive = curves if needed.all() else curves[:, needed]
         moves = np.ptp(alive, axis=1) > _STILL * np.maximum(np.abs(curves[:, 0]), 1)
         kept = np.tile(needed, (len(curves), 1))

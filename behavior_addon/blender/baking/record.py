@@ -58,18 +58,18 @@ class Recorder:
             if frame <= self._last:
                 return
             frames = range(self._last, frame + 1)
-        take = setup.channels.take(setup.timeline, frames, self._before)
+        passage = setup.channels.passage(setup.timeline, frames, self._before)
         self._before = [
             values[-1] if channel.is_rotation else start
             for channel, values, start in zip(
-                setup.channels.channels, take.values, self._before, strict=True
+                setup.channels.channels, passage.values, self._before, strict=True
             )
         ]
         if frame <= self._last:
             return
-        self._last, makers = frame, bake.key_makers(setup, take, None)
+        self._last, makers = frame, bake.key_makers(setup, passage, None)
         actors, family = setup.reading.objects, setup.reading.family
-        absent = (actors[row] for row in np.flatnonzero(~take.present.any(axis=0)))
+        absent = (actors[row] for row in np.flatnonzero(~passage.present.any(axis=0)))
         skipped = {obj for actor in absent for obj in (actor, *family.below(actor))}
         for obj in bake.chosen_objects(scene, setup, self._options):
             if obj not in skipped:

@@ -15,8 +15,8 @@ from ...space import rotation_modes
 from ...space.arrays import Array, Floats
 from .. import data_paths, versions
 from . import bone_names, importing
+from .imported_clips import Curves, ImportedClip, clips_of
 from .retargeting import Bones, Transfer
-from .takes import Curves, Take, takes_of
 
 SUFFIXES = (".fbx", ".glb", ".gltf", ".bvh")
 _EXTREMITY = 1 / 8  # of the skeleton's size: a hand with its fingers is less, a forearm more
@@ -33,9 +33,9 @@ class _Curve:
 
 @dataclass(frozen=True)
 class _Motion:
-    """A take, sampled."""
+    """A clip, sampled."""
 
-    take: Take
+    clip: ImportedClip
     frames: Floats
     channels: Floats  # (frames, bones, 4, 4)
     world: Floats  # (frames, 4, 4)
@@ -60,14 +60,14 @@ def clips_from_file(rig: Object, path: Path) -> list[Action]:
 
 def _read(rig: Object, imported: importing.Imported, path: Path) -> list[tuple[str, list[_Curve]]]:
     target = _bones(rig, np.array(rig.matrix_world))
-    found = [(x, takes_of(x, imported.actions, path)) for x in imported.objects if x.pose]
-    if not (found := [(obj, takes) for obj, takes in found if takes]):
+    found = [(x, clips_of(x, imported.actions, path)) for x in imported.objects if x.pose]
+    if not (found := [(obj, offered) for obj, offered in found if offered]):
         message = "No bones are animated in this file. Export it again, with its animation."
         raise BehaviorError(Origin(str(path)), message)
-    obj, takes = max(
+    obj, offered = max(
         found, key=lambda x: len(bone_names.matched(target.names, x[0].pose.bones.keys()))
     )
-    source = _bones(obj, takes[0].world(obj, takes[0].frames()[:1])[0])
+    source = _bones(obj, offered[0].world(obj, offered[0].frames()[:1])[0])
     pairs = bone_names.matched(target.names, source.names)
     if (missing := _missing_bone(source, set(pairs.values()))) is not None:
         message = (
@@ -75,7 +75,7 @@ def _read(rig: Object, imported: importing.Imported, path: Path) -> list[tuple[s
             "Choose a clip for this skeleton, or rename the bones to match."
         )
         raise BehaviorError(Origin(str(path)), message)
-    motions = [_sampled(take, obj, source) for take in takes]
+    motions = [_sampled(clip, obj, source) for clip in offered]
     slides = [np.linalg.norm(x.channels[..., :3, 3], axis=-1).max(axis=0) for x in motions]
     transfer = Transfer(source, target, pairs, np.max(slides, axis=0))
     clips = []
@@ -85,14 +85,14 @@ def _read(rig: Object, imported: importing.Imported, path: Path) -> list[tuple[s
         curves: list[_Curve] = []
         for at, their_at in pairs.items():
             own, theirs = rig.pose.bones[target.names[at]], obj.pose.bones[source.names[their_at]]
-            given = _curves_of(theirs, motion.take.curves[obj])
+            given = _curves_of(theirs, motion.clip.curves[obj])
             same = _agree(channels[:, at], motion.channels[:, their_at], target.size)
             if given or not _agree(channels[:, at], np.eye(4), target.size):
                 alike = given if same else {}
                 if own.rotation_mode != theirs.rotation_mode:
                     alike = {x: y for x, y in alike.items() if not x[0].startswith("rotation")}
                 curves += _bone_curves(own, motion.frames, channels[:, at], alike, target.size)
-        clips.append((motion.take.name, curves))
+        clips.append((motion.clip.name, curves))
     return clips
 
 
@@ -122,10 +122,10 @@ def _missing_bone(source: Bones, matched: set[int]) -> str | None:
     return None
 
 
-def _sampled(take: Take, obj: Object, bones: Bones) -> _Motion:
-    frames = take.frames()
-    channels = [take.channels(obj, obj.pose.bones[name], frames) for name in bones.names]
-    return _Motion(take, frames, np.stack(channels, axis=1), take.world(obj, frames))
+def _sampled(clip: ImportedClip, obj: Object, bones: Bones) -> _Motion:
+    frames = clip.frames()
+    channels = [clip.channels(obj, obj.pose.bones[name], frames) for name in bones.names]
+    return _Motion(clip, frames, np.stack(channels, axis=1), clip.world(obj, frames))
 
 
 def _allow_for_inheritance(rig: Object, bones: Bones, channels: Floats) -> None:

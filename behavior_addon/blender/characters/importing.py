@@ -13,7 +13,7 @@ from bpy.types import ID, Action, Collection, Object
 from ...model.problems import BehaviorError, Origin
 from .. import data_version, versions
 from ..files import file_formats, foreign_code
-from . import appending, takes
+from . import appending, imported_clips
 
 SUFFIXES = (".glb", ".gltf", ".fbx", ".bvh", ".blend")
 _UNREADABLE = "Blender cannot read this file ({reason}). Export it again from where it was made."
@@ -41,10 +41,10 @@ def import_character(path: Path, collection: Collection) -> Imported:
 
 
 def _name_after_file(actions: list[Action], path: Path) -> None:
-    """For a take that has only its program's default name. Actions are 'Object|Take|Layer'."""
+    """For a clip that has only its program's default name. Actions are 'Object|Take|Layer'."""
     for action in actions:
         owner, _, label = action.name.partition("|")
-        if label and takes.name_of(label, path) == path.stem:
+        if label and imported_clips.name_of(label, path) == path.stem:
             action.name = f"{owner}|{path.stem}"
 
 

@@ -73,7 +73,7 @@ class Limbs:
         """Without those of instances."""
         return tuple(compress(bearings, self._with_objects))
 
-    def take(self, poses: Sequence[Poses]) -> list[Values]:
+    def values(self, poses: Sequence[Poses]) -> list[Values]:
         """For each sheet."""
         found = {
             at: posing.posed(self._groups[at].character, [each.bearings[at] for each in poses])

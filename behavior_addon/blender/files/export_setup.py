@@ -16,7 +16,7 @@ from ..instances.holders import is_crowd
 _SPECK = 1e-4  # a scale that cannot be seen, but whose matrix can still be inverted
 
 
-class Stage:
+class ExportSetup:
     """What would render, gathered in one collection, until `undo` is closed."""
 
     def __init__(self, scene: Scene, undo: ExitStack) -> None:

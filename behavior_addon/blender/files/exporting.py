@@ -19,7 +19,8 @@ from ..properties import settings
 from ..reading.sampling import finish
 from ..session import prepared, uses_behaviors
 from ..units import shot_frames
-from . import export_setup, fbx_order, file_formats
+from . import fbx_order, file_formats
+from .export_setup import ExportSetup
 
 SUFFIXES = (".glb", ".gltf", ".fbx", ".abc", ".usdc", ".usda")
 MOST_REALISED, _MOST_REALISED_KEYS = 5000, 30_000_000
@@ -41,8 +42,8 @@ def export(scene: Scene, path: Path) -> list[Problem]:
     if scene != bpy.context.scene:
         message = "Blender exports only the scene that is showing. Switch to this one."
         raise BehaviorError(Origin(scene.name), message)
-    with realised(scene, path) as notes, _baked(scene) as warnings:
-        return notes + warnings + write(scene, path)
+    with realised(scene, path) as remarks, _baked(scene) as warnings:
+        return remarks + warnings + write(scene, path)
 
 
 @contextmanager
@@ -131,28 +132,28 @@ def _baked(scene: Scene) -> Iterator[list[Problem]]:
 
 def _run_exporter(scene: Scene, draft: Path, named: Path) -> list[Problem]:
     with file_formats.user_set_aside(), ExitStack() as undo:
-        stage = export_setup.Stage(scene, undo)
-        if not stage.objects:
+        setup = ExportSetup(scene, undo)
+        if not setup.objects:
             message = "There is nothing to export. Add an object, or enable one in renders."
             raise BehaviorError(Origin(scene.name), message)
-        operator, options = _FORMATS[draft.suffix](stage, draft)
-        options |= {"filepath": str(draft), "collection": stage.collection.name}
+        operator, options = _FORMATS[draft.suffix](setup, draft)
+        options |= {"filepath": str(draft), "collection": setup.collection.name}
         # Alembic's library takes Blender down with it when a write fails.
-        demand_room(draft.parent, _alembic_size(stage) if draft.suffix == ".abc" else 0)
+        demand_room(draft.parent, _alembic_size(setup) if draft.suffix == ".abc" else 0)
         file_formats.call(operator, named, _FAILED, **options)
     if draft.suffix in (".usdc", ".usda") and draft.is_file():
         demand_growth(draft)  # USD's goes on, and reports success
     if draft.suffix == ".fbx":
         fbx_order.put_meshes_last(draft)
-    return stage.warnings
+    return setup.warnings
 
 
 _Call = tuple[Any, dict[str, Any]]
 
 
-def _gltf(stage: export_setup.Stage, path: Path) -> _Call:
-    stage.keep_shape_keys()
-    stage.invert_rate_base()
+def _gltf(setup: ExportSetup, path: Path) -> _Call:
+    setup.keep_shape_keys()
+    setup.invert_rate_base()
     return bpy.ops.export_scene.gltf, {
         "export_format": "GLB" if path.suffix == ".glb" else "GLTF_SEPARATE",
         "export_texture_dir": f"{path.stem}_textures",
@@ -167,9 +168,9 @@ def _gltf(stage: export_setup.Stage, path: Path) -> _Call:
     }
 
 
-def _fbx(stage: export_setup.Stage, _: Path) -> _Call:
-    stage.keep_shape_keys()
-    stage.unshare_skins()
+def _fbx(setup: ExportSetup, _: Path) -> _Call:
+    setup.keep_shape_keys()
+    setup.unshare_skins()
     return bpy.ops.export_scene.fbx, {
         "bake_anim_use_all_actions": False,
         "bake_anim_use_nla_strips": False,
@@ -180,27 +181,27 @@ def _fbx(stage: export_setup.Stage, _: Path) -> _Call:
     }
 
 
-def _alembic(stage: export_setup.Stage, _: Path) -> _Call:
-    frames = {"start": stage.scene.frame_start, "end": stage.scene.frame_end}
+def _alembic(setup: ExportSetup, _: Path) -> _Call:
+    frames = {"start": setup.scene.frame_start, "end": setup.scene.frame_end}
     return bpy.ops.wm.alembic_export, {**frames, "vcolors": True, "face_sets": True}
 
 
-def _alembic_size(stage: export_setup.Stage) -> int:
+def _alembic_size(setup: ExportSetup) -> int:
     """Roughly, in bytes. A mesh that may deform is written again on each frame."""
-    frames, size = stage.scene.frame_end - stage.scene.frame_start + 1, 0
+    frames, size = setup.scene.frame_end - setup.scene.frame_start + 1, 0
     graph = bpy.context.evaluated_depsgraph_get()
-    for obj in stage.objects:
+    for obj in setup.objects:
         size += 4000 + 200 * frames * (obj.animation_data is not None)
         if obj.type == "MESH":
             mesh: Any = obj.evaluated_get(graph).data
-            deforms = obj.is_deform_modified(stage.scene, "RENDER") or animation.shape_keys_of(obj)
+            deforms = obj.is_deform_modified(setup.scene, "RENDER") or animation.shape_keys_of(obj)
             size += 12 * (len(mesh.vertices) + len(mesh.loops)) * (2 + frames * bool(deforms))
     return size
 
 
-def _usd(stage: export_setup.Stage, _: Path) -> _Call:
-    stage.keep_shape_keys()
-    stage.bind_specks_at_origin()
+def _usd(setup: ExportSetup, _: Path) -> _Call:
+    setup.keep_shape_keys()
+    setup.bind_specks_at_origin()
     return bpy.ops.wm.usd_export, {
         "export_animation": True,
         "visible_objects_only": False,

@@ -9,7 +9,7 @@ from ..session import Setup, prepared
 from . import converting, holders
 from .crowd import Crowd
 from .frames import Frames
-from .reels import Recording
+from .reels import ReelDraft
 from .stored import INSTANCES
 
 
@@ -29,10 +29,10 @@ def chosen_crowds(
     return [crowd for crowd in crowds if crowd.choice in choices]  # which all change form together
 
 
-def recordings_of(scene: Scene, setup: Setup, crowds: list[Crowd], span: range) -> list[Recording]:
+def drafts_of(scene: Scene, setup: Setup, crowds: list[Crowd], span: range) -> list[ReelDraft]:
     known, channels = {x.crowd: x for x in setup.live.preview.frames.values()}, setup.channels
     return [
-        Recording(
+        ReelDraft(
             known.get(crowd)
             or Frames(scene, crowd, setup.timeline, channels.cut, blinks=channels.blinks),
             span,
@@ -41,16 +41,16 @@ def recordings_of(scene: Scene, setup: Setup, crowds: list[Crowd], span: range) 
     ]
 
 
-def install(scene: Scene, setup: Setup, recordings: list[Recording], *, alone: bool) -> None:
+def install(scene: Scene, setup: Setup, drafts: list[ReelDraft], *, alone: bool) -> None:
     """Populations that are objects become instances here. `alone` takes off all other reels."""
-    if changing := [x.frames.crowd for x in recordings if not x.frames.crowd.is_instanced]:
+    if changing := [x.frames.crowd for x in drafts if not x.frames.crowd.is_instanced]:
         for choice in converting.choices_of(changing):
             converting.set_form(scene, choice, INSTANCES)
     crowds = {x.key: x for x in (prepared(scene) if changing else setup).reading.crowds}
     holders.take_off(holders.baked_crowds(scene) if alone else ())
-    for recording in recordings:
-        crowd = crowds[recording.frames.crowd.key]
-        recording.install(crowd, f"{setup.digest} {recording.frames.library.likeness}")
+    for draft in drafts:
+        crowd = crowds[draft.frames.crowd.key]
+        draft.install(crowd, f"{setup.digest} {draft.frames.library.likeness}")
     switch(scene, baked=True)
 
 

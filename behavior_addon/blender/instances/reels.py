@@ -15,7 +15,7 @@ MOST_POINTS = 2**23
 _OVERLAP = 2  # frames, since a moment needs those on either side of its own
 
 
-class Recording:
+class ReelDraft:
     """One crowd's bake in the making, which nothing plays yet."""
 
     def __init__(self, frames: Frames, span: range) -> None:

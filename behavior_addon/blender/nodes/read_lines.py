@@ -16,7 +16,7 @@ from ...model.expressions import Binary, Expression, Member, Name, Text
 from ...model.problems import BehaviorError, Problem
 from .catalog import key_of, spec_of
 from .graph import socket_of
-from .read_values import Values, checked_name, fail, lacking, notes_of, origin_of, refuse_unknown
+from .read_values import Values, checked_name, fail, hints_of, lacking, origin_of, refuse_unknown
 from .specs import BEFORE, FEEDS, NEXT, OF, Field, Holds, Role, Spec
 
 Ordered = list[tuple[int, Any]]  # lines, each with its node's `order`
@@ -226,12 +226,12 @@ def _checked(node: Any, line: Any) -> Any:
 
 
 def _branch(node: Any, first: st.Arm, given: Mapping[str, Any]) -> st.Branch:
-    rest, notes = given["otherwise"], notes_of(node)
-    if len(rest) == 1 and isinstance(rest[0], st.Branch) and "else" not in notes:
+    rest, hints = given["otherwise"], hints_of(node)
+    if len(rest) == 1 and isinstance(rest[0], st.Branch) and "else" not in hints:
         return st.Branch((first, *rest[0].arms))
-    if not rest and "else" not in notes:
+    if not rest and "else" not in hints:
         return st.Branch((first,))
-    above, beside = notes.get("else", ((), ""))
+    above, beside = hints.get("else", ((), ""))
     comment = st.Comment(tuple(above), beside)
     return st.Branch((first, st.Arm(None, rest, origin=first.origin, comment=comment)))
 

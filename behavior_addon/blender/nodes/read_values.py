@@ -26,13 +26,13 @@ def fail(node: Any, message: str) -> NoReturn:
     raise BehaviorError(origin_of(node), message)
 
 
-def notes_of(node: Any) -> dict[str, Any]:
+def hints_of(node: Any) -> dict[str, Any]:
     """How its line was written, where that makes no difference to what it means."""
-    return _notes(node.written)
+    return _hints(node.written)
 
 
 @lru_cache(maxsize=1024)
-def _notes(written: str) -> dict[str, Any]:
+def _hints(written: str) -> dict[str, Any]:
     return dict(json.loads(written or "{}"))
 
 
@@ -154,13 +154,13 @@ class Values:
             fail(node, "It stands for no add-on's word. Delete it, and use Add > Add-ons.")
         found = {each.name: self.of_field(node, each, inputs) for each in spec.fields}
         given = {name: value for name, value in found.items() if value is not None}
-        notes, names, arguments = notes_of(node), positional(spec), []
+        hints, names, arguments = hints_of(node), positional(spec), []
         needed = sum(each.required for each in spec.fields)
-        for name in names[: notes.get("positional", needed)]:
+        for name in names[: hints.get("positional", needed)]:
             if name not in given:
                 break
             arguments.append(given.pop(name))
-        order = dict.fromkeys((*notes.get("keywords", ()), *given))
+        order = dict.fromkeys((*hints.get("keywords", ()), *given))
         keywords = tuple((name, given[name]) for name in order if name in given)
         return tree.Call(spec.word, tuple(arguments), keywords)
 

@@ -21,7 +21,7 @@ from .specs import OF, Role
 
 
 @dataclass(frozen=True)
-class Reading:
+class TreeReading:
     document: Document
     controls: list[Control]
     problems: tuple[Problem, ...] = ()
@@ -40,11 +40,11 @@ class Reading:
             return False
 
 
-_READINGS: dict[int, Reading] = {}
+_READINGS: dict[int, TreeReading] = {}
 _SERIALS = count()
 
 
-def read(tree: Any) -> Reading:
+def read(tree: Any) -> TreeReading:
     """While a tree says the same, this gives the very same document object."""
     old = _READINGS.get(tree.session_uid)
     if old is not None and old.is_current:
@@ -61,7 +61,7 @@ def forget() -> None:
     _READINGS.clear()
 
 
-def _places(reading: Reading) -> list[Origin]:
+def _places(reading: TreeReading) -> list[Origin]:
     document = reading.document
     return [each.origin for each in (document, *document.items, *document.lines())]
 
@@ -73,19 +73,19 @@ class _Reader:
         self._texts: list[Any] = []
         self._included: set[Any] = set()
 
-    def read(self) -> Reading:
-        root, notes = self._root, json.loads(self._root.written or "{}")
+    def read(self) -> TreeReading:
+        root, hints = self._root, json.loads(self._root.written or "{}")
         lines = Lines(Values(self._trees, self._trees.of(root)), self._problems, [])
         items = tuple(item for _, item in sorted(self._items(root, lines), key=itemgetter(0)))
-        above, beside = notes.get("comment", ((), ""))
+        above, beside = hints.get("comment", ((), ""))
         document = Document(
             items,
-            closing_comment=tuple(notes.get("closing", ())),
+            closing_comment=tuple(hints.get("closing", ())),
             origin=Origin(root.name_full),
             comment=Comment(tuple(above), beside),
         )
         document, found = self._declared(document)
-        return Reading(
+        return TreeReading(
             document,
             found,
             tuple(dict.fromkeys(self._problems)),

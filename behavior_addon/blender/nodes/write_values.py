@@ -67,5 +67,5 @@ def write_call(new: NewNode, node: Any, call: tree.Call, depth: int = 0) -> None
     given = (*zip(positional(node.spec), call.arguments, strict=False), *call.keywords)
     for name, value in given:
         write_value(new, socket_of(node.inputs, name), value, depth)
-    notes = {"positional": len(call.arguments), "keywords": [name for name, _ in call.keywords]}
-    node.written = json.dumps(notes)
+    hints = {"positional": len(call.arguments), "keywords": [name for name, _ in call.keywords]}
+    node.written = json.dumps(hints)

@@ -52,7 +52,7 @@ class Cuts:
 
 
 @dataclass(frozen=True)
-class Take:
+class Passage:
     """A run of frames: for each channel, (frames, objects, components) values."""
 
     frames: range
@@ -128,11 +128,11 @@ class Channels:
         ]
 
     def frames_needed(self, frames: range) -> range:
-        """The frames whose poses go into a take."""
+        """The frames whose poses go into a passage."""
         return range(frames.start - self.blinks, frames.stop + self.blinks)
 
     def own(self, poses: Poses) -> Poses:
-        """Only what a take needs, which is nothing of the instances."""
+        """Only what a passage needs, which is nothing of the instances."""
         rows = self._reading.object_rows
         if len(rows) == len(poses.present):
             return poses
@@ -151,13 +151,13 @@ class Channels:
             bearings=self.limbs.own(poses.bearings),
         )
 
-    def take(
+    def passage(
         self,
         timeline: Timeline,
         frames: range,
         before: list[Array | None],
         known: Mapping[int, Poses] | None = None,
-    ) -> Take:
+    ) -> Passage:
         """The values on some frames. Rotations carry on smoothly from those in `before`.
 
         A caller that has the poses passes their `own` as `known`, since the timeline may
@@ -170,7 +170,7 @@ class Channels:
         present = np.array([each.present for each in poses])
         if mounts is None:
             nobody = np.zeros(0, np.intp)
-            return Take(frames, [], Cuts(nobody, nobody, *np.zeros((2, 0, 3))), present, [])
+            return Passage(frames, [], Cuts(nobody, nobody, *np.zeros((2, 0, 3))), present, [])
         position = _from_birth(_stacked([each.position for each in poses]), present)
         rotation = _from_birth(_stacked([each.rotation for each in poses]), present)
         rotation = mounts.to_rotation(rotation, indices)
@@ -202,7 +202,7 @@ class Channels:
                     value = np.concatenate([np.maximum(value, 0), alpha], axis=2)
             values.append(value)
         cuts = self._cuts(poses, position, indices, timeline.timing.fps)
-        return Take(frames, values, cuts, present, self.limbs.take(poses))
+        return Passage(frames, values, cuts, present, self.limbs.values(poses))
 
     def _hidden(self, poses: Mapping[int, Poses], frames: range, channel: Channel) -> Array:
         hidden = np.zeros((len(frames), len(channel.rows)), bool)

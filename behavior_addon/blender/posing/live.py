@@ -10,7 +10,7 @@ from ...space.arrays import Array
 from .. import animation, data_paths, home
 from ..instances.preview import Preview
 from ..properties import settings
-from .channels import CUT_WIDTH, Channels, Take
+from .channels import CUT_WIDTH, Channels, Passage
 
 
 class Live:
@@ -36,7 +36,7 @@ class Live:
             if any(x and x.animation_data for x in (obj, animation.shape_keys_of(obj)))
         ]
         self._was_first_frame: bool | None = None
-        self._last: Take | None = None
+        self._last: Passage | None = None
 
     @property
     def objects(self) -> list[Object]:
@@ -50,22 +50,22 @@ class Live:
         hidden = [x for x in self._hideable if getattr(x[2], x[3])]
         if not hidden:
             return False
-        frame, take = self._take(frame)
+        frame, passage = self._passage(frame)
         found = False
         for index, at, obj, path in hidden:
             is_next = frame % 1 >= 1 - self._channels.channels[index].lead
-            if not take.values[index][int(is_next), at, 0]:
+            if not passage.values[index][int(is_next), at, 0]:
                 data_paths.write(obj, path, value=False)
                 found = True
         return found
 
-    def _take(self, frame: float) -> tuple[float, Take]:
+    def _passage(self, frame: float) -> tuple[float, Passage]:
         """The nearest simulated frame and its values, with the objects ready to be written to."""
         timing = self._timeline.timing
         frame = min(max(frame, timing.start), timing.end)
         frames = range(math.floor(frame), math.ceil(frame) + 1)
         if self._last is None or self._last.frames != frames:
-            self._last = self._channels.take(self._timeline, frames, self._starts)
+            self._last = self._channels.passage(self._timeline, frames, self._starts)
         for obj, paths in self._paths.items():
             # A bake that came and went since the last frame gave the user's values back.
             if self._was_first_frame is None or not settings(obj).home:
@@ -77,17 +77,17 @@ class Live:
         self.preview.show(frame)
         if not self._paths:
             return
-        frame, take = self._take(frame)
+        frame, passage = self._passage(frame)
         whole = math.floor(frame)
-        posed = take.present.any(axis=0) | ~self._channels.created
+        posed = passage.present.any(axis=0) | ~self._channels.created
         for channel, values, targets in zip(
-            self._channels.channels, take.values, self._targets, strict=True
+            self._channels.channels, passage.values, self._targets, strict=True
         ):
             now = values[0]
             if len(values) > 1 and values.dtype != bool:
                 now = now + (values[1] - now) * (frame - whole)
                 if channel.path == "location":
-                    now[take.cuts.rows] = self._across_cuts(take, values, frame - whole)
+                    now[passage.cuts.rows] = self._across_cuts(passage, values, frame - whole)
             elif frame - whole >= 1 - channel.lead:
                 now = values[1]
             plain = (now if now.shape[1] > 1 else now[:, 0]).tolist()
@@ -95,15 +95,15 @@ class Live:
             data_paths.write_all(
                 channel.path, {obj: plain[at] for at, obj in targets if wanted[at]}
             )
-        self._channels.limbs.show(take.limbs, frame - whole, self._paths)
+        self._channels.limbs.show(passage.limbs, frame - whole, self._paths)
         first_frame = frame == self._timeline.timing.start
         if first_frame or self._was_first_frame is not False:
             for obj in self._movable:
                 home.note_shown(obj, first_frame=first_frame)
         self._was_first_frame = first_frame
 
-    def _across_cuts(self, take: Take, location: Array, share: float) -> Array:
-        cuts, cut = take.cuts, self._channels.cut
+    def _across_cuts(self, passage: Passage, location: Array, share: float) -> Array:
+        cuts, cut = passage.cuts, self._channels.cut
         if share < cut:
             start, end = location[0, cuts.rows], cuts.leaving
             share = min(share / (cut - CUT_WIDTH), 1)

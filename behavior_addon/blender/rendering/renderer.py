@@ -26,7 +26,7 @@ Views = dict[str, bytes]  # a PNG by its view's suffix, which is "" unless the s
 
 
 @dataclass(frozen=True)
-class Look:
+class RenderOptions:
     """What the user asked for in place of a scene's own render settings."""
 
     engine: str | None = None  # "workbench", "eevee" or "cycles"
@@ -70,20 +70,20 @@ def fall_back_to_cycles(scene: Any, *, draft: bool) -> None:
     scene.cycles.use_denoising, scene.cycles.max_bounces = False, 0
 
 
-def apply(scene: Any, look: Look, *, even: bool) -> None:
+def apply(scene: Any, options: RenderOptions, *, even: bool) -> None:
     """With `even`, the sides are rounded down to the even numbers that H.264 needs."""
     render = scene.render
-    if look.engine:
-        render.engine = versions.ENGINES[look.engine]
-    if look.size or even:
-        width, height = look.size or size_of(scene)
+    if options.engine:
+        render.engine = versions.ENGINES[options.engine]
+    if options.size or even:
+        width, height = options.size or size_of(scene)
         height = height or round(width * render.resolution_y / render.resolution_x)
         sides = (side - side % 2 * even for side in (width, height))
         (render.resolution_x, render.resolution_y), render.resolution_percentage = sides, 100
-    if look.samples:
-        _set_samples(scene, look.samples)
-    if look.camera:
-        _look_through(scene, look.camera)
+    if options.samples:
+        _set_samples(scene, options.samples)
+    if options.camera:
+        _look_through(scene, options.camera)
     if scene.camera is None:
         raise BehaviorError(Origin(scene.name), "The scene has no camera. Add one to render it.")
     render.use_multiview &= not even  # a movie has one view

@@ -27,7 +27,7 @@ Curves = dict[tuple[str, int], FCurve]  # by path and index
 
 
 @dataclass
-class Take:
+class ImportedClip:
     """One animation, which importers may spread over an action for each object."""
 
     name: str
@@ -53,7 +53,7 @@ class Take:
 
         def track(channel: str) -> Floats:
             path = f"{prefix}.{channel}".lstrip(".")
-            # What another take has written over is no longer the file's own value.
+            # What another clip has written over is no longer the file's own value.
             unset = holder.bl_rna.properties[channel].default_array
             still = unset if holder != obj and path in showing else getattr(holder, channel)
             values = np.tile(np.array(still, float), (len(frames), 1))
@@ -76,15 +76,15 @@ class Take:
         return result
 
 
-def takes_of(rig: Object, actions: list[Action], path: Path) -> list[Take]:
+def clips_of(rig: Object, actions: list[Action], path: Path) -> list[ImportedClip]:
     """Those that key a freshly imported armature, or what it hangs from."""
-    takes: dict[str, Take] = {}
+    clips: dict[str, ImportedClip] = {}
     for obj in (rig, *ancestors(rig)):
         for label, action, slot in _played_by(obj, actions, path):
             keyed = (x for x in versions.curves_of(action, slot) if x.keyframe_points)
             if curves := {(x.data_path, x.array_index): x for x in keyed}:
-                takes.setdefault(label, Take(name_of(label, path))).curves[obj] = curves
-    return [x for x in takes.values() if any(bone_of(path) for path, _ in x.curves.get(rig, ()))]
+                clips.setdefault(label, ImportedClip(name_of(label, path))).curves[obj] = curves
+    return [x for x in clips.values() if any(bone_of(path) for path, _ in x.curves.get(rig, ()))]
 
 
 def _active(obj: Object) -> tuple[Action | None, str]:
@@ -93,7 +93,7 @@ def _active(obj: Object) -> tuple[Action | None, str]:
 
 
 def _played_by(obj: Object, actions: list[Action], path: Path) -> Iterator[tuple[str, Action, str]]:
-    """Each take's label in the file, with the action and slot that hold this object's share."""
+    """Each clip's label in the file, with the action and slot that hold this object's share."""
     active, slot = _active(obj)
     if path.suffix.lower() == ".fbx":  # actions are named 'Object|Take|Layer'
         for action in actions:
@@ -108,6 +108,6 @@ def _played_by(obj: Object, actions: list[Action], path: Path) -> Iterator[tuple
 
 
 def name_of(label: str, path: Path) -> str:
-    """A take that has only its program's default name is called after its file."""
+    """A clip that has only its program's default name is called after its file."""
     name = _LAYER.sub("", re.sub(r"\.\d{3}$", "", label)).rpartition("|")[2]
     return path.stem if _UNNAMED.fullmatch(name) else name
