@@ -29,7 +29,11 @@ _OWN_PATH = re.compile(
 
 
 def rotation_path(obj: Object) -> str:
-    return ROTATION_PATHS.get(obj.rotation_mode, "rotation_euler")
+    return path_of_mode(obj.rotation_mode)
+
+
+def path_of_mode(mode: str) -> str:
+    return ROTATION_PATHS.get(mode, "rotation_euler")
 
 
 def _is_ours(path: str) -> bool:

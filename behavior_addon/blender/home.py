@@ -13,7 +13,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..space import rotation_modes
-from .data_paths import POSE, ROTATION_PATHS, read, rotation_path, write
+from .data_paths import POSE, path_of_mode, read, rotation_path, write
 from .properties import has_settings, settings
 
 
@@ -29,7 +29,7 @@ def stored(obj: Object) -> dict[str, Any]:
     mode = values.pop("rotation_mode", None)
     if mode is not None and mode != obj.rotation_mode:
         # On a change of mode Blender converts the pose that is showing, but not the one kept here.
-        old, new = ROTATION_PATHS.get(mode, "rotation_euler"), rotation_path(obj)
+        old, new = path_of_mode(mode), rotation_path(obj)
         if old != new and old in values:
             turn = rotation_modes.to_quaternions(np.array([values.pop(old)]), mode)
             rest = np.zeros((1, len(read(obj, new))))

@@ -218,9 +218,8 @@ class Session:
         for obj in set(animation.with_shape_keys(scene.objects)) - set(live.objects):
             if has_settings(obj) and not animation.is_keyed(obj):
                 home.restore(obj)
-        if (
-            stack_of(scene) or roll.created or roll.crowds
-        ):  # the reading may have added or removed actors
+        # The reading may have added or removed actors.
+        if stack_of(scene) or roll.created or roll.crowds:
             self._survey = survey(scene, roll)
 
     def _set_up(self, scene: Scene, reading: Reading) -> Setup:

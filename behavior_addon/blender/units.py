@@ -1,8 +1,6 @@
 """A scene's frames, rates and lengths, as the engine counts them."""
 
-from bpy.types import (
-    Scene,
-)
+from bpy.types import Scene
 
 from ..engine.shot import Timing
 from .properties import has_settings, settings

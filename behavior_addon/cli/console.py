@@ -27,9 +27,8 @@ class Console:
     def __init__(self, *, as_json: bool, quiet: bool) -> None:
         self._json, self._quiet = as_json, quiet
         self._last_progress = time.monotonic()
-        self._starts: dict[
-            str, tuple[float, float]
-        ] = {}  # when each task began, and its share then
+        # When each task began, and its share then.
+        self._starts: dict[str, tuple[float, float]] = {}
         self._estimated: set[str] = set()
 
     def note(self, text: str) -> None:

@@ -10,6 +10,7 @@ from bpy.types import Action, Object
 from ...model.problems import BehaviorError, Origin
 from .. import versions
 from ..actors.bodies import ancestors
+from ..units import fps_of
 from .bone_names import bone_of
 
 STAGEHANDS = ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER")
@@ -36,7 +37,7 @@ def append_character(path: Path) -> tuple[list[Object], list[Action], float | No
     objects = _character([obj for obj in taken.objects if obj is not None])
     actions = [x for x in taken.actions if x is not None and _fits(x, objects)]
     rates = (
-        scene.render.fps / scene.render.fps_base
+        fps_of(scene)
         for scene in taken.scenes
         if scene is not None and not set(objects).isdisjoint(scene.objects)
     )

@@ -14,6 +14,7 @@ from ...rigs.skeleton import rotation_of
 from ...space import rotation_modes
 from ...space.arrays import Array, Floats
 from .. import data_paths, versions
+from ..keys import LINEAR
 from . import bone_names, importing
 from .imported_clips import Curves, ImportedClip, clips_of
 from .retargeting import Bones, Transfer
@@ -21,7 +22,6 @@ from .retargeting import Bones, Transfer
 SUFFIXES = (".fbx", ".glb", ".gltf", ".bvh")
 _EXTREMITY = 1 / 8  # of the skeleton's size: a hand with its fingers is less, a forearm more
 _SAME = 2e-5
-_LINEAR = 1  # Blender's code for a key's interpolation
 
 
 @dataclass(frozen=True)
@@ -184,7 +184,7 @@ def _bone_curves(
             points = np.column_stack([frames, values]).astype(np.float32)
             if np.ptp(values) < noise and len(points) > 2:
                 points = points[[0, -1]]
-            codes = np.full(len(points), _LINEAR, np.int32)
+            codes = np.full(len(points), LINEAR, np.int32)
             yield _Curve(path, index, {"co": points.ravel(), "interpolation": codes})
 
 

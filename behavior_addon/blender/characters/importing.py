@@ -13,6 +13,7 @@ from bpy.types import ID, Action, Collection, Object
 from ...model.problems import BehaviorError, Origin
 from .. import data_version, versions
 from ..files import file_formats, foreign_code
+from ..units import fps_of
 from . import appending, imported_clips
 
 SUFFIXES = (".glb", ".gltf", ".fbx", ".bvh", ".blend")
@@ -77,8 +78,7 @@ def _importing(path: Path) -> Iterator[Imported]:
 
 
 def _read(path: Path, before: set[ID]) -> Imported:
-    render = bpy.context.scene.render
-    rate = render.fps / render.fps_base
+    rate = fps_of(bpy.context.scene)
     if path.suffix.lower() == ".blend":
         objects, actions, keyed_rate = appending.append_character(path)
     else:

@@ -29,7 +29,7 @@ class Joint:
     @cached_property
     def paths(self) -> tuple[str, str, str]:
         prefix = f'pose.bones["{bpy.utils.escape_identifier(self.bone)}"].' if self.bone else ""
-        turn = data_paths.ROTATION_PATHS.get(self.mode, "rotation_euler")
+        turn = data_paths.path_of_mode(self.mode)
         return f"{prefix}location", f"{prefix}{turn}", f"{prefix}scale"
 
     def to_pose(self, location: Floats, rotation: Floats, scale: Floats) -> Floats:
@@ -181,7 +181,7 @@ def channel_values(joints: Sequence[Joint], poses: Floats) -> dict[str, Floats]:
     for mode in dict.fromkeys(joint.mode for joint in joints):
         own = [at for at, joint in enumerate(joints) if joint.mode == mode]
         rest = Joint("", "", mode).to_channels(np.array([0.0, 0, 0, 1, 0, 0, 0, 1, 1, 1]))[1]
-        path = data_paths.ROTATION_PATHS.get(mode, "rotation_euler")
+        path = data_paths.path_of_mode(mode)
         is_all = len(own) == len(joints)
         turns = poses[:, :, slice(None) if is_all else own, ROTATION].reshape(frames, -1, 4)
         values = rotation_modes.continuous(turns, mode, np.tile(rest, (turns.shape[1], 1)))

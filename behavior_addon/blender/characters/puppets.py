@@ -15,7 +15,6 @@ from ..staging import meshes
 
 _CLIP = "behavior_puppet_clip"  # on an action: whose clip it is, and for which frame rate
 _CHANNELS = {"location": LOCATION, "rotation_quaternion": ROTATION, "scale": SCALE}
-_LINEAR = 1  # Blender's code for a key's interpolation
 _COLORS = {
     "mannequin": (0.1, 0.3, 0.65),
     "quadruped": (0.42, 0.2, 0.07),
@@ -129,7 +128,7 @@ def _skinned(name: str, made: Puppet, rig: Object) -> Object:
 def _action(name: str, skeleton: Skeleton, clip: Recording, fps: float) -> Action:
     action, _, curves = versions.new_action(name, None, "")
     frames = np.linspace(0, clip.seconds * fps, len(clip.poses))
-    codes = np.full(len(frames), _LINEAR, np.int32)
+    codes = np.full(len(frames), keys.LINEAR, np.int32)
     for joint, bone in enumerate(skeleton.names):
         for channel, columns in _CHANNELS.items():
             values = clip.poses[:, joint, columns]

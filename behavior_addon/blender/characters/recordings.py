@@ -10,6 +10,7 @@ from bpy.types import FCurve
 from ...rigs.skeleton import Recording, Rig, matrices_of, unflipped
 from ...space.arrays import Floats, Mask
 from .. import data_paths, home, versions
+from ..keys import LINEAR
 from .bone_names import bare, bone_of, path_of
 from .finding import Source
 from .joints import Joint, Layout
@@ -17,7 +18,6 @@ from .members import ROOT
 
 _RATE = 48  # samples a second, at least
 _MOST_SAMPLES = 20_000
-_LINEAR = 1
 _CHANNEL = {"location": 0, "scale": 2} | dict.fromkeys(data_paths.TRANSFORM_PATHS[1:-1], 1)
 
 
@@ -80,7 +80,7 @@ def _values(curve: FCurve, frames: Floats) -> Floats:
     codes, points = np.empty(len(stored), np.int32), np.empty((len(stored), 2), np.float32)
     stored.foreach_get("interpolation", codes)
     stored.foreach_get("co", points.ravel())
-    if len(stored) and (codes[:-1] == _LINEAR).all() and not curve.modifiers:
+    if len(stored) and (codes[:-1] == LINEAR).all() and not curve.modifiers:
         return np.interp(frames, *points.T)
     return np.array([curve.evaluate(frame) for frame in frames.tolist()])
 

@@ -19,6 +19,7 @@ from .. import data_paths, data_version, overrides, versions
 from ..actors import bodies, roster
 from ..behaviors import stacks
 from ..properties import has_settings, is_character, settings, stack_of
+from ..units import fps_of
 from . import clip_files, finding, importing, joints, plans, recordings
 from .figures import Figure
 from .finding import Source
@@ -52,7 +53,7 @@ def set_up(scene: Scene, obj: Object) -> Object:
             for name, sources in kept.items()
             if sources and all(x.action not in known and x.member in members for x in sources)
         }
-    fps = settings(root).character.fps if is_character(root) else _rate_of(scene)
+    fps = settings(root).character.fps if is_character(root) else fps_of(scene)
     body = _body(root, members, clips, fps)
     own = settings(root).character
     own.fps, own.body = fps, body
@@ -69,10 +70,6 @@ def set_up(scene: Scene, obj: Object) -> Object:
     own.active_clip = next((at for at, x in enumerate(plan.clips) if x.role), 0)
     _take_measures(figure)
     return root
-
-
-def _rate_of(scene: Scene) -> float:
-    return scene.render.fps / scene.render.fps_base
 
 
 def _assumed_axes(root: Object) -> tuple[Axis, Axis]:
@@ -261,6 +258,6 @@ def add_actions(scene: Scene, model: Object, actions: Sequence[Action]) -> list[
 def add_file(scene: Scene, model: Object, path: Path) -> list[str]:
     rigs = [x for x in members_of(model, bodies.Family()).values() if getattr(x, "pose", None)]
     actions = clip_files.clips_from_file(next(iter(rigs), model), path)
-    if abs((factor := settings(model).character.fps / _rate_of(scene)) - 1) > 1e-6:
+    if abs((factor := settings(model).character.fps / fps_of(scene)) - 1) > 1e-6:
         importing.retime([], actions, factor)
     return add_actions(scene, model, actions)

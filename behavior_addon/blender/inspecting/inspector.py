@@ -66,10 +66,7 @@ class Inspector:
             if replays and not _finishes(self._replayer.steps_to(frame)):
                 return False
             if row is not None and self.wants_words:
-                self._answer = (
-                    (row, frame),
-                    _FAILED,
-                )  # so that a fault of ours is not tried for ever
+                self._answer = (row, frame), _FAILED  # so that our own fault is not retried
                 self._answer = (row, frame), explain(self._replayer, row, frame)
         except (BehaviorError, OutOfRoomError) as error:
             words = str(error) if isinstance(error, BehaviorError) else _UNCOUNTED

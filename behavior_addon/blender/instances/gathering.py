@@ -67,7 +67,7 @@ def _instances(
         count, name = len(rows.serial), starts.MODES[mode]
         values = {
             "location": rows.position,
-            data_paths.ROTATION_PATHS.get(name, "rotation_euler"): rows.rotations(name),
+            data_paths.path_of_mode(name): rows.rotations(name),
             "scale": rows.scale,
         }
         for path, delta in home.values(model, data_paths.DELTA_PATHS).items():

@@ -17,7 +17,7 @@ from ...space.arrays import Floats, Indices
 from .. import animation
 from ..characters.figures import Part
 from ..reading import sampling
-from ..units import shot_frames
+from ..units import fps_of, shot_frames
 from . import holders
 from .crowd import Models
 from .posers import Poser
@@ -102,7 +102,7 @@ def library_of(scene: Scene, models: Models, texts: Iterable[str], *, tinted: bo
 
     With `tinted`, materials that read the object's colour read each instance's instead.
     """
-    fps, texts = scene.render.fps / scene.render.fps_base, list(texts)
+    fps, texts = fps_of(scene), list(texts)
     clips = {id(x): _clips(x.character, texts) for x in models.parts if x}
     cast = [x and (x.character.digest, clips[id(x)]) for x in models.parts]
     whole, shot = repr((models.likeness(), cast, round(fps, 3), tinted)), str(shot_frames(scene))
@@ -132,7 +132,7 @@ def _clips(character: Character, texts: list[str]) -> list[int]:
 def _fill(
     scene: Scene, library: Collection, models: Models, clips: list[list[int]], tinted: bool
 ) -> None:
-    fps, stills = scene.render.fps / scene.render.fps_base, Stills(library, tinted=tinted)
+    fps, stills = fps_of(scene), Stills(library, tinted=tinted)
     runs: list[Run] = []
     bounds: list[Floats] = []
     for variant, part in enumerate(models.parts):

@@ -36,7 +36,6 @@ KINDS: dict[str, tuple[str, Any]] = {
     n.HAND_OVER: ("Turn the selected actors' motion into keys of your own", "KEY_HLT"),
 }
 WITH_OBJECT = (n.GO_TO, n.LOOK_AT, n.KEEP_OUT)
-WITH_WORD = (n.FORBID, n.PLAY, n.OVERRIDE, n.EXEMPT)
 FOR_GOOD = (n.LOCK, n.HAND_OVER)  # these have their actors for the whole shot
 
 # Given a note. `registration` fills this in, because what needs a simulation imports this module.

@@ -83,7 +83,7 @@ class Channels:
         outputs = {name: actors[rows] for name, actors in program.outputs.items()}
         self._add("location", np.ones(len(modes), bool), "position")
         for mode in dict.fromkeys(reading.mounts.modes):
-            self._add(data_paths.ROTATION_PATHS.get(mode, "rotation_euler"), modes == mode, mode)
+            self._add(data_paths.path_of_mode(mode), modes == mode, mode)
         nobody = np.zeros(len(modes), bool)
         hidden = outputs.get("visible", nobody)
         self._add("scale", outputs.get("scale", nobody), "scale")

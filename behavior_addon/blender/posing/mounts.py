@@ -54,7 +54,7 @@ class Mounts:
             turn,
             own["delta_location"],
             own["location"],
-            quaternions(own[data_paths.ROTATION_PATHS.get(mode, "rotation_euler")]),
+            quaternions(own[data_paths.path_of_mode(mode)]),
             own["scale"],
             scale,
         )

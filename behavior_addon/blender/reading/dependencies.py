@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from bpy.types import ID, Mesh, Object, Scene
 
-from .. import animation, data_paths, home, versions
+from .. import animation, home, versions
 from ..actors.bodies import Family
+from ..posing.mounts import own_paths
 
 _HASHED_VERTICES = 50_000
 _OBJECT_FIELDS = ("parent_type", "parent_bone", "rotation_mode", "empty_display_type")
@@ -79,7 +80,7 @@ class Signatures:
         """Covers an object's own transform and animation, but not what it depends on."""
         if obj not in self._own:
             keys, keyed = self.animation(obj)
-            paths = ("location", data_paths.rotation_path(obj), "scale", *data_paths.DELTA_PATHS)
+            paths = own_paths(obj)
             found: list[object] = [
                 obj.session_uid,
                 keys,

@@ -56,7 +56,7 @@ def new_tree(name: str, editor: _Editor) -> NodeTree:
 
 def add(tree: NodeTree, kind: str) -> Node:
     """Add the node of a word, such as "seek", or another, such as "thread", "state" or "if"."""
-    own = _changeable(tree)
+    own = changeable(tree)
     expect("kind", kind, str, "a word, or a kind of node")
     kinds = [spec for spec in every_spec().values() if not spec.of_add_on]
     known = {x.key.removeprefix("word_"): x for x in kinds} | {x.key: x for x in kinds}
@@ -123,7 +123,7 @@ def group(nodes: Iterable[Node]) -> Node:
 
 def add_group(tree: NodeTree, editor: _Editor) -> Node:
     """Add a Group node with a new tree, which is its `inner`."""
-    return cast(Node, grouping.new_group(_changeable(tree), _tree_type(editor)))
+    return cast(Node, grouping.new_group(changeable(tree), _tree_type(editor)))
 
 
 def dissolve(nodes: Iterable[Node]) -> None:
@@ -133,7 +133,7 @@ def dissolve(nodes: Iterable[Node]) -> None:
 
 def arrange(tree: NodeTree) -> None:
     with edits.quietly():
-        arranging.arrange(_changeable(tree))
+        arranging.arrange(changeable(tree))
 
 
 def to_text(tree: NodeTree) -> Text:
@@ -155,7 +155,7 @@ def _ours(tree: Any) -> Any:
     return tree
 
 
-def _changeable(tree: Any) -> Any:
+def changeable(tree: Any) -> Any:
     if _ours(tree).library is not None:
         raise BehaviorError(Origin(tree.name), "A linked tree cannot be changed. Make it local.")
     if tree.format > edits.FORMAT:
@@ -166,7 +166,7 @@ def _changeable(tree: Any) -> Any:
 
 def _node(node: Any) -> Any:
     expect("node", node, Node, "a node, such as tree.nodes['Seek']")
-    _changeable(node.id_data)
+    changeable(node.id_data)
     if spec_of(node) is None:
         fail(node, "This is a frame or a reroute. Give another node.")
     return node
@@ -192,4 +192,4 @@ def _of_one_tree(nodes: Iterable[Any]) -> tuple[Any, list[Any]]:
         expect("a node", each, Node, "a node")
     if len(trees := {node.id_data for node in chosen}) != 1:
         raise BehaviorError(Origin(), "Give one node or more, all of the same tree.")
-    return _changeable(trees.pop()), list(dict.fromkeys(chosen))
+    return changeable(trees.pop()), list(dict.fromkeys(chosen))

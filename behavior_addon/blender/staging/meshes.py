@@ -14,6 +14,7 @@ from ...stage.looks import body_of
 from ...stage.pieces import Look
 from ...stage.shapes import Shape
 from .. import versions
+from ..units import fps_of
 
 _COLORS = "Color"
 GAITS = 12  # meshes for one look, each at its own phase and pace, so that no flock beats in time
@@ -83,7 +84,7 @@ class Wardrobe:
 
     def __init__(self, look: Look, scene: Scene, *, painted: bool) -> None:
         self._look, self._painted = look, painted
-        self._fps = scene.render.fps / scene.render.fps_base
+        self._fps = fps_of(scene)
         self._made: dict[int, Mesh] = {}
 
     def mesh(self, serial: int) -> Mesh:

@@ -67,11 +67,8 @@ def keep(scene: Scene, name: str = "") -> Any:
     while not name or name in takes:
         name, number = f"{stem} {number}", number + 1
     take = takes.add()
-    take.name, take.recording, take.has_instances = (
-        name,
-        recording,
-        bool(holders.baked_crowds(scene)),
-    )
+    take.name, take.recording = name, recording
+    take.has_instances = bool(holders.baked_crowds(scene))
     if is_fresh:
         take.settings, take.inputs, take.seed = (
             json.dumps(_settings_of(scene)),

@@ -12,15 +12,12 @@ from ...model.document import PROP, Document, Slot
 from ...model.problems import BehaviorError, Problem
 from ...model.units import shown_unit
 from ..behaviors import sources
+from ..nodes.specs import label_of
 from ..properties import settings, source_of, stack_of
 from ..session import session_of
 from .selection import active_layer
 
 _CHARACTER_WIDTH, _MARGIN = 6.1, 70  # pixels
-
-
-def label_of(name: str) -> str:
-    return name.replace("_", " ").title()
 
 
 def paragraph(context: Context, layout: UILayout, text: str, icon: Any = "NONE") -> None:

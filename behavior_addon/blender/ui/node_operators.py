@@ -16,10 +16,9 @@ from ..nodes.graph import is_value, socket_of
 from ..nodes.read_values import fail
 from ..scripting import nodes as commands
 from . import editors
-from .operators import Action
+from .operators import HIDDEN, Action
 from .selection import edited_tree
 
-_HIDDEN: Any = {"options": {"HIDDEN", "SKIP_SAVE"}}
 _KEYS: tuple[tuple[str, Any, dict[str, Any], dict[str, Any]], ...] = (
     ("behavior.enter", "TAB", {}, {}),
     ("behavior.enter", "TAB", {"ctrl": True}, {"leave": True}),
@@ -33,8 +32,8 @@ _bound: list[tuple[Any, Any]] = []
 class _InATree(Action):
     """A script names the tree and the node. In an editor, they are the ones at hand."""
 
-    tree: StringProperty(**_HIDDEN)
-    node: StringProperty(**_HIDDEN)
+    tree: StringProperty(**HIDDEN)
+    node: StringProperty(**HIDDEN)
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -48,14 +47,7 @@ class _InATree(Action):
         tree = editors.tree_named(self.tree) if self.tree else edited_tree(context)
         if tree is None:
             raise BehaviorError(Origin(self.tree), "There is no such tree. Open one in its editor.")
-        if to_change and tree.library is not None:
-            raise BehaviorError(
-                Origin(tree.name), "A linked tree cannot be changed. Make it local."
-            )
-        if to_change and tree.format > edits.FORMAT:
-            message = f"This tree is format {tree.format}. Update the add-on to change it."
-            raise BehaviorError(Origin(tree.name), message)
-        return tree
+        return commands.changeable(tree) if to_change else tree
 
     def the_node(self, context: Context) -> Any:
         tree = self.the_tree(context)
@@ -71,7 +63,7 @@ class BEHAVIOR_OT_enter(_InATree):
     """Go into the selected state or group, or else out of this one"""
 
     bl_idname, bl_label = "behavior.enter", "Enter or Leave"
-    leave: BoolProperty(name="Leave", description="Go out, whatever is selected", **_HIDDEN)
+    leave: BoolProperty(name="Leave", description="Go out, whatever is selected", **HIDDEN)
 
     def run(self, context: Context) -> None:
         tree, space = self.the_tree(context, to_change=False), context.space_data
@@ -166,7 +158,7 @@ class BEHAVIOR_OT_add_value(_InATree):
 
 
 class _OnASocket(_InATree):
-    socket: StringProperty(description="The input's identifier", **_HIDDEN)
+    socket: StringProperty(description="The input's identifier", **HIDDEN)
 
     def the_socket(self, context: Context) -> Any:
         node = self.the_node(context)
@@ -189,7 +181,7 @@ class BEHAVIOR_OT_set_kind(_OnASocket):
     """Choose what this input holds"""
 
     bl_idname, bl_label, bl_options = "behavior.set_kind", "Set Kind", {"UNDO", "INTERNAL"}
-    mode: EnumProperty(items=[(mode, mode.title(), "") for mode in literals.MODES], **_HIDDEN)
+    mode: EnumProperty(items=[(mode, mode.title(), "") for mode in literals.MODES], **HIDDEN)
 
     def run(self, context: Context) -> None:
         exposing.set_mode(self.the_socket(context), self.mode)
@@ -199,7 +191,7 @@ class BEHAVIOR_OT_set_unit(_OnASocket):
     """Choose the unit that this number is in"""
 
     bl_idname, bl_label, bl_options = "behavior.set_unit", "Set Unit", {"UNDO", "INTERNAL"}
-    unit: StringProperty(**_HIDDEN)
+    unit: StringProperty(**HIDDEN)
 
     def run(self, context: Context) -> None:
         socket = self.the_socket(context)

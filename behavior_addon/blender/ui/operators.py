@@ -10,6 +10,8 @@ from .. import data_version
 from ..session import session_of
 from .selection import active_layer, holder
 
+HIDDEN: Any = {"options": {"HIDDEN", "SKIP_SAVE"}}
+
 
 class Action(Operator):
     """An operator whose `run` may raise `BehaviorError`, which is shown as its message."""
@@ -31,7 +33,7 @@ class Action(Operator):
 
 
 class LayerAction(Action):
-    on_scene: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+    on_scene: BoolProperty(**HIDDEN)
 
     def layer(self, context: Context) -> Any:
         layer = active_layer(holder(context, on_scene=self.on_scene))

@@ -10,15 +10,13 @@ from ...model.problems import BehaviorError, Origin
 from ..behaviors import conversion, sources
 from ..properties import source_of
 from . import editors
-from .operators import LayerAction
-
-_HIDDEN: Any = {"options": {"HIDDEN", "SKIP_SAVE"}}
+from .operators import HIDDEN, LayerAction
 
 
 class _SourceAction(LayerAction):
     """For the tree that is named, or else for the active behavior."""
 
-    tree: StringProperty(**_HIDDEN)
+    tree: StringProperty(**HIDDEN)
 
     def source(self, context: Context) -> Any:
         found = editors.tree_named(self.tree) if self.tree else source_of(self.layer(context))
@@ -32,9 +30,9 @@ class BEHAVIOR_OT_edit(_SourceAction):
 
     bl_idname, bl_label = "behavior.edit", "Edit"
     bl_options = {"REGISTER"}
-    text: StringProperty(**_HIDDEN)
-    line: IntProperty(**_HIDDEN)
-    node: StringProperty(**_HIDDEN)
+    text: StringProperty(**HIDDEN)
+    line: IntProperty(**HIDDEN)
+    node: StringProperty(**HIDDEN)
 
     def run(self, context: Context) -> None:
         source = bpy.data.texts.get(self.text) or self.source(context)

@@ -16,7 +16,7 @@ from ..behaviors import conversion, relating, sources, stacks, texts
 from ..behaviors.sources import Source
 from ..behaviors.starters import STARTERS
 from ..files import blend_files
-from ..properties import settings
+from ..properties import MAX_COPIES, settings
 from ..session import prepared, session_of
 from ..staging import scene_texts
 from ..units import timing_of
@@ -253,7 +253,7 @@ class BEHAVIOR_OT_populate_collection(Action):
 
     bl_idname, bl_label = "behavior.populate_collection", "Population from Collection"
     collection: StringProperty(name="Collection")
-    count: IntProperty(name="Count", default=20, min=1, max=100_000, soft_max=1000)
+    count: IntProperty(name="Count", default=20, min=1, max=MAX_COPIES, soft_max=1000)
 
     def run(self, context: Context) -> None:
         if self.collection not in bpy.data.collections:
