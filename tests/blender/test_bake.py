@@ -310,3 +310,11 @@ def test_clear_restores_the_scene_after_reopening(scene, tmp_path):
     bpy.ops.behavior.clear()
     assert not bpy.data.actions.keys()
     assert [s.transform(obj) for obj in scene.objects] == before
+
+
+def test_baking_while_recording_a_faulty_shot_gives_a_message():
+    layer = api.add(s.cube(), s.text("wander()"))
+    api.start_recording(tolerance=0.01)
+    layer.settings.text.write("?")
+    with pytest.raises(RuntimeError, match=r"^Error: notes\.behavior"):
+        bpy.ops.behavior.bake()

@@ -149,6 +149,7 @@ class BEHAVIOR_OT_bake(_Keying):
         return replace(self.bake_options(context, self._frames(context)), form=form)
 
     def _baking(self, scene: Any, options: BakeOptions) -> Generator[float, None, int]:
+        record.stop(scene)
         count = yield from bake.bake(scene, options)
         self._is_baked, (first, last) = True, options.frames or (0, 0)
         reports.forget(scene)
@@ -159,7 +160,6 @@ class BEHAVIOR_OT_bake(_Keying):
         finish(self._work)
 
     def execute(self, context: Context) -> set[Any]:
-        record.stop(context.scene)
         self._work, self._is_baked = self._baking(context.scene, self._options(context)), False
         if not self.interactive:
             return Action.execute(self, context)
