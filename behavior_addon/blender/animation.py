@@ -7,14 +7,16 @@ bone, light and parameter keys play on. Their action and NLA tracks are never ch
 import hashlib
 import json
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import ID, Action, FCurve, Key, Object
 
-from . import data_paths, home, versions
+from . import data_paths, home, stored_json, versions
 from .properties import has_settings, settings
+from .stored_json import NUMBER
 
 _PLAIN = {"action_blend_type": "REPLACE", "action_influence": 1.0, "action_extrapolation": "HOLD"}
 
@@ -71,7 +73,7 @@ def blended_curves(block: ID) -> list[FCurve]:
         return []
     blending = {key: getattr(data, key) for key in _PLAIN}
     if isinstance(block, Object | Key) and plays_bake(block):
-        blending |= json.loads(settings(block).bake.own_blending or "{}")
+        blending |= _own_blending(block, settings(block).bake)
     return [] if blending == _PLAIN else own_curves(block)
 
 
@@ -97,15 +99,21 @@ def attach_bake(obj: Object) -> None:
     _put_on(obj, settings(obj).bake)
 
 
+def paths_and_still(obj: Object, bake: Any) -> tuple[Any, Any]:
+    """What a bake keys, and the values of what it leaves unkeyed."""
+    read = partial(stored_json.read, obj, "its bake", mend="Bake again.")
+    return read(bake.paths, dict), read(bake.still or "{}", data_paths.STORED_VALUES)
+
+
 def _put_on(obj: Object, bake: Any) -> None:
+    paths, still = paths_and_still(obj, bake)
     home.adopt_moves(obj)
-    paths = json.loads(bake.paths)
     home.keep(obj, paths)
     settings(obj).shown = ""
     for path, placeholder in paths.items():
         if path.startswith("["):  # a curve cannot create the custom property that it keys
             data_paths.write(obj, path, placeholder)
-    for path, value in json.loads(bake.still or "{}").items():
+    for path, value in still.items():
         data_paths.write(obj, path, value)
     data = obj.animation_data
     bake.own_action, bake.own_slot = own_action(obj)
@@ -121,10 +129,16 @@ def detach_bake(obj: Object) -> None:
         _set_aside(obj, settings(obj).bake)
 
 
+def _own_blending(block: ID, bake: Any) -> Any:
+    shape = {f"{key}?": str if isinstance(x, str) else NUMBER for key, x in _PLAIN.items()}
+    return stored_json.read(block, "its own action", bake.own_blending or "{}", shape)
+
+
 def _set_aside(obj: Object, bake: Any) -> None:
+    blending = _own_blending(obj, bake)
     data = obj.animation_data or obj.animation_data_create()
     versions.assign(obj, bake.own_action, bake.own_slot)
-    for key, value in json.loads(bake.own_blending or "{}").items():
+    for key, value in blending.items():
         if key in _PLAIN:
             setattr(data, key, value)
     if not (bake.own_blending or data.nla_tracks or data.drivers):

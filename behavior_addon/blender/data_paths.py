@@ -10,6 +10,8 @@ import bpy
 import numpy as np
 from bpy.types import Key, Object
 
+from .stored_json import NUMBER
+
 ROTATION_PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 TRANSFORM_PATHS = ("location", "rotation_euler", *ROTATION_PATHS.values(), "scale")
 DELTA_PATHS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
@@ -17,6 +19,9 @@ HIDING_PATHS = ("hide_viewport", "hide_render")
 POSE = "pose"  # as a path: all the channels of all of an armature's bones
 _WIDTHS = dict(zip(TRANSFORM_PATHS, (3, 3, 4, 4, 3), strict=True))
 _VECTOR_PATHS = frozenset({*TRANSFORM_PATHS, *DELTA_PATHS, "color"})
+# The shape of some properties' values, by path, as JSON.
+STORED_VALUES: dict[str, object] = {f"{path}?": [NUMBER] for path in _VECTOR_PATHS}
+STORED_VALUES[f"{POSE}?"] = {"bones": [str]}
 # Paths are stored in files, so one may be a stranger's. None may lead out of its object, as
 # through a constraint's target to a driver's expression, or name an attribute of Python's.
 _KEY = r'\["(?:[^"\\]|\\.)+"\]'

@@ -13,19 +13,22 @@ import numpy as np
 from bpy.types import Object
 
 from ..space import rotation_modes
-from .data_paths import POSE, path_of_mode, read, rotation_path, write
+from . import stored_json
+from .data_paths import POSE, STORED_VALUES, path_of_mode, read, rotation_path, write
 from .properties import has_settings, settings
 
 
 @lru_cache(maxsize=4096)
-def _parsed(kept: str) -> dict[str, Any]:
+def _parsed(kept: str) -> Any:
     """One edit asks for each actor's many times. The lists in it are shared, so leave them be."""
-    return dict(json.loads(kept))
+    return stored_json.parsed(kept, STORED_VALUES)
 
 
 def stored(obj: Object) -> dict[str, Any]:
     kept = has_settings(obj) and settings(obj).home
-    values = dict(_parsed(kept)) if kept else {}
+    if (found := _parsed(kept) if kept else {}) is None:
+        stored_json.refuse(obj, "its start")
+    values = dict(found)
     mode = values.pop("rotation_mode", None)
     if mode is not None and mode != obj.rotation_mode:
         # On a change of mode Blender converts the pose that is showing, but not the one kept here.
@@ -88,7 +91,8 @@ def adopt_moves(obj: Object) -> None:
     """Take what the user changed while the first frame was showing as the new start."""
     if not (shown := settings(obj).shown):
         return
-    moved = {x: read(obj, x) for x, value in json.loads(shown).items() if read(obj, x) != value}
+    written = stored_json.read(obj, "its pose", shown, STORED_VALUES)
+    moved = {x: read(obj, x) for x, value in written.items() if read(obj, x) != value}
     if moved:
         _store(obj, stored(obj) | moved)
         note_shown(obj, first_frame=True)

@@ -92,12 +92,20 @@ def _repopulate(owner: Object, **how: bool) -> None:
         session.show_again(scene)
 
 
+def _reporting(react: Callable[[Any], None]) -> Callable[[Any], None]:
+    """For a scene or one of its notes. A fault goes to the top of the tab."""
+
+    def update(changed: Any) -> None:
+        try:
+            react(changed)
+        except BehaviorError as error:
+            session_of(changed.id_data).error = error
+
+    return update
+
+
 def _switch(scene: bpy.types.Scene) -> None:
-    try:
-        data_version.refuse_newer_in(scene)
-    except BehaviorError as error:
-        session_of(scene).error = error
-        return
+    data_version.refuse_newer_in(scene)
     if properties.settings(scene).show == "LIVE":
         record.RECORDERS.pop(scene.session_uid, None)
     bake.switch(scene)
@@ -107,13 +115,13 @@ _REACTIONS: dict[str, Callable[..., None]] = {
     "count": _repopulate,
     "scatter": partial(_repopulate, rescatter=True),
     "looks": partial(_repopulate, rescatter=True, rebuild=True),
-    "show": _switch,
+    "show": _reporting(_switch),
 }
 _NOTE_HOOKS: dict[str, Callable[[Any], Any]] = {
     "classes": note_choices.classes,
     "words": note_choices.words,
-    "mute": handing.follow_mute,
-    "word": note_choices.start_from_present,
+    "mute": _reporting(handing.follow_mute),
+    "word": _reporting(note_choices.start_from_present),
 }
 
 

@@ -159,11 +159,13 @@ class Session:
         settling.catch_up()
         self.changed, self._headcount.hurried = False, hurried
         try:
-            data_version.refuse_newer_in(scene)
+            self._look(scene, hurried=hurried)
         except BehaviorError as error:
             self._drop_setup()
             self.error, self._survey, self.cue_names = error, None, []
-            return
+
+    def _look(self, scene: Scene, *, hurried: bool) -> None:
+        data_version.refuse_newer_in(scene)
         roll = call_roll(scene)
         for obj in roll.marked:
             home.adopt_moves(obj)

@@ -13,7 +13,7 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object, Scene
 
-from .. import animation, data_paths, home
+from .. import animation, data_paths, home, stored_json
 from ..baking import baked_state
 from ..properties import has_settings, running_layers, settings
 from .bodies import Family, ancestors
@@ -65,9 +65,7 @@ def cast(
             _release(actor)
         elif own.serial not in serials:
             continue
-        elif own.generated == made_to or is_alike(
-            json.loads(own.generated)["likeness"], nursery.likeness
-        ):
+        elif own.generated == made_to or is_alike(_likeness_of(actor), nursery.likeness):
             kept[own.serial] = actor
         else:
             outdated.append(actor)
@@ -80,6 +78,11 @@ def cast(
         home.set_start(actor, nursery.start)
         settings(actor).generated = made_to
     return [kept[serial] for serial in serials]
+
+
+def _likeness_of(actor: Object) -> str:
+    made_to = stored_json.read(actor, "its look", settings(actor).generated, {"likeness": str})
+    return str(made_to["likeness"])
 
 
 def _made(nursery: Nursery, serial: int, collection: Collection) -> Object:

@@ -111,7 +111,7 @@ def update(scene: Scene, owner: Object, *, rescatter: bool = False, rebuild: boo
 
     baked_state.delete_actors(list(going.values()), family)
     if plan.unscattered and not scatters_owner:
-        home.set_start(owner, json.loads(plan.unscattered))
+        home.set_start(owner, scattering.unscattered(owner))
         plan.unscattered = ""
     if moves_owner:
         own = home.values(owner, data_paths.TRANSFORM_PATHS)

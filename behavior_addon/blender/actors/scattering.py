@@ -1,6 +1,5 @@
 """Where a population's actors start, and which original each is a copy of."""
 
-import json
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -19,7 +18,7 @@ from ...space import chance, rotation_modes, rotations
 from ...space import vectors as v
 from ...space.arrays import Floats, Indices
 from ...stage.production import facing, sampler_for
-from .. import data_paths, home
+from .. import data_paths, home, stored_json
 from ..behaviors import links, sources, stacks
 from ..characters.members import model_of
 from ..instances import starts
@@ -45,6 +44,12 @@ def has_place(plan: Any) -> bool:
     return plan.placement != "AROUND" and plan.place is not None
 
 
+def unscattered(owner: Object) -> Any:
+    """The original's own pose, by path, if it was scattered with its copies."""
+    kept = settings(owner).population.unscattered or "{}"
+    return stored_json.read(owner, "its first place", kept, data_paths.STORED_VALUES)
+
+
 def start_matrix(obj: Object, instead: dict[str, Any]) -> Matrix:
     """An object's world matrix at its start, whatever frame is showing."""
     own = home.values(obj, data_paths.TRANSFORM_PATHS) | instead
@@ -62,9 +67,7 @@ def spots(scene: Scene, owner: Object, serials: Indices, taken: Floats) -> scatt
     if has_place(plan):
         sampler = _sampler(scene, plan, origin)
     else:
-        centre = (
-            np.array(start_matrix(owner, json.loads(plan.unscattered or "{}")).translation) * metres
-        )
+        centre = np.array(start_matrix(owner, unscattered(owner)).translation) * metres
         size = stacks.size_of(scene, owner)
         sampler = scatter.around(centre, max(spacing, size), flat=_is_flat(owner))
         spacing = spacing or size  # a cluster always has room, so nobody starts inside another
@@ -135,8 +138,9 @@ def starts_on(
     plan, looks, parts = settings(owner).population, picks(owner, serials, originals), []
     for look in np.unique(looks).tolist():
         model, rows = originals[look], looks == look
-        unscattered = json.loads(plan.unscattered or "{}") if model == owner else {}
-        _, turn, size = start_matrix(model, unscattered).decompose()
+        _, turn, size = start_matrix(
+            model, unscattered(owner) if model == owner else {}
+        ).decompose()
         rotation, count = np.array([turn]), int(rows.sum())
         forward, up = bodies.axes([model], settings(model_of(model) or owner).forward, rotation)
         position = scattered.position[rows] / metres_per_unit(scene)

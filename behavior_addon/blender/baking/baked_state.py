@@ -1,11 +1,13 @@
 """The bakes that objects hold: whether the user edited them, and taking them off."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import bpy
 from bpy.types import Key, Object, Scene
 
+from ...model.problems import BehaviorError, Problem
 from .. import animation, keys, versions
 from ..actors.bodies import Family
 from ..properties import has_settings, settings
@@ -37,6 +39,17 @@ def baked_objects(scene: Scene) -> list[Object]:
     """But for linked ones."""
     blocks = animation.with_shape_keys(scene.objects)
     return [x for x in blocks if animation.has_bake(x) and not x.library]
+
+
+def damage_in(scene: Scene) -> list[Problem]:
+    """A warning of the first bake that should be playing, and could not be put on."""
+    try:
+        for obj in baked_objects(scene) if settings(scene).show == "BAKED" else ():
+            if not animation.plays_bake(obj):
+                animation.paths_and_still(obj, settings(obj).bake)
+    except BehaviorError as error:
+        return [replace(error.problem, severity="warning")]
+    return []
 
 
 def edited_objects(objects: Iterable[Object]) -> list[Object]:

@@ -1,6 +1,5 @@
 """Turn a behavior's text into nodes and back, and save either as a preset."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from ...model.problems import BehaviorError, Origin
 from .. import data_version
 from ..nodes import edits, reading, settling, writing
 from ..nodes.graph import holders
+from ..nodes.read_values import hints_of
 from ..properties import source_of, stack_of
 from . import sources, texts
 from .sources import Source
@@ -54,7 +54,7 @@ def text_of(source: Source) -> str:
     found, tree = reading.read(source), source
     for problem in found.problems:
         raise BehaviorError(problem.origin, f"{problem.message} Until then, it has no text.")
-    original = json.loads(tree.written or "{}").get("text")  # type: ignore[attr-defined]
+    original = hints_of(tree).get("text")
     if original and texts.read_content(original, tree.name)[0] == found.document:
         return str(original)
     content = printer.to_text(found.document)

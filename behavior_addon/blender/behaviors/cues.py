@@ -9,8 +9,10 @@ from bpy.types import Scene, TimelineMarker
 
 from ...model.document import Document
 from ...model.problems import BehaviorError, Origin, suggest
+from .. import stored_json
 from ..actors.roster import Roster, call_roll
 from ..properties import running_layers, source_of
+from ..stored_json import NUMBER
 from ..units import shot_frames
 from . import sources
 
@@ -72,7 +74,14 @@ def replace_sets(scene: Scene, layer: Any, cues: Iterable[tuple[int, str]]) -> N
     A marker can hold no tag in Blender 5, so one that was moved or renamed counts as the user's.
     """
     markers = scene.timeline_markers
-    for frame, name in json.loads(layer.markers or "[]"):
+    made = stored_json.read(
+        scene,
+        f"the markers of {layer.name}",
+        layer.markers or "[]",
+        [(NUMBER, str)],
+        "Open an earlier save.",
+    )
+    for frame, name in made:
         if (marker := _marker_at(scene, frame, name)) is not None:
             markers.remove(marker)
     new = [cue for cue in cues if _marker_at(scene, *cue) is None]

@@ -9,6 +9,7 @@ from ...engine.params import Control
 from ...model.document import PROP, Populate, Slot
 from ...model.problems import BehaviorError, suggest
 from ...vocabulary.parameters import Kind
+from .. import stored_json
 from ..properties import (
     CHARACTER,
 )
@@ -24,13 +25,19 @@ def fit_of(layer: Any, control: Control) -> float:
     return float((control.type.unit == "m/s" and layer.fitted_pace) or layer.fitted_size)
 
 
+def defaults_of(layer: Any) -> Any:
+    """Those that its parameters were last given, by name."""
+    what, mend = f"the defaults of {layer.name}", "Remove that behavior, and add it again."
+    return stored_json.read(layer.id_data, what, layer.defaults or "{}", dict, mend)
+
+
 def sync(layer: Any) -> None:
     """Add what the text has gained. A value that the user never changed follows its default.
 
     Nothing is removed, so a parameter that is misspelt for a moment keeps its value and keys.
     """
     document, controls = sources.of(layer)
-    given = json.loads(layer.defaults or "{}")
+    given = defaults_of(layer)
     for control in controls:
         if len(control.name.encode()) > _LONGEST_NAME or control.name == "name":
             message = f"Blender cannot store a parameter called '{control.name}'. Rename it."

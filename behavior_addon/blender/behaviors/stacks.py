@@ -1,6 +1,5 @@
 """Put behaviors on objects and scenes, fitted to their size; move, mute and remove them."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,7 +22,7 @@ from ..properties import (
 )
 from ..units import metres_per_unit
 from . import sources
-from .parameters import fit_of, plain, sync
+from .parameters import defaults_of, fit_of, plain, sync
 from .sources import Source
 
 _WALKING = 1.5  # m/s in a preset, for something 1 m across
@@ -149,7 +148,7 @@ def refit(scene: Scene, owner: Object, members: Sequence[Object]) -> None:
     size = size_of(scene, owner)
     for layer in (layer for layer in stack_of(owner) if source_of(layer)):
         sync(layer)
-        given = json.loads(layer.defaults)
+        given = defaults_of(layer)
         fits = [(control, fit_of(layer, control)) for control in sources.of(layer)[1]]
         layer.fitted_size, layer.fitted_pace = size, _pace_of(scene, owner)
         for control, was in fits:

@@ -1,6 +1,5 @@
 """The Python API for rigged characters. Everything here raises `BehaviorError` for bad input."""
 
-import json
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +13,7 @@ from ..actors.bodies import Family
 from ..properties import settings
 from ..scripting.settings import CharacterSettings
 from . import attaching, importing, puppets, setting_up
+from .figures import body_of
 from .members import loose_skins, members_of, model_of, root_for
 
 
@@ -48,7 +48,7 @@ class Character:
     def add_leg(self, upper: str, lower: str = "", foot: str = "") -> None:
         """Treat some joints as a leg. Then `measure` finds its contacts."""
         own: Any = self.settings
-        joints = json.loads(own.body).get("joints", ())
+        joints = body_of(self.object)["joints"]
         for name in (upper, *filter(None, (lower, foot))):
             if name not in joints:
                 mend = suggest(str(name), joints, "Give a bone's name.")

@@ -1,6 +1,5 @@
 """A set-up character as it is in the file now, and the `Character` that is built from it."""
 
-import json
 from collections import OrderedDict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -14,8 +13,10 @@ from bpy.types import Object, Scene
 from ...model.problems import BehaviorError, Origin
 from ...rigs.character import Character, build
 from ...rigs.skeleton import Recording, Rig
+from .. import stored_json
 from ..actors.bodies import Family
 from ..properties import settings
+from ..stored_json import NUMBER
 from . import clip_edits, plans, recordings
 from .constraints import with_constraints
 from .finding import Source
@@ -24,6 +25,16 @@ from .members import members_of, recognised
 from .recordings import Dial
 
 _KEPT = 32
+_POINT = (NUMBER,) * 3
+_BODY = {
+    "joints": [str],
+    "armatures": [str],
+    "moving": [str],
+    "neutral": {str: (NUMBER,) * 10},
+    "dials": [(str, str, NUMBER)],
+    "flesh": {str: [_POINT]},
+    "tips": {str: _POINT},
+}
 _BUILT: OrderedDict[object, Character] = OrderedDict()
 
 
@@ -38,8 +49,15 @@ class Part:
 
 
 @lru_cache(maxsize=_KEPT)
-def _parsed(body: str) -> dict[str, Any]:
-    return dict(json.loads(body))
+def _parsed(body: str) -> Any:
+    return stored_json.parsed(body, _BODY)
+
+
+def body_of(model: Object) -> Any:
+    """What Set Up Character found of its members, neutral pose and outline."""
+    if (body := _parsed(settings(model).character.body)) is None:
+        stored_json.refuse(model, "its character", "Press Set Up Again, under Anatomy.")
+    return body
 
 
 class Figure:
@@ -47,7 +65,7 @@ class Figure:
 
     def __init__(self, scene: Scene, model: Object, family: Family) -> None:
         self.scene, self.model, self.own = scene, model, settings(model).character
-        body = _parsed(self.own.body)
+        body = body_of(model)
         self.armatures = tuple(body["armatures"])
         self.members = recognised(members_of(model, family), body["armatures"])
         dials = {Dial(member, path): value for member, path, value in body["dials"]}

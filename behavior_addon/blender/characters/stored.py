@@ -1,6 +1,5 @@
 """What a .blend stores of a character. Names here are part of the file format."""
 
-import json
 from typing import Any
 
 from bpy.props import (
@@ -16,6 +15,7 @@ from bpy.props import (
 from bpy.types import Action, Context, PropertyGroup
 
 from ...rigs.plan import ROLES
+from .. import stored_json
 
 NO_ROLE = "NONE"
 _FIXED: Any = {"options": set()}
@@ -41,8 +41,8 @@ def _in_the_world(own: str) -> dict[str, Any]:
 
 
 def _joints(group: Any, _: Context, typed: str) -> list[str]:
-    body = json.loads(group.id_data.behavior.character.body or "{}")
-    return list(body.get("joints", ()))
+    body = stored_json.parsed(group.id_data.behavior.character.body, {"joints": [str]})
+    return list(body["joints"]) if body else []
 
 
 def _joint(name: str, description: str) -> Any:

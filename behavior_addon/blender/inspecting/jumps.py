@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import bpy
 from bpy.types import Scene
 
-from ...engine.notes.note import Note
 from ...model.problems import Origin
 from ..notes import stored
 
@@ -23,6 +22,6 @@ def jump_to(scene: Scene, origin: Origin) -> Jump | None:
     if origin.line and origin.source in bpy.data.texts:
         return Jump("edit", "TEXT", {"text": origin.source, "line": origin.line})
     for at, note in enumerate(stored.notes_of(scene)):
-        if Note(note.name, "").origin == origin:
+        if stored.origin_of(note) == origin:
             return Jump("show_note", "GREASEPENCIL", {"index": at})
     return None

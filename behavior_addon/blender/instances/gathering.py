@@ -1,6 +1,5 @@
 """The crowds of a reading, and the actors that they add to its populations."""
 
-import json
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -12,7 +11,7 @@ from bpy.types import Collection, Object, Scene
 from ...engine.shot import Population, side_by_side
 from ...model.problems import BehaviorError, Origin
 from ...space.arrays import Vectors
-from .. import animation, data_paths, home
+from .. import animation, data_paths, home, stored_json
 from ..actors import bodies, populations, scattering
 from ..actors.created import Nursery
 from ..actors.roster import Roster
@@ -157,7 +156,8 @@ def wanted_objects(
         settings(actor).promoted = True
     members, asked = forms.thin_out(members), []
     if (holder := roll.crowds.get(crowd.key)) and (own := settings(holder).crowd).promoting:
-        asked, own.promoting = json.loads(own.promoting), ""
+        wish, own.promoting = own.promoting, ""
+        asked = stored_json.read(holder, "a promotion", wish, [int], "Promote the actor again.")
     serials = {*asked, *(settings(actor).serial for actor in members)}
     return sorted(serial for serial in serials if serial < count), members
 

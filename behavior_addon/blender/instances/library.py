@@ -14,9 +14,10 @@ from bpy.types import Collection, Object, Scene
 from ...rigs.character import Character
 from ...rigs.plan import GLIDE, IDLE
 from ...space.arrays import Floats, Indices
-from .. import animation
+from .. import animation, stored_json
 from ..characters.figures import Part
 from ..reading import sampling
+from ..stored_json import NUMBER
 from ..units import fps_of, shot_frames
 from . import holders
 from .crowd import Models
@@ -25,6 +26,7 @@ from .stills import Stills
 
 _LIKENESS, _LAYOUT = "behavior_likeness", "behavior_layout"  # custom properties of the collection
 _SHOT = "behavior_shot"  # another: its frames, if a model was posed over all of them
+_LAYOUT_SHAPE = {"runs": [(int, int, int, bool, NUMBER, NUMBER)], "bounds": list}
 _MOST_VERTICES = 4_000_000  # above which clips get fewer steps
 _FEWEST_STEPS, _LEAST_LOOP, _MOST_STEPS = 6, 16, 480
 _CALM = 1 / 4  # steps a frame, for clips in which little moves
@@ -51,7 +53,13 @@ class Library:
 
     def __init__(self, collection: Collection) -> None:
         self.collection, self.likeness = collection, str(collection[_LIKENESS])
-        layout = json.loads(collection[_LAYOUT])
+        layout = stored_json.read(
+            collection,
+            "its poses",
+            collection.get(_LAYOUT, ""),
+            _LAYOUT_SHAPE,
+            "Open an earlier save.",
+        )
         runs = [Run(*each) for each in layout["runs"]]
         self.bounds: Floats = np.array(layout["bounds"])  # (poses, 2, 3)
         places = [x.variant for x in runs], [x.clip for x in runs]

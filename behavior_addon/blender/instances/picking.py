@@ -3,11 +3,13 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 from mathutils import Vector
 
+from ...model.problems import BehaviorError
 from ...space import rotations
 from ...space import vectors as v
 from ...space.arrays import Floats
@@ -39,13 +41,19 @@ def nearest(scene: Scene, graph: Depsgraph, ray: Ray) -> tuple[Object, int] | No
     return holder, serial
 
 
+def _library_of(reel: Any) -> Library | None:
+    with suppress(BehaviorError):  # reading the scene reports it
+        return Library(reel.library)
+    return None
+
+
 def _hit(holder: Object, time: float, graph: Depsgraph, ray: Ray) -> tuple[bool, float, int] | None:
     """Whether it is only a miss, how far along or off the ray it is, and its serial."""
     reel = holders.showing(holder)
-    if reel.actors is None:
+    if reel.actors is None or (library := _library_of(reel)) is None:
         return None
     now = reels.shown(reel, time)
-    library, back = Library(reel.library), np.array(holder.matrix_world.inverted_safe())
+    back = np.array(holder.matrix_world.inverted_safe())
     origin, direction = (
         back[:3, :3] @ ray.origin + back[:3, 3],
         v.unit((back[:3, :3] @ ray.direction)[None])[0],
@@ -86,7 +94,7 @@ def _reach(part: Object, graph: Depsgraph, origin: Floats, direction: Floats) ->
 def picked_box(holder: Object, time: float) -> Floats | None:
     """The eight corners of the picked instance in the world, if it is showing."""
     reel = holders.showing(holder)
-    if reel.actors is None:
+    if reel.actors is None or (library := _library_of(reel)) is None:
         return None
     found = np.flatnonzero(points.read(reel.actors.data, SERIAL) == settings(holder).crowd.picked)
     if not len(found):
@@ -95,7 +103,7 @@ def picked_box(holder: Object, time: float) -> Floats | None:
     now = reels.shown(reel, time, place)
     if now[POSE][0] == HIDDEN or points.read(reel.actors.data, LEFT, place)[0]:
         return None
-    corners = np.array(list(product(*Library(reel.library).bounds[now[POSE][0]].T))) * now[SCALE]
+    corners = np.array(list(product(*library.bounds[now[POSE][0]].T))) * now[SCALE]
     own = (
         v.transformed(corners, rotations.to_matrix(now[ROTATION][0].astype(float))) + now[POSITION]
     )

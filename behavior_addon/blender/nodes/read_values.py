@@ -1,6 +1,5 @@
 """Read what a socket is given: its own value, or the expression that its links make up."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -11,11 +10,22 @@ from ...model import expressions as tree
 from ...model.expressions import Expression
 from ...model.problems import BehaviorError, Origin
 from ...vocabulary.add_ons import prefix_of
+from .. import stored_json
 from . import literals
 from .catalog import key_of, spec_of
 from .graph import Wires, is_value, socket_of
 from .spec_values import VARIABLES, positional
 from .specs import Field, Holds, Role, Spec
+
+_COMMENT = ([str], str)  # above and beside
+_HINTS = {
+    "positional?": int,
+    "keywords?": [str],
+    "else?": _COMMENT,
+    "comment?": _COMMENT,
+    "closing?": [str],
+    "text?": str,
+}
 
 
 def origin_of(node: Any) -> Origin:
@@ -26,14 +36,14 @@ def fail(node: Any, message: str) -> NoReturn:
     raise BehaviorError(origin_of(node), message)
 
 
-def hints_of(node: Any) -> dict[str, Any]:
-    """How its line was written, where that makes no difference to what it means."""
-    return _hints(node.written)
+def hints_of(holder: Any) -> dict[str, Any]:
+    """How a node or tree was written as text. It means the same without, so damage is ignored."""
+    return _hints(holder.written)
 
 
 @lru_cache(maxsize=1024)
 def _hints(written: str) -> dict[str, Any]:
-    return dict(json.loads(written or "{}"))
+    return stored_json.parsed(written, _HINTS) or {}
 
 
 def checked_name(node: Any, text: str, label: str, *, dots: bool = False) -> str:

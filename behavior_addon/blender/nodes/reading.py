@@ -1,6 +1,5 @@
 """Read a tree into a document. A half-built one gives what can be read of it, and its problems."""
 
-import json
 from dataclasses import dataclass, field, replace
 from itertools import count
 from operator import itemgetter
@@ -16,7 +15,7 @@ from . import edits
 from .catalog import key_of, spec_of
 from .graph import FRAME, REROUTE, socket_of
 from .read_lines import Lines, Ordered, in_order
-from .read_values import Trees, Values, origin_of
+from .read_values import Trees, Values, hints_of, origin_of
 from .specs import OF, Role
 
 
@@ -74,7 +73,7 @@ class _Reader:
         self._included: set[Any] = set()
 
     def read(self) -> TreeReading:
-        root, hints = self._root, json.loads(self._root.written or "{}")
+        root, hints = self._root, hints_of(self._root)
         lines = Lines(Values(self._trees, self._trees.of(root)), self._problems, [])
         items = tuple(item for _, item in sorted(self._items(root, lines), key=itemgetter(0)))
         above, beside = hints.get("comment", ((), ""))

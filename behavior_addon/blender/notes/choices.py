@@ -35,7 +35,7 @@ def start_from_present(note: Any) -> None:
     program = _program(note) if kind_of(note) == n.OVERRIDE else None
     if program is None or (kind := binding.overridable(program).get(note.word)) is None:
         return
-    rows = program.cast.rows_with(identities_in(note.actors)[:1])
+    rows = program.cast.rows_with(identities_in(note)[:1])
     if (value := _first_value(program, note.word, int(rows.max(initial=0)))) is not None:
         set_value(note, np.array(value, float, ndmin=1))
     note.value_kind = kind.name

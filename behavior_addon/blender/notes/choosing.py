@@ -14,7 +14,7 @@ from ..actors.bodies import ancestors
 from ..instances.crowd import Crowd
 from ..properties import settings
 from ..session import Setup
-from .stored import identities_in
+from .stored import identities_in, origin_of
 
 
 def rows_of_object(setup: Setup, obj: Object) -> list[int]:
@@ -56,7 +56,7 @@ def rows_of_note(setup: Setup, note: Any) -> Indices:
     """Those that are in the shot, wherever they are and whether or not it is muted."""
     program = setup.timeline.program
     if note.scope == "ACTORS":
-        rows = program.cast.rows_with(identities_in(note.actors))
+        rows = program.cast.rows_with(identities_in(note))
         return rows[rows >= 0]
     if note.scope == "ALL":
         return np.arange(program.cast.count)
@@ -78,7 +78,7 @@ def select(setup: Setup, note: Any, layer: ViewLayer) -> None:
     present = set(layer.objects)
     if not (objects := [x for x in objects if x in present and x.visible_get(view_layer=layer)]):
         message = "None of its actors is showing on this frame, so none can be selected."
-        raise BehaviorError(Origin(f"Note '{note.name}'"), message)
+        raise BehaviorError(origin_of(note), message)
     for obj in list(layer.objects.selected):
         obj.select_set(False, view_layer=layer)
     for obj in objects:

@@ -10,7 +10,7 @@ from ...engine.cast import Cast
 from ...engine.notes import note as n
 from ...engine.notes.note import Identity
 from ...model.problems import Problem
-from .. import animation
+from .. import animation, stored_json
 from ..baking import baked_state
 from ..properties import settings
 from ..reading.result import Reading
@@ -76,7 +76,9 @@ def warnings(scene: Scene, reading: Reading, cast: Cast) -> list[Problem]:
 def _entries(scene: Scene, cast: Cast) -> Iterator[tuple[Any, Any, int, str]]:
     for note in stored.heeded(scene):
         for entry in note.keys_given:
-            (key, serial), name = json.loads(entry.name)
+            (key, serial), name = stored_json.read(
+                stored.origin_of(note), "its keys", entry.name, ((int, int), str)
+            )
             if (row := int(cast.rows_with([(key, serial)])[0])) >= 0:
                 yield note, entry, row, name
 

@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Object, Scene
 
 from ...engine.notes import note as n
-from ...model.problems import BehaviorError, Origin
+from ...model.problems import BehaviorError
 from ...space.arrays import Indices
 from ..actors.bodies import ancestors
 from ..behaviors import links
@@ -74,7 +74,7 @@ def assign_selection(note: Any, selected: Sequence[Object]) -> None:
 
 
 def assign_rows(note: Any, setup: Setup, rows: Indices) -> None:
-    origin = Origin(f"Note '{note.name}'")
+    origin = stored.origin_of(note)
     if stored.kind_of(note) in stored.FOR_GOOD:
         raise BehaviorError(origin, "It keeps the actors that it was made for. Add another.")
     if not len(rows):

@@ -115,7 +115,7 @@ class NoteReader:
 
     def _looked_at(self, stored: Any) -> Identity | None:
         if (target := target_of(stored.target)) is None:
-            return next(iter(identities_in(stored.whom)), None)
+            return next(iter(identities_in(stored, "whom")), None)
         line = (target, *ancestors(target)) if isinstance(target, Object) else ()
         if (actor := next((x for x in line if x in self._rows), None)) is None:
             return None
@@ -135,7 +135,7 @@ class NoteReader:
 
 def _whom(stored: Any) -> dict[str, Any]:
     if stored.scope == "ACTORS":
-        return {"actors": identities_in(stored.actors)}
+        return {"actors": identities_in(stored)}
     if stored.scope == "ALL":
         return {}
     if stored.population:

@@ -18,7 +18,9 @@ from bpy.types import Context, Mesh, PropertyGroup, Scene
 
 from ...engine.notes import note as n
 from ...engine.notes.note import Identity
+from ...model.problems import Origin
 from ...vocabulary.clips import BODY_PARTS
+from .. import stored_json
 from ..properties import BehaviorBake, BehaviorLink, has_settings, settings
 
 # By the engine's word: a tooltip and an icon.
@@ -184,8 +186,14 @@ def active_note(scene: Scene) -> Any:
     return notes[at] if notes and 0 <= (at := book_of(scene).active) < len(notes) else None
 
 
-def identities_in(text: str) -> tuple[Identity, ...]:
-    return tuple((key, serial) for key, serial in json.loads(text or "[]"))
+def origin_of(note: Any) -> Origin:
+    return n.Note(note.name, kind_of(note)).origin
+
+
+def identities_in(note: Any, field: str = "actors") -> tuple[Identity, ...]:
+    listed = getattr(note, field) or "[]"
+    found = stored_json.read(origin_of(note), "its actors", listed, [(int, int)])
+    return tuple((key, serial) for key, serial in found)
 
 
 def assign(note: Any, actors: Iterable[Identity]) -> None:

@@ -1,6 +1,5 @@
 """From simulated poses to the values of objects' properties, for live play and keys alike."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ from ...engine.poses import Poses
 from ...engine.timeline import Timeline
 from ...space import rotation_modes
 from ...space.arrays import Array, Floats, Indices, Mask
-from .. import animation, data_paths, home
+from .. import animation, data_paths, home, stored_json
 from ..characters.limbs import Limbs, Values
 from ..properties import has_settings, settings
 from ..reading.result import Reading
@@ -244,7 +243,8 @@ def _fitted(fitting: Fitting, poses: list[Poses], start: Array | None) -> Array:
 def _own_value(obj: Object, path: str) -> Any:
     """A created object is hidden by us, and not by the user."""
     if path in data_paths.HIDING_PATHS and has_settings(obj) and settings(obj).when_present:
-        return json.loads(settings(obj).when_present)[path]
+        shape = dict.fromkeys(data_paths.HIDING_PATHS, bool)
+        return stored_json.read(obj, "its visibility", settings(obj).when_present, shape)[path]
     return home.values(obj, [path])[path]
 
 

@@ -18,6 +18,7 @@ from ...vocabulary.parameters import Kind
 from .. import animation, data_version
 from ..actors import bodies, created, populations, roster
 from ..actors.created import Nursery
+from ..baking import baked_state
 from ..behaviors import cues, parameters, sources, stacks
 from ..characters.casting import Caster
 from ..instances import gathering
@@ -124,7 +125,7 @@ class _Reader:
         markers = cues.placed(scene, self._roll)
         directing = NoteReader(self._inputs.apart(), linked, rows)
         notes = yield from directing.read(scene)
-        self._inputs.warnings += directing.warnings
+        self._inputs.warnings += directing.warnings + baked_state.damage_in(scene)
         shot = Shot(self._timing, linked, tuple(props.values()), names, others, markers, notes)
         shot = yield from self._with_created((yield from headcount.sized(shot)))
 

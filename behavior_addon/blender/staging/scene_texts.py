@@ -20,7 +20,7 @@ from ...stage.looks import body_of, is_painted
 from ...stage.pieces import Stage
 from ...stage.production import Troupe
 from ...stage.sets import build_stage
-from .. import data_version, home
+from .. import data_paths, data_version, home, stored_json
 from ..actors import created
 from ..actors.bodies import Family
 from ..actors.created import Nursery
@@ -77,8 +77,8 @@ def build_set(scene: Scene, layer: Any, timing: Timing) -> None:
     document, known = sources.of(layer)
     values = {each.name: np.array([parameters.plain(layer.params[each.name])]) for each in known}
     stage = stage_of(document, values, timing)
-    _remove_set(layer)
     cues.replace_sets(scene, layer, stage.cues)
+    _remove_set(layer)
     collection = bpy.data.collections.new(f"{layer.name} Set")
     _home_collection(scene, layer).children.link(collection)
     for name, target in set_objects.build(scene, stage, collection).items():
@@ -90,12 +90,12 @@ def build_set(scene: Scene, layer: Any, timing: Timing) -> None:
 def remove(scene: Scene, layer: Any) -> None:
     """Take a text off a scene, with the actors, set and markers that it made."""
     data_version.refuse_newer_in(scene)
+    cues.replace_sets(scene, layer, ())
     actors = [x for x in call_roll(scene).actors if settings(x).troupe.startswith(_prefix(layer))]
     created.delete(scene, actors)
     holders.delete(
         x for x in holders.crowds_in(scene) if settings(x).troupe.startswith(_prefix(layer))
     )
-    cues.replace_sets(scene, layer, ())
     _remove_set(layer)
     if layer.collection is not None and not layer.collection.all_objects:
         bpy.data.collections.remove(layer.collection)
@@ -212,7 +212,7 @@ def cast(
     look, actors = repr((troupe.look, _is_painted(troupe))) + costume.rig, []
     for serial in range(count) if serials is None else serials:
         actor, name = kept.get(serial), population.names[serial]
-        before = json.loads(settings(actor).generated or "{}") if actor else {}
+        before = _generated(actor) if actor and settings(actor).generated else {}
         has_look = created.is_alike(before.get("look", ""), look)
         if actor and not has_look and not costume.put_on(actor, serial, collection):
             baked_state.delete_actors([actor], Family())
@@ -234,7 +234,13 @@ def cast(
     return actors
 
 
+def _generated(actor: Object) -> Any:
+    shape = {"start": data_paths.STORED_VALUES, "look": str}
+    mend = "Delete the object, and its text will make it again."
+    return stored_json.read(actor, "its start", settings(actor).generated, shape, mend)
+
+
 def is_unmoved(actor: Object) -> bool:
     """Whether it still starts where its text put it."""
-    start = json.loads(settings(actor).generated)["start"]
+    start = _generated(actor)["start"]
     return bool(actor.parent is None and home.values(actor, start) == start)

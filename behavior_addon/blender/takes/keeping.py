@@ -11,7 +11,7 @@ from bpy.types import Key, Scene
 from ...engine.notes import storage
 from ...engine.notes.note import Recording
 from ...model.problems import BehaviorError, Origin, suggest
-from .. import animation, data_version
+from .. import animation, data_version, stored_json
 from ..actors.roster import call_roll
 from ..baking import bake
 from ..baking.baked_state import baked_objects, take_off
@@ -21,10 +21,18 @@ from ..properties import settings, stack_of, without_reactions
 from ..reading.sampling import finish
 from ..session import prepared
 from ..staging import scene_texts
+from ..stored_json import NUMBER
 from ..units import timing_of
 
 MOST_RECORDED = 500_000  # actors x ticks; a larger take cannot be locked from
 _SCENE = ("seed", "tick_rate", "pre_roll")
+_LAYER = {"enabled": bool, "influence": NUMBER, "muted": [str], "values": dict}
+_SETTINGS = {
+    "seed?": int,
+    "tick_rate?": NUMBER,
+    "pre_roll?": NUMBER,
+    str: {"count?": int | None, "layers?": {str: _LAYER}},
+}
 _FIELDS = ("slot", "paths", "inputs", "stamp", "still")
 
 
@@ -88,24 +96,33 @@ def _label(block: Any) -> str:
     return f"{block.name}{' shapes' if isinstance(block, Key) else ''}"
 
 
+def _read(take: Any) -> tuple[Any, list[Any]]:
+    """Its settings, and the fields of each of its parts."""
+    origin, mend = Origin(f"Take '{take.name}'"), "Remove this take."
+    kept = stored_json.read(origin, "its settings", take.settings or "{}", _SETTINGS, mend)
+    shape = {f"{name}?": str for name in _FIELDS}
+    return kept, [stored_json.read(origin, "its bake", x.fields, shape, mend) for x in take.parts]
+
+
 def switch(scene: Scene, name: str) -> None:
     """A bake that is not yet a take becomes one first. Instances are baked again."""
     if named(scene, name) == showing(scene):
         return
+    kept, fields = _read(named(scene, name))
     if bake.has_any(scene) and showing(scene) is None:
         keep(scene)
     baked = baked_objects(scene)
     take_off(baked, unedited=baked)  # their take holds the actions, edits and all
     holders.take_off(holders.baked_crowds(scene))
     take = named(scene, name)
-    _restore(scene, json.loads(take.settings or "{}"))
+    _restore(scene, kept)
     setup = prepared(scene)
     if take.has_instances and (
         crowds := {x.holder for x in setup.reading.crowds if x.is_instanced}
     ):
         finish(bake.bake(scene, bake.BakeOptions(objects=frozenset(crowds), with_created=False)))
     present = {_label(x): x for x in (*scene.objects, *bpy.data.shape_keys)}
-    for part in take.parts:
+    for part, own in zip(take.parts, fields, strict=True):
         block = next(
             (x for x in (part.object, part.shape_keys) if x and _label(x) in present),
             present.get(part.name),
@@ -113,7 +130,7 @@ def switch(scene: Scene, name: str) -> None:
         if block is not None and part.action is not None:
             stored = settings(block).bake
             stored.action = part.action
-            for field, value in json.loads(part.fields).items():
+            for field, value in own.items():
                 if field in _FIELDS:
                     setattr(stored, field, value)
             animation.attach_bake(block)

@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Context, Menu, UILayout, UIList
 
 from ...engine.notes import note as n
+from ...model.problems import BehaviorError
 from ..notes import choosing, stored
 from ..session import session_of, uses_behaviors
 from . import fields
@@ -31,7 +32,7 @@ class BEHAVIOR_MT_note(Menu):
 
 
 def _problems(context: Context, note: Any) -> list[Any]:
-    origin = n.Note(note.name, "").origin
+    origin = stored.origin_of(note)
     return [x for x in session_of(context.scene).problems if x.origin == origin]
 
 
@@ -128,7 +129,10 @@ def _what(layout: UILayout, note: Any, kind: str) -> None:
 def _whom(context: Context, note: Any) -> str:
     if (setup := session_of(context.scene).setup) is None:
         return ""
-    rows = choosing.rows_of_note(setup, note)
+    try:
+        rows = choosing.rows_of_note(setup, note)
+    except BehaviorError:  # which is shown below the fields
+        return ""
     return setup.timeline.program.cast.names[rows[0]] if len(rows) == 1 else f"{len(rows):,} actors"
 
 
