@@ -15,11 +15,7 @@ from ..baking import baked_state
 from ..behaviors import stacks
 from ..instances import forms, holders, starts
 from ..instances.starts import Starts
-from ..properties import (
-    has_settings,
-    settings,
-    without_reactions,
-)
+from ..properties import has_settings, settings, without_reactions
 from ..units import metres_per_unit
 from . import bodies, created, roster, scattering
 from .copies import POSE_PATHS, Copier

@@ -23,12 +23,7 @@ from ..behaviors import links, sources, stacks
 from ..characters.members import model_of
 from ..instances import starts
 from ..instances.starts import Starts
-from ..properties import (
-    is_character,
-    settings,
-    source_of,
-    stack_of,
-)
+from ..properties import is_character, settings, source_of, stack_of
 from ..reading import geometry, sampling
 from ..units import metres_per_unit, shot_frames
 from . import bodies

@@ -10,9 +10,7 @@ from ...model.document import PROP, Populate, Slot
 from ...model.problems import BehaviorError, suggest
 from ...vocabulary.parameters import Kind
 from .. import stored_json
-from ..properties import (
-    CHARACTER,
-)
+from ..properties import CHARACTER
 from . import sources
 from .links import point
 

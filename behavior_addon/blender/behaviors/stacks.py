@@ -12,14 +12,7 @@ from ...model.problems import BehaviorError, Origin
 from ...rigs.plan import FLY, ON_FOOT, SWIM
 from .. import data_version, home, overrides
 from ..actors import bodies, roster
-from ..properties import (
-    DATA_VERSION,
-    has_settings,
-    is_character,
-    settings,
-    source_of,
-    stack_of,
-)
+from ..properties import DATA_VERSION, has_settings, is_character, settings, source_of, stack_of
 from ..units import metres_per_unit
 from . import sources
 from .parameters import defaults_of, fit_of, plain, sync
