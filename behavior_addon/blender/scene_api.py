@@ -13,6 +13,7 @@ from ..api.simulation import Simulation, options_of
 from ..api.sources import Source, source_text
 from ..api.terms import Value
 from ..engine.checks.exploring import DEFAULT_BUDGET
+from ..engine.slices import finish
 from ..language.files import SUFFIX, find_preset
 from ..model.problems import BehaviorError, Origin, Problem, suggest
 from . import data_version
@@ -24,7 +25,6 @@ from .characters.api import Character, add_character, character, set_up_characte
 from .files import blend_files
 from .notes.api import Note, add_note, hand_over, lock, notes
 from .properties import stack_of
-from .reading.sampling import finish
 from .scripting import nodes
 from .scripting.arguments import expect, scene_of
 from .scripting.baking import (

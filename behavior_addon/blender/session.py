@@ -18,6 +18,7 @@ from ..engine.compiler import Program
 from ..engine.creation import OutOfRoomError
 from ..engine.notes.marks import appointments, missed_marks
 from ..engine.relations.status import STATUSES
+from ..engine.slices import finish
 from ..engine.timeline import Timeline
 from ..model.problems import BehaviorError, Origin, Problem
 from . import animation, data_version, home
@@ -37,7 +38,7 @@ from .reading.headcount import Headcount
 from .reading.inputs import Samples
 from .reading.reader import read_scene, tidy
 from .reading.result import Reading
-from .reading.sampling import Work, finish
+from .reading.sampling import Work
 from .reading.survey import survey
 
 

@@ -13,11 +13,11 @@ from ..blender.instances import holders, sizes
 from ..blender.instances.baking import chosen_crowds
 from ..blender.instances.stored import AUTO, INSTANCES, MOST_OBJECTS
 from ..blender.properties import settings
-from ..blender.reading.sampling import finish
 from ..blender.session import prepared, session_of, uses_behaviors
 from ..blender.takes import reports
 from ..blender.units import timing_of
 from ..engine.report import Report
+from ..engine.slices import finish
 from ..engine.timeline import Timeline
 from ..model.problems import BehaviorError, Origin, Problem
 from .arguments import options_from

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Action, FCurve, Object, Scene
 
+from ...engine.slices import finish
 from ...space.arrays import Array
 from .. import animation, data_paths, keys, versions
 from ..characters.bone_names import bone_of
 from ..keys import Keys
 from ..reading import sampling
-from ..reading.sampling import Work, finish
+from ..reading.sampling import Work
 from .key_making import KeyMaker, LimbKeyMaker
 
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 from bpy.types import Object, Scene
 
+from ...engine.slices import finish
 from ...space.arrays import Array
 from .. import keys, versions
 from ..behaviors.cues import Cues
 from ..keys import Keys
 from ..properties import settings
-from ..reading.sampling import finish
 from ..session import Setup, session_of
 from ..units import shot_frames
 from . import bake

@@ -10,13 +10,13 @@ import bpy
 from bpy.types import Scene
 
 from ...api.outputs import demand_growth, demand_room, put_in_place, writing_to
+from ...engine.slices import finish
 from ...model.problems import BehaviorError, Origin, Problem
 from .. import animation
 from ..baking import bake
 from ..baking.baked_state import baked_objects, covers, take_off
 from ..instances import baking, converting, holders, sizes
 from ..properties import settings
-from ..reading.sampling import finish
 from ..session import prepared, uses_behaviors
 from ..units import shot_frames
 from . import fbx_order, file_formats

@@ -4,12 +4,12 @@ import json
 
 from bpy.types import Object, Scene
 
+from ...engine.slices import finish
 from ...model.problems import BehaviorError, Origin, suggest
 from ..actors import populations
 from ..actors.bodies import Family
 from ..baking import bake, baked_state
 from ..properties import settings
-from ..reading.sampling import finish
 from ..session import Setup, prepared, session_of
 from . import holders
 from .crowd import Crowd

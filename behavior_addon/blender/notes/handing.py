@@ -5,13 +5,13 @@ from typing import Any
 from bpy.types import Object, Scene
 
 from ...engine.notes import note as n
+from ...engine.slices import finish
 from ...model.problems import BehaviorError, Origin
 from ...space.arrays import Indices
 from .. import animation
 from ..baking import bake, baked_state
 from ..instances import promoting
 from ..properties import has_settings, settings
-from ..reading.sampling import finish
 from ..session import Setup, prepared
 from ..units import shot_frames
 from . import handed_keys, listing, stored

@@ -38,16 +38,6 @@ def own_frame_changes() -> Iterator[None]:
         _busy -= 1
 
 
-def finish(work: Generator[Any, None, _Result]) -> _Result:
-    """Run sliced work in one go."""
-    while True:
-        try:
-            next(work)
-        except StopIteration as stop:
-            result: _Result = stop.value
-            return result
-
-
 class Scratch:
     """A scene that exists for a moment. Blender evaluates whatever its objects depend on."""
 

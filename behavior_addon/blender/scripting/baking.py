@@ -7,11 +7,11 @@ from typing import Literal
 import bpy
 from bpy.types import Object, Scene
 
+from ...engine.slices import finish
 from ...model.problems import Problem
 from ..baking import bake as baking
 from ..baking import record
 from ..files import exporting
-from ..reading.sampling import finish
 from ..session import prepared
 from .arguments import expect
 

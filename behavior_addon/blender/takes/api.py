@@ -7,10 +7,10 @@ from bpy.types import Object, Scene
 
 from ...api.notes import rows_named
 from ...engine.report import Report
+from ...engine.slices import finish
 from ...model.problems import Origin
 from ..notes.api import add_lock
 from ..properties import settings
-from ..reading.sampling import finish
 from ..session import prepared
 from . import keeping, reports
 

@@ -10,6 +10,7 @@ from bpy.types import Key, Scene
 
 from ...engine.notes import storage
 from ...engine.notes.note import Recording
+from ...engine.slices import finish
 from ...model.problems import BehaviorError, Origin, suggest
 from .. import animation, data_version, stored_json
 from ..actors.roster import call_roll
@@ -18,7 +19,6 @@ from ..baking.baked_state import baked_objects, take_off
 from ..behaviors import parameters, stacks
 from ..instances import holders
 from ..properties import settings, stack_of, without_reactions
-from ..reading.sampling import finish
 from ..session import prepared
 from ..staging import scene_texts
 from ..stored_json import NUMBER

@@ -11,13 +11,13 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from bpy.types import Context, Event
 
+from ...engine.slices import finish
 from ...model.problems import BehaviorError
 from ..actors.bodies import Family, ancestors
 from ..baking import bake, record
 from ..baking.bake import BakeOptions
 from ..baking.baked_state import baked_objects, edited_objects
 from ..instances import sizes
-from ..reading.sampling import finish
 from ..session import session_of
 from ..takes import reports
 from ..units import metres_per_unit, shot_frames
