@@ -6,6 +6,7 @@ import pytest
 
 import behavior_addon as behavior
 from behavior_addon import scene as api
+from behavior_addon.blender.files.blend_files import length_advice
 from blender import scenes as s
 from runs import document, fault
 
@@ -103,3 +104,10 @@ def test_a_fault_in_such_a_set_names_its_line(old, new, message):
     problem = fault(text)
     assert message in problem.message
     assert new in text.splitlines()[problem.origin.line - 1]
+
+
+def test_adding_a_shot_that_outlasts_the_scene_says_how_long_it_is(scene, capfd):
+    bpy.ops.behavior.add_scene(preset="platoon")
+    assert "This shot runs to frame 480" in capfd.readouterr().out
+    scene.frame_end = 480
+    assert not length_advice(scene, "platoon")

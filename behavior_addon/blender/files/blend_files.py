@@ -81,6 +81,15 @@ def add_scene_text(
     return layer
 
 
+def length_advice(scene: Scene, source: Source) -> str:
+    """What to do about a scene that ends before a text's own shot does, or else nothing."""
+    document, now = texts.read_content(*source_text(source))[0], timing_of(scene)
+    own = own_timing(document, Options().values(document))
+    end = now.start + round(len(own.frames) * now.fps / own.fps) - 1
+    advice = f"This shot runs to frame {end}. To see it all, set End and press Rebuild Set."
+    return advice if end > now.end else ""
+
+
 def new_file(
     source: Source, options: Options, character: Path | None = None, form: str = AUTO
 ) -> Scene:

@@ -106,6 +106,8 @@ class BEHAVIOR_OT_add_scene(Action):
             as_nodes=self.as_nodes,
         )
         prepared(context.scene)
+        if advice := blend_files.length_advice(context.scene, f"scenes/{self.preset}"):
+            self.report({"INFO"}, advice)
         if context.area is not None and context.area.type == "VIEW_3D" and context.scene.camera:
             # The user's view is most likely under the ground or inside a wall of the new set.
             space: Any = context.area.spaces.active
