@@ -1,5 +1,7 @@
 """A set's keyed characters, and its camera as an actor."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
@@ -111,3 +113,13 @@ def test_adding_a_shot_that_outlasts_the_scene_says_how_long_it_is(scene, capfd)
     assert "This shot runs to frame 480" in capfd.readouterr().out
     scene.frame_end = 480
     assert not length_advice(scene, "platoon")
+
+
+def test_a_keyed_character_exports_without_the_cylinder_that_carries_it(scene, tmp_path):
+    api.add_scene(document(_WALK.format(creature="mannequin", rise=0.01, on="")))
+    faces = len(scene.objects["Hero"].data.polygons)
+    for suffix in ("fbx", "abc", "usdc", "gltf"):
+        api.export(tmp_path / f"walk.{suffix}")
+    nodes = {x["name"]: x for x in json.loads((tmp_path / "walk.gltf").read_text())["nodes"]}
+    assert ["mesh" in nodes[name] for name in ("Hero", "Hero Rig Body")] == [False, True]
+    assert len(scene.objects["Hero"].data.polygons) == faces > 0

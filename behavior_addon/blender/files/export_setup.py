@@ -22,7 +22,9 @@ class ExportSetup:
     def __init__(self, scene: Scene, undo: ExitStack) -> None:
         self.scene, self._undo = scene, undo
         self.warnings: list[Problem] = []
-        self.objects = _rendered(scene)
+        shown = _rendered(scene)
+        parents = {above for obj in shown for above in ancestors(obj)} - shown
+        self.objects = sorted(shown | parents, key=lambda obj: obj.name_full)
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         self.collection = bpy.data.collections.new("Shot")
         undo.callback(bpy.data.collections.remove, self.collection)
@@ -31,6 +33,8 @@ class ExportSetup:
             self.collection.objects.link(obj)
             for path in data_paths.HIDING_PATHS:  # a hidden object is not evaluated
                 self._set(obj, path, False)
+        for obj in parents:
+            self._hollow(obj)
         scene.frame_set(scene.frame_start)
         self._specks: dict[Object, Any] = {}  # those that start as one, with their curves
         self._shrink_absent()
@@ -39,6 +43,18 @@ class ExportSetup:
         before = getattr(holder, name)
         self._undo.callback(_put, holder, name, before)
         _put(holder, name, value)
+
+    def _hollow(self, parent: Object) -> None:
+        """A mesh that is only there to carry its children shows no faces."""
+        by_vertex = any(x.parent_type.startswith("VERTEX") for x in parent.children)
+        if parent.type != "MESH" or parent.library or by_vertex or is_crowd(parent):
+            return
+        mesh: Any = parent.data
+        # Its copy keeps the material slots, which the object would lose with a new mesh.
+        bare = mesh.copy()
+        bare.clear_geometry()
+        self._undo.callback(bpy.data.meshes.remove, bare)
+        self._set(parent, "data", bare)
 
     def _warn(self, objects: list[Object], message: str) -> None:
         if objects:
@@ -145,8 +161,8 @@ def _hiding_curve(obj: Object) -> FCurve | None:
     return found.get("hide_viewport") or found.get("hide_render")
 
 
-def _rendered(scene: Scene) -> list[Object]:
-    """The objects that render on some frame, with their parents and armatures."""
+def _rendered(scene: Scene) -> set[Object]:
+    """The objects that render on some frame, with their armatures."""
     layers = [bpy.context.view_layer.layer_collection]
     shown: set[Object] = set()
     for layer in layers:
@@ -156,8 +172,7 @@ def _rendered(scene: Scene) -> list[Object]:
     shown = {obj for obj in shown if not is_crowd(obj)}
     rigs = (getattr(x, "object", None) for y in shown for x in y.modifiers if x.type == "ARMATURE")
     shown.update(list(filter(None, rigs)))
-    shown.update([above for obj in shown for above in ancestors(obj)])
-    return sorted(shown, key=lambda obj: obj.name_full)
+    return shown
 
 
 def _ever_renders(obj: Object, scene: Scene) -> bool:
