@@ -102,3 +102,10 @@ def test_a_flock_is_rigged_until_it_is_too_large(name):
         return {each.casting is not None for each in shot.populations}
 
     assert (rigged(500), rigged(501)) == ({True}, {False})
+
+
+def test_a_named_clip_on_an_actor_with_none_gets_a_warning():
+    (warning,) = behavior.simulate(
+        behavior.parse('format 1\nbehavior A:\n    play_clip("Bow")\n')
+    ).warnings
+    assert "Set Up Character" in warning.message

@@ -8,6 +8,7 @@ from ...model.expressions import Text
 from ...model.problems import Problem, suggest
 from ...model.statements import Do
 from ...rigs.anatomy import PARTS
+from ...rigs.plan import ROLES
 from ...space import chance
 from ...space.arrays import Array, Floats, Indices
 from ...vocabulary.aspects import CLIP
@@ -114,16 +115,26 @@ def _lengths(me: Selection, clips: Indices) -> Floats:
     return lengths
 
 
+def _clip_of(line: Do) -> object:
+    return (*line.call.arguments, dict(line.call.keywords).get("clip"))[0]
+
+
+def _takes_any(line: Do) -> bool:
+    """A role or a pattern suits any actor, and so also one with no clips."""
+    name = _clip_of(line)
+    return isinstance(name, Text) and (name.value in ROLES or "*" in name.value)
+
+
 def missing_clips(ensemble: Ensemble, parts: Sequence[Part]) -> Iterator[Problem]:
     """Warnings, since a crowd may mix characters of which only some have a clip."""
     for part in parts:
         lines = [x for x in part.document.lines() if isinstance(x, Do) and x.call.name == WORD]
         cast = [x.character for x in ensemble.groups if part.actors[x.rows].any()]
-        if lines and not cast and part.actors.any():
+        if not cast and part.actors.any() and not all(map(_takes_any, lines)):
             message = "None of its actors has clips. Press Set Up Character for a rigged one."
             yield Problem(lines[0].origin, message, "warning")
         for line in lines if cast else ():
-            name = (*line.call.arguments, dict(line.call.keywords).get("clip"))[0]
+            name = _clip_of(line)
             if isinstance(name, Text) and not any(each.matching(name.value) for each in cast):
                 known = list(dict.fromkeys(x for each in cast for x in each.titles))
                 mend = suggest(name.value, known, f"They have: {', '.join(known[:12]) or 'none'}.")
