@@ -5,9 +5,16 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from ..api.sources import Options
 from ..blender import registration
 from ..blender.baking import bake as baking
-from ..blender.baking.baked_state import baked_objects, covers, edited_objects, keeps_linked_bake
+from ..blender.baking.baked_state import (
+    baked_objects,
+    covers,
+    edited_objects,
+    keeps_linked_bake,
+    plays_keys_throughout,
+)
 from ..blender.files import blend_files, exporting
 from ..blender.instances import holders, sizes
 from ..blender.instances.baking import chosen_crowds
@@ -20,6 +27,7 @@ from ..engine.report import Report
 from ..engine.slices import finish
 from ..engine.timeline import Timeline
 from ..model.problems import BehaviorError, Origin, Problem
+from ..vocabulary.add_ons import INSTALL_IT
 from .arguments import options_from
 from .commands import is_blend, refuse_overwriting
 from .console import Console, Result
@@ -38,6 +46,23 @@ def open_scene(arguments: Namespace) -> Any:
         return _without_faults(blend_files.open_file(Path(arguments.source), options))
     form = INSTANCES if getattr(arguments, "form", None) == "instances" else AUTO
     return blend_files.new_file(arguments.source, options, character, form)
+
+
+def open_to_play(arguments: Namespace) -> tuple[Any, Problem | None]:
+    """With a warning if the file lacks an add-on's words, so that its bake must do as it is."""
+    options = options_from(arguments)
+    if not is_blend(arguments.source) or options != Options(frames=options.frames):
+        return open_scene(arguments), None
+    registration.register()
+    scene = blend_files.open_file(Path(arguments.source), options)
+    try:
+        return _without_faults(scene), None
+    except BehaviorError as error:
+        fault = error.problem
+        if INSTALL_IT not in fault.message or not plays_keys_throughout(scene):
+            raise
+    message = fault.message.replace(INSTALL_IT, "The bake was used as it is, and may be stale.")
+    return scene, Problem(fault.origin, message, "warning")
 
 
 def _without_faults(scene: Any) -> Any:

@@ -16,7 +16,7 @@ from ..blender.session import prepared, uses_behaviors
 from ..blender.units import timing_of
 from ..model.problems import BehaviorError, Origin
 from . import chunks, cluster, fingerprints
-from .blender_commands import bake_if_needed, bake_scene, open_scene
+from .blender_commands import bake_if_needed, bake_scene, open_scene, open_to_play
 from .commands import is_blend, refuse_overwriting
 from .console import Console, Result, egl_chatter_dropped
 from .frames import Frames
@@ -32,13 +32,14 @@ def render(arguments: Namespace, console: Console) -> Result:
         raise BehaviorError(Origin(str(out)), message)
     refuse_negative_frames(arguments)
     with cluster.joined(arguments, console) as workers:
-        scene = open_scene(arguments)
+        scene, lack = open_to_play(arguments)
         set_up_render(scene, arguments, console, movie=_is_movie(out), here=not arguments.scheduler)
         frames = frames_for(out, scene, arguments)
         numbers = renderer.frames_of(scene)
         left = [x for x in numbers if arguments.again or not frames.is_done(x)]
-        is_needed = left and uses_behaviors(scene)
-        warnings = bake_if_needed(scene, arguments, console) if is_needed else []
+        warnings = [lack] if lack else []
+        if left and not lack and uses_behaviors(scene):
+            warnings = bake_if_needed(scene, arguments, console)
         if workers is None:
             render_here(scene, frames, left, console, len(numbers))
         else:

@@ -13,6 +13,7 @@ from .registry import WORDS, Word
 JOINT = "__"
 PREFIX = re.compile(r"[a-z][a-z0-9]{0,23}")
 NAME = re.compile(r"(?!.{33})[a-z][a-z0-9]*(_[a-z0-9]+)*")
+INSTALL_IT = "Install and enable that add-on; a bake plays without it."
 
 
 class WordError(Exception):
@@ -71,4 +72,4 @@ def absence(name: str) -> str:
     needs = f"'{name}' needs the add-on with the prefix '{prefix}'"
     if prefix in REFUSED:
         return f"{needs}, whose words were refused. {REFUSED[prefix]}"
-    return f"{needs}. Install and enable that add-on; a bake plays without it."
+    return f"{needs}. {INSTALL_IT}"

@@ -13,6 +13,7 @@ import behavior_addon
 from behavior_addon import scene as api
 from behavior_addon.blender.behaviors import conversion
 from behavior_addon.blender.nodes.graph import below
+from behavior_addon.cli.main import main
 from blender import scenes as s
 from blender import trees as t
 
@@ -133,6 +134,47 @@ def test_a_file_is_edited_and_saved_without_the_add_on_and_loses_nothing(
     api.clear()
     s.assert_shows_simulation([actor])
     assert s.path_of(actor)[-1, 1] > 0.3
+
+
+@pytest.mark.parametrize("form", ["keys", "instances"])
+@pytest.mark.parametrize("as_nodes", [False, True], ids=["text", "nodes"])
+def test_a_bake_renders_the_same_without_the_add_on_unless_it_needs_simulating(
+    add_ons, as_nodes, form, scene, tmp_path, capfd
+):
+    def render(name, *options):
+        capfd.readouterr()
+        look = ["--engine", "cycles", "--size", "24", "--samples", "1", "--frames", "20..20"]
+        out = tmp_path / "frames"
+        status = main(
+            ["render", str(tmp_path / name), "--out", str(out), *look, "--again", *options]
+        )
+        behavior_addon.register()
+        return status, capfd.readouterr().err
+
+    def picture():
+        return bpy.data.images.load(str(tmp_path / "frames" / "0020.png")).pixels[:]
+
+    add_ons.enable()
+    scene.camera = s.thing("Camera", (0, 0, 15), bpy.data.cameras.new("Camera"))
+    s.thing("Sun", (0, 0, 9), bpy.data.lights.new("Sun", "SUN"))
+    api.populate(_bobber(as_nodes=as_nodes), 2)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "live.blend"))
+    api.bake(form=form)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "baked.blend"))
+    assert render("baked.blend")[0] == 0
+    wanted = picture()
+    add_ons.disable()
+
+    status, said = render("baked.blend")
+    assert (status, picture()) == (0, wanted)
+    assert f"{MISSING}. The bake was used as it is" in said
+    for refused in (
+        ["live.blend"],
+        ["baked.blend", "--seed", "5"],
+        ["baked.blend", "--frames", "900..900"],
+    ):
+        status, said = render(*refused)
+        assert (status, MISSING in said) == (1, True), refused
 
 
 def test_baked_actors_that_a_missing_sensor_created_stay(add_ons, tmp_path):

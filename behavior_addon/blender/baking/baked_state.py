@@ -10,6 +10,8 @@ from bpy.types import Key, Object, Scene
 from ...model.problems import BehaviorError, Problem
 from .. import animation, keys, versions
 from ..actors.bodies import Family
+from ..actors.roster import call_roll
+from ..instances import holders
 from ..properties import has_settings, settings
 
 
@@ -67,6 +69,19 @@ def covers(obj: Object, frames: range) -> bool:
         if x.data_path == "location"
     ]
     return all(first <= frames[0] and last >= frames[-1] for first, last in spans)
+
+
+def plays_keys_throughout(scene: Scene) -> bool:
+    """Whether every frame of the scene can be shown with nothing simulated."""
+    roll, frames = call_roll(scene), range(scene.frame_start, scene.frame_end + 1)
+    groups = [x for owner, x in roll.populations.items() if settings(owner).uid not in roll.crowds]
+    actors = [obj for group in (*groups, *roll.troupes.values()) for obj in group]
+    return (
+        settings(scene).show == "BAKED"
+        and all(animation.is_keyed(obj) for obj in actors)
+        and all(covers(obj, frames) for obj in actors if animation.plays_bake(obj))
+        and all(holders.covers(holder, frames) for holder in roll.crowds.values())
+    )
 
 
 def take_off(objects: list[Object], unedited: Iterable[Object] = ()) -> None:
