@@ -162,7 +162,7 @@ def _notes(user: Any) -> Iterator[None]:
 
 def _first_shot(user: Any) -> Iterator[None]:
     yield from importlib.import_module("tutorial_scenarios")._walking()
-    yield from user.scrub(95)
+    yield from user.scrub(150)
     yield from user.settled()
     view = _plain_view(user)
     view.overlay.show_bones = view.overlay.show_relationship_lines = False

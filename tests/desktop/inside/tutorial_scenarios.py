@@ -36,12 +36,13 @@ def _walking():
         bpy.ops.mesh.primitive_plane_add()
     yield from _place(square := bpy.data.objects["Plane"], (7, 0, 0), (3, 3, 1))
     yield from user.button("add_character", kind="MANNEQUIN")
-    yield from user.edit(first := bpy.context.view_layer.objects.active, "location", (-6, 0, 0))
+    yield from user.edit(first := bpy.context.view_layer.objects.active, "location", (-8, 0, 0))
     assert "Walk to Goal" in (yield from user.read("MT_add"))
     yield from user.button("add", preset="walk_to_goal")
     (layer,) = user.api().layers(first)
     layer["goal"], layer["walls"] = square, wall
     yield from user.edit(first.behavior.population, "count", 30)
+    yield from user.edit(bpy.context.scene, "frame_end", 400)
     yield from user.play_to(5)
     layer["pace"] = 1.2
     return [x for x in bpy.context.scene.objects if x.type == "ARMATURE"]
@@ -73,8 +74,9 @@ def the_first_shot_of_the_manual_works():
     assert any(note.name in x.text and x.since == 40 for x in reasons)
 
     yield from user.edit(camera := bpy.data.objects["Camera"], "location", (0, -18, 7))
+    yield from user.edit(camera, "rotation_euler", np.radians((70, 0, 20)))
     user.select(late, camera)
-    assert "watches" in (yield from user.read("MT_relation"))
+    assert f"Camera watches {late.name}" in (yield from user.read("MT_relation"))
     yield from user.button("add_relation", relation="watches")
     yield from user.settled()
     assert user.session().problems == []
@@ -88,5 +90,7 @@ def the_first_shot_of_the_manual_works():
     assert np.allclose(user.positions([late]), waiting, atol=0.01)
     sight = user.positions([late])[0] - camera.matrix_world.translation
     assert -np.array(camera.matrix_world.col[2])[:3] @ sight > 0.98 * np.linalg.norm(sight)
-    bpy.context.scene.frame_set(250)
-    assert (user.positions(walkers)[:, 0] > 3).mean() > 0.6
+    bpy.context.scene.frame_set(1)
+    assert user.positions(walkers)[:, 0].max() < -0.5
+    bpy.context.scene.frame_set(400)
+    assert (user.positions(walkers)[:, 0] > 3).mean() > 0.9
