@@ -52,7 +52,7 @@ def _carry_out(folder: Path) -> Problem | None:
     with subprocess.Popen(
         [sys.executable, "-P", "-m", f"{__package__}.errand_process"],
         cwd=folder,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(paths), "TMPDIR": str(folder)},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,  # once the worker is gone, writing progress here ends the process

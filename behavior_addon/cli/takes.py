@@ -40,7 +40,9 @@ def takes(arguments: Namespace, console: Console) -> Result:
     left = [x for x in every if arguments.again or not _is_made(x, keys[x], arguments)]
     faults: dict[Variation, Problem] = {}
     with cluster.joined(arguments, console) as workers:
-        console.count("Making take", done := len(every) - len(left), len(every))
+        if done := len(every) - len(left):
+            console.note(f"Keeping {done} of {len(every)} takes from an earlier run.")
+        console.count("Making take", done, len(every))
         for each, fault in (
             _make_there(left, keys, arguments, workers) if workers else _make(left, keys, arguments)
         ):
