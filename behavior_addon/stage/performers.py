@@ -32,7 +32,7 @@ class Performance:
 
 
 @set_word(
-    creature=p.choice("Its shape.", "mannequin", "quadruped"),
+    creature=p.choice("Its shape.", "mannequin", "quadruped", "wolf"),
     at=p.vector("Where its feet are, until it is keyed.", (0, 0, 0)),
     size=p.number("Its largest dimension.", 1.75, "m", low=0.01),
     turn=p.number("About the vertical, if it never moves.", 0, "deg"),

@@ -28,9 +28,13 @@ SPEEDS = {
     ("quadruped", "Walk"): 0.9,
     ("quadruped", "Trot"): 2.4,
     ("quadruped", "Run"): 6.0,
+    ("wolf", "Walk"): 0.9,
+    ("wolf", "Trot"): 2.4,
+    ("wolf", "Run"): 6.0,
+    ("pigeon", "Walk"): 0.33,
 }
 CLIPS = [(kind, clip.name) for kind in PUPPETS for clip in puppet(kind).recordings]
-ON_FOOT = [each for each in CLIPS if each[0] in ("mannequin", "quadruped")]
+ON_FOOT = [each for each in CLIPS if each[0] in ("mannequin", "quadruped", "wolf")]
 
 
 def recording(kind, name):
@@ -210,7 +214,7 @@ def test_the_waltz_box_has_six_steps_with_rise_and_fall():
     assert height[beat // 2] + 0.02 < height[0] < height[5 * beat // 2] - 0.02
 
 
-@pytest.mark.parametrize("kind", ["bird", "hawk"])
+@pytest.mark.parametrize("kind", ["bird", "hawk", "pigeon"])
 def test_wings_beat_together_in_flight_and_stay_spread_in_a_glide(kind):
     x = puppet(kind).shape.vertices[:, 0]
     left, right = (skin(kind, "Fly")[:, tip] for tip in (x.argmax(), x.argmin()))
@@ -226,6 +230,13 @@ def test_a_perched_bird_has_folded_wings_and_still_feet(name):
     assert np.abs(points[:, soles] - rest[soles]).max() < 1e-6
     assert points[..., 2].min() > rest[:, 2].min() - 1e-6
     assert np.ptp(points[..., 0]) < 0.35 * np.ptp(rest[:, 0])
+
+
+def test_a_pigeon_pecks_at_the_floor_bobs_its_head_and_flares_nose_up():
+    beak = puppet("pigeon").shape.vertices[:, 1].argmin()
+    assert abs(skin("pigeon", "Peck")[:, beak, 2].min()) < 0.015
+    assert np.ptp(skin("pigeon", "Walk")[:, beak, 1]) > 0.02
+    assert bone("pigeon", "Flare", "Body")[:, 2, 1].min() > 0.7
 
 
 @pytest.mark.parametrize("kind", ["fish", "shark"])

@@ -9,7 +9,7 @@ import numpy as np
 from ...rigs.skeleton import Recording, Skeleton
 from ...space.arrays import Floats
 from ..shapes import Shape
-from . import birds, dances, fishes, gestures, grazing, mannequin, quadruped, walking
+from . import birds, dances, fishes, gestures, grazing, mannequin, pigeon, quadruped, walking, wolf
 from .rigging import Bone, Patch, sewn, skeleton_of
 
 __all__ = ["PUPPETS", "Puppet", "puppet"]
@@ -42,6 +42,8 @@ _DESIGNS = {
     "hawk": _Design(birds.HAWK_BONES, birds.hawk_skin, [birds.hawk_clips], birds.HAWK_SPAN),
     "fish": _Design(fishes.FISH_BONES, fishes.fish_skin, [fishes.fish_clips], 0.4),
     "shark": _Design(fishes.SHARK_BONES, fishes.shark_skin, [fishes.shark_clips], 3.0),
+    "wolf": _Design(wolf.BONES, wolf.skin, [grazing.wolf_clips]),
+    "pigeon": _Design(pigeon.BONES, pigeon.skin, [pigeon.clips], pigeon.SPAN),
 }
 PUPPETS = tuple(_DESIGNS)
 

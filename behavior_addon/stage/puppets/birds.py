@@ -71,7 +71,7 @@ def hawk_skin(color: Floats) -> list[Patch]:
 
 def bird_clips(skeleton: Skeleton) -> list[Recording]:
     clips = []
-    for name, poser in (("Fly", _fly(skeleton, 0.3, 44)), ("Glide", _glide(skeleton, 2.0))):
+    for name, poser in (("Fly", fly(skeleton, 0.3, 44)), ("Glide", glide(skeleton, 2.0))):
         for side, _ in SIDES:
             poser.turn(f"Thigh.{side}", 42)
             poser.turn(f"Shin.{side}", 78)
@@ -81,7 +81,7 @@ def bird_clips(skeleton: Skeleton) -> list[Recording]:
 
 
 def hawk_clips(skeleton: Skeleton) -> list[Recording]:
-    return [_fly(skeleton, 0.5, 30).recording("Fly"), _glide(skeleton, 4.0).recording("Glide")]
+    return [fly(skeleton, 0.5, 30).recording("Fly"), glide(skeleton, 4.0).recording("Glide")]
 
 
 def _feathered(shape: Shape) -> list[Patch]:
@@ -94,7 +94,7 @@ def _feathered(shape: Shape) -> list[Patch]:
     return [*patches, graded(shape, (0, 1, 0), *spine)]
 
 
-def _fly(skeleton: Skeleton, seconds: float, beat: float) -> Poser:
+def fly(skeleton: Skeleton, seconds: float, beat: float) -> Poser:
     """From the top of the stroke. Wings push down spread, and come up with their tips trailing."""
     poser = Poser(skeleton, seconds)
     # The downstroke takes the longer.
@@ -111,7 +111,7 @@ def _fly(skeleton: Skeleton, seconds: float, beat: float) -> Poser:
     return poser
 
 
-def _glide(skeleton: Skeleton, seconds: float) -> Poser:
+def glide(skeleton: Skeleton, seconds: float) -> Poser:
     """Rocks on spread wings, with its head level and its tail trimming."""
     poser = Poser(skeleton, seconds)
     phase = poser.phase
@@ -147,7 +147,7 @@ def _peck(skeleton: Skeleton) -> Recording:
     return _perched(poser, "Peck", 46 * bow)
 
 
-def _perched(poser: Poser, name: str, bow: Amount) -> Recording:
+def fold_wings(poser: Poser) -> None:
     """Wings lie along the back, scaled down as overlapping feathers would make them."""
     for side, sign in SIDES:
         poser.turn(f"Shoulder.{side}", 32, 0, 16)
@@ -155,6 +155,10 @@ def _perched(poser: Poser, name: str, bow: Amount) -> Recording:
         poser.turn(f"MidWing.{side}", 0, 10, 12)
         poser.turn(f"WingTip.{side}", 0, -10, -26)
         poser.shrink(f"Wing.{side}", 0.6)
+
+
+def _perched(poser: Poser, name: str, bow: Amount) -> Recording:
+    fold_wings(poser)
     poser.turn("Body", -24 + bow)
     poser.turn("Head", 24)
     poser.turn("Tail", 8)

@@ -1,4 +1,4 @@
-"""The quadruped's clips. Its gaits are on the spot, and start as the left hind hoof lands."""
+"""The clips of the quadruped and the wolf. Gaits are on the spot, from the left hind's landing."""
 
 import numpy as np
 
@@ -15,7 +15,12 @@ _BACK = np.array([0.0, 1.0, 0.0])
 
 
 def clips(skeleton: Skeleton) -> list[Recording]:
-    return [clip(skeleton) for clip in (_idle, _graze, _walk, _trot, _run)]
+    return [_idle(skeleton), _graze(skeleton), _walk(skeleton), _trot(skeleton), _run(skeleton)]
+
+
+def wolf_clips(skeleton: Skeleton) -> list[Recording]:
+    """The same gaits on the same legs, with a tail that streams behind and is never raised."""
+    return [_idle(skeleton), _walk(skeleton), _trot(skeleton, tail=22), _run(skeleton, tail=42)]
 
 
 def _idle(skeleton: Skeleton) -> Recording:
@@ -63,7 +68,7 @@ def _walk(skeleton: Skeleton) -> Recording:
     return poser.recording("Walk")
 
 
-def _trot(skeleton: Skeleton) -> Recording:
+def _trot(skeleton: Skeleton, tail: float = 35) -> Recording:
     """Diagonal pairs, with a moment in the air between them."""
     seconds = 0.6
     poser = Poser(skeleton, seconds)
@@ -74,7 +79,7 @@ def _trot(skeleton: Skeleton) -> Recording:
     poser.turn("Chest", 0, 1.5 * wave(phase, 0.2), 1.5 * wave(phase))
     poser.turn("Neck", 10 + 2.5 * wave(phase, 0.27, 2))
     poser.orient("Head", turning(1.5 * wave(phase, 0.35, 2)))
-    poser.turn("Tail", 35 - 9 * wave(phase, 0.32, 2), 6 * wave(phase, 0.2))
+    poser.turn("Tail", tail - 9 * wave(phase, 0.32, 2), 6 * wave(phase, 0.2))
     rocking, duty = ((0.55, 0.0), (1.4, 75.0)), 5 / 12
     fore = Stride(metres, duty, 0.24, rocking, ((0.33, -0.2, 0.17, 100), (0.7, 0.19, 0.14, 48)))
     hind = Stride(metres, duty, 0.3, rocking, ((0.33, -0.24, 0.15, 80), (0.7, 0.2, 0.11, 35)))
@@ -82,7 +87,7 @@ def _trot(skeleton: Skeleton) -> Recording:
     return poser.recording("Trot")
 
 
-def _run(skeleton: Skeleton) -> Recording:
+def _run(skeleton: Skeleton, tail: float = 95) -> Recording:
     """A rotary gallop. The back stretches after the hind legs push, and arches as they gather."""
     seconds = 0.5
     poser = Poser(skeleton, seconds)
@@ -96,7 +101,7 @@ def _run(skeleton: Skeleton) -> Recording:
     poser.turn("Chest", 7 * arch)
     poser.orient("Neck", turning(26 + 6 * wave(phase, 0.68)))
     poser.orient("Head", turning(-2 + 3 * wave(phase, 0.8)))
-    poser.turn("Tail", 95 + 16 * wave(phase, 0.9))
+    poser.turn("Tail", tail + 16 * wave(phase, 0.9))
     rocking = (0.45, 0.0), (1.6, 85.0)
     fore = Stride(
         metres,

@@ -9,14 +9,27 @@ from .rigging import Patch, both_sides, chain, graded, rigid, tube
 _Y, _Z = (0, 1, 0), (0, 0, 1)
 _CREAM = np.array([0.85, 0.78, 0.65])
 _DARK = np.array([0.02, 0.015, 0.012])
-_TRACK = 0.09  # from the middle to each hoof
+TRACK = 0.09  # from the middle to each hoof
 
-BONES = (
+BACK_BONES = chain(
+    None, "Hips Spine Chest", (0, 0.36, 0.86), (0, 0.14, 0.86), (0, -0.1, 0.85), (0, -0.38, 0.83)
+)
+LEG_BONES = (
     *chain(
-        None,
-        "Hips Spine Chest",
-        *((0, 0.36, 0.86), (0, 0.14, 0.86), (0, -0.1, 0.85), (0, -0.38, 0.83)),
+        "Chest",
+        "Shoulder.L UpperArm.L Forearm.L Hand.L Finger.L",
+        *((TRACK, -0.32, 0.96), (TRACK, -0.39, 0.77), (TRACK, -0.27, 0.6)),
+        *((TRACK, -0.305, 0.33), (TRACK, -0.3, 0.085), (TRACK, -0.365, 0.0)),
     ),
+    *chain(
+        "Hips",
+        "Thigh.L Shin.L Foot.L Toe.L",
+        *((TRACK, 0.36, 0.85), (TRACK, 0.24, 0.61), (TRACK, 0.44, 0.39)),
+        *((TRACK, 0.41, 0.085), (TRACK, 0.345, 0.0)),
+    ),
+)
+BONES = (
+    *BACK_BONES,
     *chain(
         "Chest",
         "Neck UpperNeck Head",
@@ -24,18 +37,7 @@ BONES = (
     ),
     *chain("Hips", "Tail", (0, 0.5, 0.92), (0, 0.62, 0.78)),
     *chain("Head", "Ear.L", (0.045, -0.615, 1.31), (0.15, -0.585, 1.44)),
-    *chain(
-        "Chest",
-        "Shoulder.L UpperArm.L Forearm.L Hand.L Finger.L",
-        *((_TRACK, -0.32, 0.96), (_TRACK, -0.39, 0.77), (_TRACK, -0.27, 0.6)),
-        *((_TRACK, -0.305, 0.33), (_TRACK, -0.3, 0.085), (_TRACK, -0.365, 0.0)),
-    ),
-    *chain(
-        "Hips",
-        "Thigh.L Shin.L Foot.L Toe.L",
-        *((_TRACK, 0.36, 0.85), (_TRACK, 0.24, 0.61), (_TRACK, 0.44, 0.39)),
-        *((_TRACK, 0.41, 0.085), (_TRACK, 0.345, 0.0)),
-    ),
+    *LEG_BONES,
 )
 
 
@@ -115,12 +117,12 @@ def _foreleg(color: Floats) -> list[Patch]:
         (0.08, -0.33, 0.93, 0.03, 0.05),
         (0.1, -0.345, 0.78, 0.058, 0.105),
         (0.098, -0.29, 0.61, 0.046, 0.068),
-        (_TRACK, -0.288, 0.5, 0.034, 0.046),
-        (_TRACK, -0.302, 0.37, 0.022, 0.026),
-        (_TRACK, -0.305, 0.33, 0.027, 0.032),
-        (_TRACK, -0.304, 0.29, 0.019, 0.022),
-        (_TRACK, -0.3, 0.12, 0.017, 0.02),
-        (_TRACK, -0.3, 0.08, 0.023, 0.027),
+        (TRACK, -0.288, 0.5, 0.034, 0.046),
+        (TRACK, -0.302, 0.37, 0.022, 0.026),
+        (TRACK, -0.305, 0.33, 0.027, 0.032),
+        (TRACK, -0.304, 0.29, 0.019, 0.022),
+        (TRACK, -0.3, 0.12, 0.017, 0.02),
+        (TRACK, -0.3, 0.08, 0.023, 0.027),
     )
     stops = (0.29, "Hand.L"), (0.37, "Forearm.L"), (0.54, "Forearm.L"), (0.7, "UpperArm.L")
     leg = _stockinged(leg, color)
@@ -134,11 +136,11 @@ def _hind_leg(color: Floats) -> list[Patch]:
         (0.095, 0.37, 0.82, 0.068, 0.145),
         (0.1, 0.32, 0.64, 0.055, 0.115),
         (0.094, 0.35, 0.52, 0.036, 0.06),
-        (_TRACK, 0.42, 0.43, 0.023, 0.032),
-        (_TRACK, 0.445, 0.385, 0.026, 0.038),
-        (_TRACK, 0.436, 0.33, 0.019, 0.025),
-        (_TRACK, 0.413, 0.12, 0.017, 0.021),
-        (_TRACK, 0.41, 0.08, 0.023, 0.027),
+        (TRACK, 0.42, 0.43, 0.023, 0.032),
+        (TRACK, 0.445, 0.385, 0.026, 0.038),
+        (TRACK, 0.436, 0.33, 0.019, 0.025),
+        (TRACK, 0.413, 0.12, 0.017, 0.021),
+        (TRACK, 0.41, 0.08, 0.023, 0.027),
     )
     stops = (0.34, "Foot.L"), (0.44, "Shin.L"), (0.54, "Shin.L"), (0.7, "Thigh.L")
     leg = _stockinged(leg, color)
@@ -154,7 +156,7 @@ def _hoof(tip: float, bone: str, color: Floats) -> Patch:
     outline = np.array([(-0.5, -1), (0.5, -1), (1, 0.2), (0.6, 1), (-0.6, 1), (-1, 0.2)])
     sections = (0.0, 0.034, 0.034), (0.04, 0.046, 0.025), (0.1, 0.068, 0.02)
     rings = [
-        [(_TRACK + 0.8 * a * half, tip + back + b * half, z) for a, b in outline]
+        [(TRACK + 0.8 * a * half, tip + back + b * half, z) for a, b in outline]
         for z, back, half in sections
     ]
     shape = loft(np.array(rings))
