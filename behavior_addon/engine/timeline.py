@@ -157,7 +157,7 @@ class Timeline:
             while world.tick < self.timing.ticks_at(self.timing.end):
                 yield (world := tick(self.program, world).world)
 
-        return recorded(self.program.cast, worlds(), rows)
+        return recorded(self.program.cast, worlds(), rows, self.program.outputs)
 
     def _advance(self) -> None:
         frame, before, after = self._cursor.frame + 1, self._cursor.before, self._cursor.after

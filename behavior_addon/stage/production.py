@@ -56,7 +56,7 @@ def troupes(
 
     Those that it creates as it runs come last, as patterns for `census`. One of `stand_ins`
     takes the place of its class's look, at that look's size. An actor that was `locked` under
-    another seed keeps its size, and the rest leave it room.
+    another seed keeps its size and heading, and the rest leave it room.
     """
     document = layer.document
     lines = document.all(Populate)
@@ -91,7 +91,7 @@ def troupes(
         kept = {actor: x for actor, x in locked.items() if x.seed != seed}
         occupied = np.vstack([taken.get(line.place, v.zeros(0)), *(x.start for x in kept.values())])
         starts = _starts(scope, line, look, seed, props_named, occupied)
-        starts = _with_kept_sizes(scope, line, starts, kept)
+        starts = _with_kept(scope, line, starts, kept)
         if line.placement == "along":
             taken[line.place] = np.concatenate([taken.get(line.place, v.zeros(0)), starts.position])
         population = _population(line, starts, look, layer, stand_ins.get(line.class_name))
@@ -193,7 +193,7 @@ def _variation(scope: Scope, line: Populate) -> float:
     return float(_fixed(scope, "The variation", share, line.variation or Number(0)))
 
 
-def _with_kept_sizes(
+def _with_kept(
     scope: Scope, line: Populate, starts: scatter.Starts, kept: Mapping[Identity, Kept]
 ) -> scatter.Starts:
     name, scale = line.name or line.class_name, starts.scale.copy()
@@ -202,7 +202,10 @@ def _with_kept_sizes(
     for seed in set(own.values()):
         serials = np.array([at for at, each in own.items() if each == seed])
         scale[serials] = scatter.scales(chance.key_of(name, seed), serials, _variation(scope, line))
-    return scatter.Starts(starts.position, starts.heading, scale)
+    heading = starts.heading.copy()
+    for at in own:
+        heading[at] = kept[key, at].heading
+    return scatter.Starts(starts.position, heading, scale)
 
 
 def _starts(

@@ -29,7 +29,7 @@ class Direction:
         self.plays = {
             x: compile_play(replace(scope, origin=x.note.origin), x, at)
             for at, x in enumerate(notes)
-            if x.note.kind == n.PLAY
+            if x.note.kind in (n.PLAY, n.GO_TO)
         }
         overridden = {x.note.word for x in notes if x.note.kind == n.OVERRIDE}
         self.overrides = bool(overridden)

@@ -16,16 +16,19 @@ from ..tasks import Task
 from ..values import Step
 from . import vehicles
 from .directions import BoundNote
-from .going import go
+from .going import FLARE, are_flaring, go
 from .keeping_out import keep_out
 from .note import GO_TO, HOLD, KEEP_OUT, LOOK_AT, PLAY
 from .overruling import RANK, propose
 
 
 def compile_play(scope: Scope, bound: BoundNote, place: int) -> Step:
-    note = bound.note
-    settings = ("loop", Truth(note.loop)), ("priority", Number(RANK + place))
-    call = Call("play_clip", (Text(note.word), Text(note.part)), settings)
+    """A Play note's clip, or the one that a flyer lands with on the mark of a Go To."""
+    note, rank = bound.note, ("priority", Number(RANK + place))
+    call = Call("play_clip", (Text(note.word), Text(note.part)), (("loop", Truth(note.loop)), rank))
+    if note.kind == GO_TO:
+        settings = ("loop", Truth(True)), ("travel", Truth(False)), rank
+        call = Call("play_clip", (Text(FLARE),), settings)
     return compile_block(
         scope.within("note", note.word, note.start), (Do(call, origin=note.origin),)
     )
@@ -41,6 +44,9 @@ def run_errands(moment: Moment, plays: dict[BoundNote, Step]) -> None:
         me = Selection(moment, Task({}, np.ones(1), count), rows)
         if kind == GO_TO:
             go(me, bound, place)
+            if (flaring := are_flaring(me, bound)).any():
+                columns.setdefault(PLAYS, no_plays(count))
+                plays[bound](me.only(flaring))
         elif kind == KEEP_OUT:
             keep_out(me, bound, place)
         elif kind == HOLD and (rolls := (me["odometer"] > 0) & (me.speed > 0)).any():

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...space import vectors as v
-from ...space.arrays import Floats, Vectors
+from ...space.arrays import Floats, Mask, Vectors
 from ...vocabulary import aspects
 from ...vocabulary.context import Terms
 from ...vocabulary.steering import approach_speed, to_velocity
@@ -13,9 +13,12 @@ from ..shot import sample
 from . import vehicles
 from .directions import BoundNote
 from .overruling import propose, take_over
+from .reserving import reserve
 
 _LANDING = 1.2  # seconds before it is due in which an actor slows to a stop
 _LEVELLING = 0.1  # seconds in which a landing flyer comes most of the way round
+_FLARING = 0.7  # seconds from its mark, at the speed that it has, in which a flyer flares
+FLARE = "Flare"  # the clip for that
 
 
 def mark_of(bound: BoundNote, index: float) -> Floats:
@@ -28,6 +31,7 @@ def go(me: Selection, bound: BoundNote, place: int) -> None:
     fps = view.cast.shot.timing.fps
     left = 0.0 if due is None else (due - me.frame) / fps
     mark = mark_of(bound, view.index + max(left, 0) * fps)
+    reserve(me, bound, place, mark_of(bound, view.index))
     _take_limits(me)
     drives = vehicles.are_driven(me)
     if drives.any():
@@ -37,6 +41,18 @@ def go(me: Selection, bound: BoundNote, place: int) -> None:
         propose(cars, bound, place, aspects.WHEELS, controls)
     if not drives.all():
         _steer(me.only(~drives), bound, place, mark, left)
+
+
+def are_flaring(me: Selection, bound: BoundNote) -> Mask:
+    """The flyers that are about to touch down, and have a clip for it."""
+    view, due = me.moment.view, bound.note.due
+    ensemble, gap = view.cast.ensemble, v.length(mark_of(bound, view.index) - me.position)
+    can = np.array([bool(x.character.matching(FLARE)) for x in ensemble.groups] + [False])
+    is_near = gap < _FLARING * me.speed + me["radius"]
+    if due is not None and me.frame < due:
+        is_near &= due - me.frame <= _LANDING * view.cast.shot.timing.fps
+    result: Mask = can[ensemble.group_of[me.ids]] & ~me.planar & is_near & (gap > me["radius"] / 10)
+    return result
 
 
 def _take_limits(me: Selection) -> None:

@@ -19,25 +19,30 @@ _KEPT = (
     *(".position", ".velocity", ".up", ".rest", ".swing", ".jumps", ".present"),
     *("steering_angle", "odometer", PLAYS, LOOKS),
 )
+_DECLARED = "attribute "  # before the name of one that a text declares, and a bake keys
 
 
-def recorded(cast: Cast, worlds: Iterable[World], rows: Indices) -> Recording:
+def recorded(cast: Cast, worlds: Iterable[World], rows: Indices, shown: Iterable[str]) -> Recording:
     ticks, first = [], None
     blanks = _blanks(cast.count) if cast.ensemble.groups else {}
+    kept = {x: x for x in _KEPT} | {_DECLARED + x: x for x in shown if x not in _KEPT}
     for world in worlds:
         first = world.tick if first is None else first
         columns = blanks | dict(world.columns)
-        ticks.append({x: columns[x][rows] for x in _KEPT if x in columns})
+        ticks.append({name: columns[x][rows] for name, x in kept.items() if x in columns})
     tracks = {x: np.array([each[x] for each in ticks]) for x in ticks[0]}
     for name, blank in _blanks(1).items():
         if name in tracks and (tracks[name] == blank).all():
             tracks[name] = tracks[name][:1]
+    for name, track in tracks.items():
+        if name.startswith(_DECLARED) and (track == track[:1]).all():
+            tracks[name] = track[:1]
     groups = cast.ensemble.groups
     clips = (groups[x].character.clips if x >= 0 else () for x in cast.ensemble.group_of[rows])
     names = tuple(tuple(clip.name for clip in each) for each in clips)
     actors = cast.identities(rows.tolist())
-    timing, kept = cast.shot.timing, kept_of(x.recording for x in cast.shot.notes or ())
-    seeds = tuple(kept[each].seed if each in kept else timing.seed for each in actors)
+    timing, before = cast.shot.timing, kept_of(x.recording for x in cast.shot.notes or ())
+    seeds = tuple(before[each].seed if each in before else timing.seed for each in actors)
     return Recording(actors, first or 0, timing.dt, tracks, cast.limb_keys[rows], names, seeds)
 
 
@@ -73,12 +78,19 @@ class Lock:
         forced = columns.get(FORCED, np.zeros(count, bool))
         strays = (columns["position"][rows] != track[at]).any(axis=1)
         columns[FORCED] = written(forced, rows, forced[rows] | strays)
-        for name, track in self._tracks.items():
-            if name not in columns and len(track) > 1:
+        for stored, track in self._tracks.items():
+            if (name := stored.removeprefix(_DECLARED)) != stored:
+                if name not in columns or not _are_alike(columns[name], track[0]):
+                    continue  # its text has been edited since
+            elif name not in columns and len(track) > 1:
                 columns[name] = _blanks(count)[name]
             if name in columns:
                 columns[name] = written(columns[name], rows, track[min(at, len(track) - 1)])
         return replace(world, columns=columns)
+
+
+def _are_alike(column: Array, other: Array) -> bool:
+    return bool(column.dtype == other.dtype and column.shape[1:] == other.shape[1:])
 
 
 def locks_of(cast: Cast, notes: Sequence[BoundNote]) -> list[Lock]:

@@ -54,11 +54,16 @@ class Kept:
 
     seed: int  # that gave it its size, without which its feet would not keep their places
     start: Floats
+    heading: Floats  # from which its keyed angles count their turns
 
 
 def kept_of(recordings: Iterable[Recording | None]) -> dict[Identity, Kept]:
-    found = (zip(x.actors, x.seeds, x.columns["position"][0], strict=True) for x in recordings if x)
-    return {actor: Kept(seed, start) for each in found for actor, seed, start in each}
+    found = (
+        zip(x.actors, x.seeds, x.columns["position"][0], x.columns["heading"][0], strict=True)
+        for x in recordings
+        if x
+    )
+    return {actor: Kept(seed, at, way) for each in found for actor, seed, at, way in each}
 
 
 @dataclass(frozen=True, eq=False)
