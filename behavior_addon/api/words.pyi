@@ -153,7 +153,7 @@ def keep_away(group: Value, distance: Value, *, weight: Value = ..., priority: V
     """Cohen's avoid approaching: go away from a group's members, without bound as a gap closes."""
 def keep_formation(leader: Value, shape: Value = ..., spacing: Value = ..., walls: Value = ..., abreast: Value = ..., spots: Value = ..., *, weight: Value = ..., priority: Value = ...) -> Term:
     """Take a place among all who follow a leader, and keep it along the leader's trail."""
-def keep_out(obstacles: Value) -> Term:
+def keep_out(obstacles: Value, margin: Value = ...) -> Term:
     """Slide along obstacles at the actor's radius, however hard it is steered into them."""
 def kin() -> Term:
     """The actor's population. For a lone object, the lone objects that share this text."""

@@ -22,6 +22,7 @@ from .budget import MAX_PIECES
 from .looks import LOOKS
 from .pieces import Camera, Label, Look, Piece, Sky, Stage
 from .puppets import PUPPETS
+from .puppets.curves import keyed
 from .shapes import Shape
 
 _Function = Callable[..., list[Piece] | None]
@@ -249,6 +250,20 @@ def key(stage: Stage, piece: list[Piece], time: float, at: Floats) -> None:
         each.position = v.stack(*(np.interp(_seconds(stage), times, axis) for axis in axes))
 
 
+@set_word(piece=p.group("What has been keyed above."))
+def ease(stage: Stage, piece: list[Piece]) -> None:
+    """Have a piece start and stop gently, and pass through its keys with no jolt."""
+    for each in piece:
+        if len(each.keys) < 2:
+            raise SetError(
+                "To 'ease' a piece needs two keys or more. Put its key(...) lines first."
+            )
+        times = sorted(each.keys)
+        axes = np.array([each.keys[moment] for moment in times]).T
+        seconds = _seconds(stage).clip(times[0], times[-1])
+        each.position = v.stack(*(keyed(seconds, *zip(times, x, strict=True)) for x in axes))
+
+
 @set_word(piece=p.group("What to move."), along=p.group("A curve."), speed=p.speed("How fast.", 1))
 def travel(stage: Stage, piece: list[Piece], along: list[Piece], speed: float) -> None:
     """Key a piece so that it runs along a curve."""
@@ -282,7 +297,7 @@ def _seconds(stage: Stage) -> Floats:
 def look(
     stage: Stage, actor: str, creature: str, size: Any, color: Floats, hues: float, rigged: bool
 ) -> None:
-    """Say how a class is drawn. The mannequin and the quadruped are always rigged."""
+    """Say how a class is drawn. The mannequin, quadruped, wolf and pigeon are always rigged."""
     if np.min(size) < _SMALLEST_LOOK:
         raise SetError(f"The size of 'look' is too small. Give {_SMALLEST_LOOK:g} m or more.")
     largest = float(np.max(size))

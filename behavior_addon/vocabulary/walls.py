@@ -12,32 +12,38 @@ from .context import Actors, Group, Motion
 from .registry import constraint
 
 
-@constraint(obstacles=p.obstacles())
-def keep_out(me: Actors, motion: Motion, obstacles: Group) -> Motion:
+@constraint(
+    obstacles=p.obstacles(),
+    margin=p.metres("The room to leave beyond the actor's radius, as for a long nose.", 0),
+)
+def keep_out(me: Actors, motion: Motion, obstacles: Group, margin: Floats) -> Motion:
     """Slide along obstacles at the actor's radius, however hard it is steered into them."""
     radius, walks = me["radius"], bool(me.planar.all())
+    room = radius + margin
     low = v.scaled(v.UP, np.maximum(radius / 2 - me[".foot"], 0) * me.planar)
     # Of a mesh that is also its ground, a walker meets only what is higher than a step.
-    high = v.scaled(v.UP, np.maximum(me["step_height"], radius) + radius - me[".foot"])
+    high = v.scaled(v.UP, np.maximum(me["step_height"], radius) + room - me[".foot"])
     for mover, carry in obstacles.movers:
         carried = v.transformed(me.position + low, carry) - low
         start = me.position + v.flattened(carried - me.position, me.planar)
-        motion = _slid(me, motion, mover, start, low)
+        motion = _slid(me, motion, mover, start, low, room)
     ground = int(me["ground"].max()) if walks else -1
     apart, underfoot = obstacles.standing(ground, walls_only=walks)
     for surface, lift in ((underfoot, high), (apart, low)):
         if surface is not None:
-            motion = _slid(me, motion, surface, me.position, lift)
+            motion = _slid(me, motion, surface, me.position, lift, room)
     return motion
 
 
-def _slid(me: Actors, motion: Motion, surface: Surface, start: Vectors, lift: Vectors) -> Motion:
+def _slid(
+    me: Actors, motion: Motion, surface: Surface, start: Vectors, lift: Vectors, room: Floats
+) -> Motion:
     """From `start`, which is on the right side, as near the motion's end as the surface allows."""
     step = v.length(motion.position - start)
-    near = surface.nearest(motion.position + lift, me["radius"] + step * ~motion.jumped, me.ids)
+    near = surface.nearest(motion.position + lift, room + step * ~motion.jumped, me.ids)
     if not len(rows := np.flatnonzero(near.found)):
         return motion
-    ids, radius, planar = me.ids[rows], me["radius"][rows], me.planar[rows]
+    ids, radius, planar = me.ids[rows], room[rows], me.planar[rows]
     start, velocity = (start + lift)[rows], motion.velocity[rows]
     aim = (motion.position + lift)[rows]
     end = v.where(motion.jumped[rows], aim, _stopped(surface, start, aim, ids))

@@ -301,3 +301,18 @@ def test_sidestep_leaves_a_path_sideways_and_settle_then_brings_it_to_rest(space
 def test_settle_does_not_hinder_other_steering(space):
     free, settling = (positions(space.run(f"seek((9, 9, 0))\n{x}")) for x in ("", "settle()"))
     assert_allclose(settling, free)
+
+
+@pytest.mark.parametrize("margin", [0, 0.5])
+def test_keep_out_stops_an_actor_at_its_radius_and_margin(margin):
+    motion = run(f"""
+        actor A:
+            radius = 0.25
+        populate 1 A at (0, 0, 0)
+        behavior Press for A:
+            seek((9, 0, 0))
+            keep_out(Wall, margin={margin})
+        set:
+            Wall = box(at=(4, 0, 0), size=(2, 9, 9))
+    """)
+    assert positions(motion)[..., 0].max() == pytest.approx(2.75 - margin)
