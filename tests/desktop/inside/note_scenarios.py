@@ -5,9 +5,8 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-import user
-
 import shots
+import user
 
 _OUT = Path(os.environ["SCENARIO_OUT"])
 # Where things are in the panel: pixels down, and a share of the sidebar's width.
