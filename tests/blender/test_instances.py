@@ -215,8 +215,8 @@ def test_a_models_strips_play_on_its_instances_however_long_the_shot_gets(scene)
     api.add(cube, s.text("brake()"))
     api.populate(cube, 2, variation=0, form="instances")
     for scene.frame_end in (21, 41):
-        height = c.vertices(scene.frame_end, [1])[:, 2].mean()
-        assert height == pytest.approx((scene.frame_end - 1) / 10, abs=1e-4)
+        first, last = (c.vertices(frame, [1])[:, 2].mean() for frame in (1, scene.frame_end))
+        assert last - first == pytest.approx((scene.frame_end - 1) / 10, abs=1e-4)
 
 
 @pytest.mark.parametrize("baked", [False, True])

@@ -356,7 +356,8 @@ def every_node_and_menu_is_drawn():
     words = ""
     for name in (*menus, "MT_tree", "PT_tree"):
         words += " " + (yield from user.read(name, w.EDITOR))
-    assert [spec.label for spec in specs if spec.label not in words] == []
+    own = [spec for spec in specs if not spec.of_add_on]  # those are listed by their add-on's words
+    assert [spec.label for spec in own if spec.label not in words] == []
 
 
 def no_nodes_of_the_largest_presets_overlap_as_they_are_drawn():
