@@ -51,9 +51,9 @@ def test_frames_equal_a_single_run_though_a_worker_is_killed(shot, whole, cluste
 
 
 def test_a_worker_that_would_make_another_picture_is_refused(cluster, tmp_path):
-    program = python(
-        "-c", "from behavior_addon.cli.fingerprints import of_program; print(of_program())"
-    ).stdout.splitlines()[0]
+    script = "from behavior_addon.cli.fingerprints import of_program; print('=', of_program())"
+    lines = python("-c", script).stdout.splitlines()  # among which are Blender's own
+    (program,) = (line[2:] for line in lines if line.startswith("= "))
     jobs = [errands.Errand("another", []), errands.Errand(program, [str(tmp_path / "wood.png")])]
     with Client(cluster[0]) as client:
         faults = [
