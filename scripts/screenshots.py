@@ -71,12 +71,12 @@ def _sidebar(user: Any) -> Iterator[None]:
 
 
 def _character(user: Any) -> Iterator[None]:
+    yield from user.new_file()
     with user.panels_alone("PT_character", "PT_clip", "PT_anatomy"):
         yield from _mannequins(user)
 
 
 def _mannequins(user: Any) -> Iterator[None]:
-    yield from user.new_file()
     yield from user.button("add_character", kind="MANNEQUIN")
     rig = _CONTEXT.view_layer.objects.active
     own = rig.behavior.character
@@ -91,6 +91,7 @@ def _mannequins(user: Any) -> Iterator[None]:
     yield from user.point_at()
     x, y, _ = user.positions(crowd).mean(axis=0)
     yield from user.look_from((x + 1.5, y - 12, 4), (x + 1.5, y, 0.9))
+    yield from user.open_tab()
     yield from user.rest(1)
     area = user.area()
     yield from _save(user, "character", area, area.y + area.height - 24)
@@ -222,9 +223,9 @@ def _all(user: Any) -> Iterator[None]:
     user.install(max((ROOT / "dist").glob("*.zip"), key=lambda path: path.stat().st_mtime))
     yield from user.press("ESC")
     pictures = {
+        "character": _character(user),  # first, since a panel that was drawn shut stays shut
         "sidebar": _sidebar(user),
         "first-shot": _first_shot(user),
-        "character": _character(user),
         "why": _why(user),
         "notes": _notes(user),
         "machine": _editor(user, "machine", "new", 20, kind="MACHINE"),

@@ -249,7 +249,7 @@ def panels_alone(*names):
     """Have only these of our panels in the sidebar, and open. They must not have been drawn yet."""
     every = [x for x in module("registration")._CLASSES if issubclass(x, bpy.types.Panel)]
     chosen = [getattr(bpy.types, f"BEHAVIOR_{name}") for name in names]
-    options = [kind.bl_options for kind in chosen]
+    options = [getattr(kind, "bl_options", set()) for kind in chosen]
 
     def swap(old, new, their_options):
         for kind in reversed(old):
