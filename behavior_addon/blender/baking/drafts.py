@@ -65,10 +65,10 @@ def draft_of(
 
     def is_replaced(curve: FCurve) -> bool:
         path = curve.data_path
-        is_pose = (
-            data_paths.POSE in still and bone_of(path) and path.endswith(data_paths.TRANSFORM_PATHS)
-        )
-        return path in ours or path in blended or bool(is_pose)
+        if path in ours or path in blended:
+            return True
+        is_transform = path.endswith(data_paths.TRANSFORM_PATHS)
+        return data_paths.POSE in still and is_transform and bool(bone_of(path))
 
     if still and all(map(is_replaced, versions.curves_of(own, own_slot))):
         own = None
