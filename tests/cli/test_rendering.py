@@ -66,6 +66,7 @@ def test_size_camera_and_samples_are_used_and_changing_one_renders_again(shot, w
     assert "Did you mean 'Away \"B\"'" in refused.stderr
 
 
+@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_render_goes_on_where_it_was(shot, whole, tmp_path, stop):
     words = ("render", shot, "--out", tmp_path, *QUICK, "--json")
