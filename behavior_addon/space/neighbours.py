@@ -1,9 +1,8 @@
 """Find close pairs, and sum over them.
 
-Points are sorted into columns one radius wide, and along each column. A point's candidates in a
-column are then one run of the sorted order. Empty space takes no memory, so a far-away point
-costs nothing. Once a flock condenses past `CANDIDATES` for each point, long runs are sampled
-evenly, which bounds the work. Offsets are single precision, as Blender's own positions are.
+A point's candidates are a few runs of a `SortedGrid`. Once a flock condenses past `CANDIDATES` for
+each point and column, long runs are sampled evenly, which bounds the work. Offsets are single
+precision, as Blender's own positions are.
 """
 
 from dataclasses import dataclass
@@ -11,16 +10,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Array, Floats, Indices, Vectors, spread, take
+from .sorted_grid import SortedGrid
+from .strips import close_in_strips
 from .vectors import stack
 
 CANDIDATES = 16  # the mean for each point and column, past which runs are sampled
 RUN_LIMIT = 12  # the samples taken from a long run
+MANY = 3000  # points, from which strips repay their set-up
 _ALWAYS_EXACT = 20_000  # candidates in all
-_STEPS = 16  # positions along a column, per radius
-_EDGES = np.array([2**22, 2**18, 2**18])[:, None]  # cells from the origin; keys then fit 63 bits
+_FILLS_STRIPS = 4  # the mean run past which strips are faster
 _BATCH = 32_768  # candidates at a time, so that they stay in the processor's cache
 _ADDS_FAST = np.lib.NumpyVersion(np.__version__) >= "1.25.0"  # `add.at` was slow before
-_AROUND = [(y, z) for y in (-1, 0, 1) for z in (-1, 0, 1)]
 
 # Freeing one large block makes glibc keep that much memory for reuse. Otherwise it hands a tick's
 # temporaries back to the system each time, and faulting them in again takes a third of the tick.
@@ -45,23 +45,21 @@ class Pairs:
 
 def pairs_within(points: Vectors, radius: float) -> Pairs:
     """Every two points closer than `radius`, each pair once."""
-    keys, strides, size = _keys(points, radius)
-    order = _order(keys, size)
-    keys, points = keys.take(order), take(points, order)
-    starts, ends = _runs(keys, keys, strides, size, _AROUND[4:])
-    starts[0] = np.arange(1, len(keys) + 1)
-    return _close(_packed(points, -order), _packed(points, 0), order, starts, ends, radius)
+    grid = SortedGrid(points, len(points), radius)
+    order, points, limit = grid.order, take(points, grid.order), _square(radius)
+    if len(points) >= MANY and _FILLS_STRIPS < grid.mean_run() < CANDIDATES:
+        return Pairs(*close_in_strips(points, order, *grid.short_runs_ahead(), limit))
+    return _close(_packed(points, -order), _packed(points, 0), order, *grid.runs_ahead(), limit)
 
 
 def pairs_between(
     queries: Vectors, points: Vectors, radius: float, *, exact: bool = False
 ) -> Pairs:
     """Every query and point closer than `radius`. If `exact`, crowding leaves none out."""
-    keys, strides, size = _keys(np.concatenate([points, queries]), radius)
-    order = _order(keys[: len(points)], size)
-    starts, ends = _runs(keys.take(order), keys[len(points) :], strides, size, _AROUND)
+    grid = SortedGrid(np.concatenate([points, queries]), len(points), radius)
     asking = _packed(queries, -np.arange(len(queries)))
-    return _close(asking, _packed(take(points, order), 0), order, starts, ends, radius, exact)
+    asked = _packed(take(points, grid.order), 0)
+    return _close(asking, asked, grid.order, *grid.runs_around(), _square(radius), exact)
 
 
 def total(owners: Indices, values: Array, count: int) -> Array:
@@ -85,37 +83,8 @@ def paired(vectors: Vectors) -> tuple[Array, Floats]:
     return level, np.ascontiguousarray(vectors[:, 2], float)
 
 
-def _keys(points: Vectors, radius: float) -> tuple[Indices, Indices, int]:
-    """Each point's key, the steps to the next column in Y and in Z, and the grid's size."""
-    if not len(points):
-        return np.zeros(0, np.int64), np.zeros(2, np.int64), 0
-    margins = np.array([_STEPS, 1, 1])[:, None]
-    cells = np.floor(points.T * (margins / max(radius, 1e-9)))
-    cells = np.minimum(np.maximum(cells, -_EDGES), _EDGES).astype(np.int64)
-    cells -= cells.min(axis=1, keepdims=True) - margins
-    along, wide, high = (cells.max(axis=1) + margins[:, 0] + 1).tolist()
-    keys = (cells[1] * high + cells[2]) * along + cells[0]
-    return keys, np.array([high * along, along], np.int64), along * wide * high
-
-
-def _runs(
-    keys: Indices, queries: Indices, strides: Indices, size: int, columns: list[tuple[int, int]]
-) -> tuple[Array, Array]:
-    """Where each query's run starts and ends in each column: two (columns, queries) arrays."""
-    centres = queries + (np.array(columns) * strides).sum(axis=1)[:, None]
-    low, high = centres - _STEPS, centres + _STEPS + 1
-    if size > 40 * len(queries):
-        return keys.searchsorted(low), keys.searchsorted(high)
-    before = np.bincount(keys + 1, minlength=size + 1).cumsum()  # a compact grid needs no search
-    return before.take(low, mode="clip"), before.take(high, mode="clip")
-
-
-def _order(keys: Indices, size: int) -> Indices:
-    """A stable sort. On 16-bit digits numpy uses a radix sort, which is far faster."""
-    if size > 2**32:
-        return np.argsort(keys, kind="stable")
-    order = np.argsort(keys.astype(np.uint16), kind="stable")
-    return order.take(np.argsort((keys >> 16).astype(np.uint16).take(order), kind="stable"))
+def _square(radius: float) -> np.float32:
+    return np.float32(min(radius, 1e18) ** 2)
 
 
 def _packed(points: Vectors, tag: Indices | int) -> Array:
@@ -130,13 +99,12 @@ def _close(
     points: Array,
     names: Indices,
     starts: Array,
-    ends: Array,
-    radius: float,
+    lengths: Array,
+    limit: np.float32,
     exact: bool = False,
 ) -> Pairs:
-    """Measure every query against its runs, and keep what is within the radius."""
-    starts, lengths = starts.T.ravel(), (ends - starts).T.ravel()
-    columns = len(ends)
+    """Measure every query against its runs, and keep those whose square is under `limit`."""
+    columns, starts, lengths = len(starts), starts.T.ravel(), lengths.T.ravel()
     sampled = not exact and bool(lengths.sum() > CANDIDATES * len(lengths) + _ALWAYS_EXACT)
     counts = np.minimum(lengths, RUN_LIMIT) if sampled else lengths
     if sampled:
@@ -163,7 +131,7 @@ def _close(
         squares = rows * rows
         squared = squares[0::4] + squares[1::4]
         squared += squares[2::4]
-        near = np.flatnonzero(squared < np.float32(min(radius, 1e18) ** 2))
+        near = np.flatnonzero(squared < limit)
         found_rows.append(packed.take(near, mode="clip"))
         found_seconds.append(names.take(second.take(near, mode="clip"), mode="clip"))
         found_squares.append(squared.take(near, mode="clip"))

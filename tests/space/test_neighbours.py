@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from behavior_addon.space.neighbours import pairs_between, pairs_within, total
+from behavior_addon.space import neighbours
+from behavior_addon.space.neighbours import MANY, pairs_between, pairs_within, total
 from space.shapes import rows, scatter
 
 
@@ -53,9 +54,46 @@ def test_pairs_within_a_radius_match_brute_force(points, radius):
     assert_measured(pairs, points, points)
 
 
+def close_in_single_precision(points, radius):
+    """Brute force as the search rounds it, so that a pair on the very edge falls the same way."""
+    points, found = points.astype(np.float32), []
+    by_x = points[:, 0].argsort()
+    ends = points[by_x, 0].searchsorted(points[by_x, 0] + 1.01 * radius, side="right")
+    for at, (first, end) in enumerate(zip(by_x.tolist(), ends, strict=True)):
+        x, y, z = (points[others := by_x[at + 1 : end]] - points[first]).T
+        close = others[x * x + y * y + z * z < np.float32(radius**2)].tolist()
+        found += [pair for second in close for pair in ((first, second), (second, first))]
+    return sorted(found)
+
+
+@pytest.mark.parametrize(
+    ("points", "radius"),
+    [
+        pytest.param(scatter(MANY, 5), 1.0, id="a flock"),
+        pytest.param(scatter(MANY, 4), 1.0, id="a dense one"),
+        pytest.param(scatter(20_000, 9.5), 1.0, id="more than one block"),
+        pytest.param(scatter(MANY, 10) * (1, 1, 0), 1.0, id="flat"),
+        pytest.param(scatter(MANY, 60) * (1, 0, 0), 1.0, id="in a line"),
+        pytest.param(scatter(MANY, 5) - (300, 200, 100), 1.0, id="off centre"),
+        pytest.param(np.indices((15, 15, 15), float).reshape(3, -1).T - 7, 1.75, id="a lattice"),
+        pytest.param(np.indices((15, 15, 15), float).reshape(3, -1).T, 1.5, id="on column edges"),
+        pytest.param(np.concatenate([scatter(MANY, 5), np.zeros((90, 3))]), 1.0, id="a heap"),
+        pytest.param(np.concatenate([scatter(MANY, 5), rows((1e9, -1e9, 1e9))]), 1.0, id="a stray"),
+    ],
+)
+def test_many_points_are_measured_in_strips_and_match_brute_force(points, radius, monkeypatch):
+    monkeypatch.delattr(neighbours, "_close")  # the other way of measuring
+    pairs = pairs_within(points, radius)
+    assert not pairs.sampled
+    assert both_ways(pairs) == close_in_single_precision(points, radius)
+    offset = points[pairs.second] - points[pairs.first]
+    assert_allclose(pairs.offset, offset, atol=1e-4)
+    assert_allclose(pairs.distance, np.linalg.norm(offset, axis=1), atol=1e-4)
+
+
 @pytest.mark.parametrize(
     ("asking", "asked", "size"),
-    [(0, 0, 1), (0, 3, 1), (3, 0, 1), (1, 1, 0.2), (3, 3, 0.5), (1200, 300, 5)],
+    [(0, 0, 1), (0, 3, 1), (3, 0, 1), (1, 1, 0.2), (3, 3, 0.5), (1200, 300, 5), (900, 1500, 12)],
 )
 def test_pairs_between_two_sets_match_brute_force(asking, asked, size):
     queries, points = scatter(asking, size, seed=1), scatter(asked, size, seed=2)
