@@ -96,13 +96,14 @@ def heard(run: ThreadRun, reference: Reference, slots: Indices, batch: Batch) ->
         own, order = pairs.code_of(cast, *_ends(run, slots)), fired.argsort()
         nearest = order.take(fired.searchsorted(own, sorter=order), mode="clip")
         return np.where(fired[nearest] == own, nearest, -1)
+    own = slots if via is Via.MY_PAIRS else owners(run, reference, slots).first
+    if batch.second is None and np.array_equal(own, batch.first):
+        return np.arange(len(own))
     by_thing = np.full(cast.count + len(cast.props), -1)
     by_thing[batch.first] = np.arange(len(batch.first))
     if batch.second is not None:
         by_thing[batch.second] = np.arange(len(batch.first))
-    result: Indices = by_thing[
-        slots if via is Via.MY_PAIRS else owners(run, reference, slots).first
-    ]
+    result: Indices = by_thing[own]
     return result
 
 

@@ -104,7 +104,10 @@ class ThreadRun:
         """The active slots, by the sync that they stand at; under 0, those about to start."""
         if self._standing[0] != self.table.edits:
             places = np.where(self.active, self.table.counter, IDLE)
-            used = np.flatnonzero(np.bincount(places - RUNNING)[-RUNNING:]).tolist()
+            if len(places) and (last := int(places.max())) == places.min():  # all in step
+                used = [last] if last >= 0 else []
+            else:
+                used = np.flatnonzero(np.bincount(places - RUNNING)[-RUNNING:]).tolist()
             self._standing = self.table.edits, {at: np.flatnonzero(places == at) for at in used}
         return self._standing[1]
 

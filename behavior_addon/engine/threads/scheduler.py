@@ -211,9 +211,9 @@ class Scheduler:
 
     def _grant(self, request: Request, slots: Indices) -> None:
         run = request.run
-        run.granted[slots] += 1
+        run.granted[slots] = granted = run.granted[slots] + 1
         most = self._most(run.owner)
-        if (storm := run.granted[slots] > most).any():
+        if (storm := granted > most).any():
             message = (
                 f"an event storm: '{self._kinds[request.batch.event].name}' and its like fired "
                 f"{most:,} times in one tick, since this loop never waits for time to pass. "
@@ -232,8 +232,10 @@ class Scheduler:
                 if (slots := run.standing.get(bid.sync)) is None:
                     continue
                 which = bids.heard(run, bid.reference, slots, batch)
-                if len(slots := slots[which >= 0]):
-                    _tell(run, bid.reference, slots, batch, which[which >= 0], kind)
+                if not (hears := which >= 0).all():
+                    slots, which = slots[hears], which[hears]
+                if len(slots):
+                    _tell(run, bid.reference, slots, batch, which, kind)
                     earlier = woken.setdefault(run, {}).get(bid.sync)
                     woken[run][bid.sync] = slots if earlier is None else np.union1d(earlier, slots)
         for run in (run for run in self.ranked if run in woken):
