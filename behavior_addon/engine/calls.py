@@ -243,5 +243,5 @@ def as_maybe(result: Array | Maybe) -> Maybe:
 
 def _target(me: Selection, kind: Kind, data: Array) -> Target:
     if kind is Kind.VECTOR:
-        return Target(data, v.zeros(me.count), v.zeros(me.count), np.zeros(me.count))
-    return Target(*(me.about(name, data) for name in ("position", "velocity", "heading", "radius")))
+        return Target(data, lambda x: np.zeros(me.count) if x == "radius" else v.zeros(me.count))
+    return Target(me.about("position", data), lambda name: me.about(name, data))

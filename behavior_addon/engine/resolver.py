@@ -135,6 +135,7 @@ def _sum(chosen: list[tuple[Proposal, Mask | None]], count: int) -> tuple[Array,
     for proposal, mask in chosen:
         rows = slice(None) if len(proposal.rows) == count else proposal.rows
         weight = proposal.weight if mask is None else proposal.weight * mask
-        total[rows] += v.scaled(proposal.value, weight)
-        weights[rows] += weight
+        parts = (*v.scaled(proposal.value, weight).T, weight)
+        for column, part in zip((*total.T, weights), parts, strict=True):
+            column[rows] += part  # numpy picks from one column at a time far faster
     return total, weights

@@ -1,6 +1,6 @@
 """Names for the kinds of array, and the few ways of regrouping them that kernels share."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +12,15 @@ Quaternions = NDArray[np.floating[Any]]  # (..., 4): w, x, y, z
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
+_FEW = 4000  # rows, for which checking them beforehand costs more than it saves
+
 
 def take(array: Array, rows: Indices) -> Array:
     """`array[rows]`, with each component contiguous: numpy is several times faster that way."""
-    return array.take(rows) if array.ndim == 1 else array.T.take(rows, axis=1).T
+    # numpy's own check of each index doubles the cost, and "wrap" is its fastest way without.
+    is_checked = rows.size > _FEW and -len(array) <= rows.min() and rows.max() < len(array)
+    mode: Literal["wrap", "raise"] = "wrap" if is_checked else "raise"
+    return array.take(rows, mode=mode) if array.ndim == 1 else array.T.take(rows, 1, mode=mode).T
 
 
 def spread(starts: Indices, counts: Indices) -> Indices:

@@ -15,7 +15,7 @@ from ..space.paths import Path
 from ..space.regions import Region
 from ..space.surfaces import Surface
 from ..space.traffic import Traffic
-from ..space.vectors import scaled, stack
+from ..space.vectors import scaled, zeros
 from .aspects import Aspect
 
 
@@ -54,9 +54,19 @@ class Target:
     """Each actor's target as it was at the tick's start. A bare point stands still."""
 
     position: Vectors
-    velocity: Vectors
-    heading: Vectors
-    radius: Floats
+    read: Callable[[str], Array]  # another attribute, which most words never ask for
+
+    @cached_property
+    def velocity(self) -> Vectors:
+        return self.read("velocity")
+
+    @cached_property
+    def heading(self) -> Vectors:
+        return self.read("heading")
+
+    @cached_property
+    def radius(self) -> Floats:
+        return self.read("radius")
 
 
 @dataclass(frozen=True)
@@ -93,20 +103,24 @@ class Neighbourhood:
 
     def total_offset(self, factor: Floats | None = None) -> Vectors:
         """The sum of the offsets to neighbours, each times a factor given for its pair."""
-        parts = paired(self.offset if factor is None else scaled(self.offset, factor))
-        level, z = (
-            sum(side.sign * total(side.askers, part, self.count) for side in self.sides)
-            for part in parts
-        )
-        return stack(np.real(level), np.imag(level), np.asarray(z))
+        level, z = paired(self.offset if factor is None else scaled(self.offset, factor))
+        result = zeros(self.count)
+        for side in self.sides:
+            combine = np.add if side.sign > 0 else np.subtract
+            self._add(result, combine, side, level, z)
+        return result
 
     def total(self, by_thing: Vectors) -> Vectors:
         """The sum of the neighbours' values."""
-        level, z = (
-            sum(total(x.askers, part.take(x.others, mode="clip"), self.count) for x in self.sides)
-            for part in paired(by_thing)
-        )
-        return stack(np.real(level), np.imag(level), np.asarray(z))
+        parts, result = paired(by_thing), zeros(self.count)
+        for side in self.sides:
+            self._add(result, np.add, side, *(x.take(side.others, mode="clip") for x in parts))
+        return result
+
+    def _add(self, result: Vectors, combine: np.ufunc, side: Side, level: Array, z: Floats) -> None:
+        level, z = total(side.askers, level, self.count), total(side.askers, z, self.count)
+        for component, part in zip(result.T, (level.real, level.imag, z), strict=True):
+            combine(component, part, out=component)
 
     def mean(self, totals: Vectors) -> Maybe:
         return Maybe(scaled(totals, 1 / np.maximum(self.size, 1)), self.size > 0)

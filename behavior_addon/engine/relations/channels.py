@@ -103,7 +103,9 @@ def sight(asking: Asking, range: Floats, angle: Floats, walls: Array) -> Sensed:
     found = _in_range(asking, reach, with_offset=asking.needs_offset or has_cone or has_walls)
     if has_cone:
         assert found.offset is not None
-        edge = asking.by_actor(np.cos(np.radians(angle / 2)) - 1e-6).take(found.responders)
+        is_alike = angle.min() == angle.max()
+        edge = np.cos(np.radians((angle[:1] if is_alike else angle) / 2)) - 1e-6
+        edge = edge if is_alike else take(asking.by_actor(edge), found.responders)
         way = v.flattened(found.offset, asking.by_actor(me.planar).take(found.responders))
         ahead = v.dot(way, me.seen("heading", found.responders))
         found = found.only(np.flatnonzero(ahead >= edge * v.length(way)))
@@ -122,10 +124,14 @@ def _in_range(asking: Asking, reach: Floats, *, with_offset: bool) -> Sensed:
     pairs, near = nearby(view, asking.everyone, asking.group, reach)
     if meshes:
         near = near[~np.isin(pairs.second[near], [each.thing for each in meshes])]
-    first, with_offset = pairs.first.take(near), with_offset or bool(meshes)
-    level = np.maximum(1 - pairs.distance.take(near) / reach.take(first), 1e-9)
-    offset = take(pairs.offset, near).astype(float) if with_offset else None
-    found = Sensed(first, pairs.second.take(near), level, offset)
+
+    def chosen(column: Array) -> Array:
+        return column if len(near) == len(column) else take(column, near)
+
+    first, level = chosen(pairs.first), chosen(pairs.distance).astype(float)
+    level /= reach[0] if reach.min() == reach.max() else take(reach, first)
+    offset = chosen(pairs.offset).astype(float) if with_offset or meshes else None
+    found = Sensed(first, chosen(pairs.second), np.maximum(1 - level, 1e-9), offset)
     if not meshes:
         return found
     eyes, ids, parts = asking.me.as_seen("position"), asking.me.ids, [found]

@@ -1,7 +1,7 @@
 """Responders, each with the sources that it has sensed."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -37,6 +37,7 @@ class Meetings:
 
     responders: Indices  # ascending
     values: Mapping[str, Maybe]
+    _who: dict[int, Mask] = field(default_factory=dict, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.responders)
@@ -51,7 +52,7 @@ class Meetings:
             key: Maybe(take(data, rows), None if present is None else present.take(rows))
             for key, (data, present) in self.values.items()
         }
-        return Meetings(self.responders.take(rows), values)
+        return Meetings(take(self.responders, rows), values)
 
     def of(self, actors: Mask) -> "Meetings":
         return self if actors.all() else self.only(actors.take(self.responders))
@@ -60,9 +61,13 @@ class Meetings:
         return Meetings(self.responders, {**self.values, key: Maybe(data)})
 
     def who(self, count: int) -> Mask:
-        result = np.zeros(count, bool)
-        result[self.responders] = True
-        return result
+        """A relation asks several times on a tick, so the answer is shared: never write to it."""
+        if not len(self):  # `NOBODY` outlives every shot
+            return np.zeros(count, bool)
+        if count not in self._who:
+            self._who[count] = np.zeros(count, bool)
+            self._who[count][self.responders] = True
+        return self._who[count]
 
     @cached_property
     def one_each(self) -> bool:

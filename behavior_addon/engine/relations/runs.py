@@ -61,7 +61,9 @@ class RelationRun:
     def _is_open(self, pressure: Pressure) -> Mask:
         """Where nothing but a hold or a block can keep it from being active."""
         table = self.table
-        armed = np.where(table.counter == 0, self.relation.initial, table.counter) == POTENTIAL
+        armed = table.counter == POTENTIAL
+        if self.relation.initial == POTENTIAL:
+            armed |= table.counter == 0
         called = flags(table, status.CALLED) | flags(table, status.WANTED)
         result: Mask = self._applies & (armed | called | pressure.armed | pressure.active)
         return result
@@ -81,7 +83,7 @@ class RelationRun:
         self.meetings = relation.sensing.enabling(self._askings, awake & cued)
         enabled = self.meetings.who(self.count)
         if len(relation.cues) == 1:  # a cue is over at once, so it calls
-            enabled &= self.is_rested() & ~(engaged & (relation.again_after is not None))
+            enabled = enabled & self.is_rested() & ~(engaged & (relation.again_after is not None))
             wanted, enabled = wanted | enabled, np.zeros(self.count, bool)
         enabled = enabled | pressure.active
 
