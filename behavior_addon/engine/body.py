@@ -36,7 +36,7 @@ def steered(
     Swing is the angle turned in a tick, negative to the right.
     """
     speed = v.length(velocity)
-    course = v.unit(velocity, heading)
+    course = v.unit(velocity, heading, speed)
     change = limits.max_acceleration * dt
     slowest = np.minimum(np.minimum(limits.min_speed, limits.max_speed), speed + change)
     # Over its limit, a body brakes as hard as it can. One with no force at all just obeys.
@@ -51,9 +51,10 @@ def steered(
 
     wanted = velocity + v.scaled(force, dt)
     # A body that is all but at rest, and hardly pushed, has no reason to turn.
-    pace = v.length(wanted) / (0.05 * limits.max_speed + v.TINY)
+    wanted_speed = v.length(wanted)
+    pace = wanted_speed / (0.05 * limits.max_speed + v.TINY)
     eagerness = np.minimum(np.maximum(pace, 4 * v.length(force) * dt / (change + v.TINY)), 1)
-    most, aim = np.radians(limits.turn_rate) * dt, v.unit(wanted, course)
+    most, aim = np.radians(limits.turn_rate) * dt, v.unit(wanted, course, wanted_speed)
     hand = np.copysign(1.0, course[:, 0] * aim[:, 1] - course[:, 1] * aim[:, 0] + 1e-12)
     # At speed, momentum smooths a turn. A slow body has none, and would shake between two pulls.
     momentum = np.maximum(2 * speed / (limits.max_speed + v.TINY) - 1, 0)
@@ -79,11 +80,11 @@ def rolled(
     up: Vectors, heading: Vectors, wanted: Vectors, planar: Mask, dt: Floats | float
 ) -> Vectors:
     """The body's up, eased towards `wanted`. Carried from tick to tick, it survives a loop."""
-    eased = up + v.scaled(wanted - up, np.broadcast_to(-np.expm1(-dt / _ROLL_TIME), len(up)))
+    eased = up + v.scaled(wanted - up, -np.expm1(-dt / _ROLL_TIME))
     eased = eased - v.scaled(heading, v.dot(eased, heading) * ~planar)
-    if (v.length(eased) < 1e-9).any():
-        return v.unit(eased, v.cross(heading, v.left_of(heading)))
-    return v.unit(eased)
+    size = v.length(eased)
+    upright = v.cross(heading, v.left_of(heading)) if (size < 1e-9).any() else None
+    return v.unit(eased, upright, size)
 
 
 def leaning(up: Vectors, heading: Vectors, acceleration: Vectors, amount: Floats) -> Vectors:

@@ -254,7 +254,7 @@ def take_step(moment: Moment, decision: Decision, stepped: Mask) -> None:
         "velocity": velocity,
         "heading": heading,
         ".up": up,
-        ".jumps": columns[".jumps"] + jumped,
+        ".jumps": columns[".jumps"] + jumped if jumped.any() else columns[".jumps"],
         ".position": motion.position,
         ".velocity": shown,
     }

@@ -38,9 +38,9 @@ def where(mask: Mask, a: Vectors, b: Vectors) -> Vectors:
     return np.where(mask[:, None], a, b)
 
 
-def unit(a: Vectors, fallback: Vectors | None = None) -> Vectors:
-    """Directions. A zero vector stays zero, or takes the fallback."""
-    size = length(a)
+def unit(a: Vectors, fallback: Vectors | None = None, size: Floats | None = None) -> Vectors:
+    """Directions. A zero vector stays zero, or takes the fallback. `size` is a known length."""
+    size = length(a) if size is None else size
     result = scaled(a, 1 / np.maximum(size, TINY))
     if fallback is not None and (lost := size < 1e-9).any():
         return where(lost, fallback, result)
@@ -79,15 +79,18 @@ def mix(a: Vectors, b: Vectors, share: Floats) -> Vectors:
 def turned(direction: Vectors, wanted: Vectors, most: Floats) -> Vectors:
     """Unit directions turned towards others by at most `most` radians; leftwards if opposite."""
     most = np.minimum(most, np.pi)
-    far = dot(direction, wanted) < np.cos(most)
-    if not far.any():
+    cosine = np.cos(most)
+    rows = np.flatnonzero(dot(direction, wanted) < cosine)
+    if not len(rows):
         return wanted
-    rows = np.flatnonzero(far)
-    start, angle = take(direction, rows), most[rows]
+    start = take(direction, rows)
     side = across(take(wanted, rows), start)
-    side = unit(side, left_of(start) if length(side).min() < 1e-9 else None)
+    size = length(side)
+    side = unit(side, left_of(start) if size.min() < 1e-9 else None, size)
+    reached = unit(scaled(start, cosine.take(rows)) + scaled(side, np.sin(most.take(rows))))
     result = wanted.copy(order="F")
-    result[rows] = unit(scaled(start, np.cos(angle)) + scaled(side, np.sin(angle)))
+    for component, part in zip(result.T, reached.T, strict=True):
+        component[rows] = part
     return result
 
 

@@ -140,4 +140,8 @@ def interpolated(
 
 
 def _single(values: Array) -> Any:
-    return np.ascontiguousarray(values, np.float32)
+    """Row by row, as Blender stores them. numpy is faster at filling one component at a time."""
+    result = np.empty(values.shape, np.float32)
+    for component, part in zip(result.T, values.T, strict=True):
+        component[:] = part
+    return result
