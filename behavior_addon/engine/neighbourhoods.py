@@ -26,7 +26,7 @@ def neighbourhood(
     pairs, sides = _candidates(me, group, widest)
     if narrowest < 360 or not alike:
         sides = tuple(_seen_by(me, side, pairs, radius, angle, alike=alike) for side in sides)
-    found = Neighbourhood(me.count, pairs.offset, pairs.distance, sides)
+    found = Neighbourhood(me.count, pairs.offset, pairs.distance, sides, pairs.order)
     if alike:
         group.neighbourhoods[key] = found
     return found

@@ -220,16 +220,16 @@ class GroupView:
         return tuple(prop.region(self._view.index) for prop in self._props)
 
     def pairs(self, radius: float) -> Pairs:
-        """Members closer than a radius, by their position in `members`."""
+        """Members closer than a radius, by their position in `members`, in any order."""
         self._view.reach[self.id] = max(self._view.reach.get(self.id, 0.0), radius)
         # The widest radius of the last tick will most likely be asked for again in this one.
         wide = max(radius, self._view.world.reach.get(self.id, 0.0))
         if wide not in self._searches:
-            self._searches[wide] = pairs_within(self.positions, wide)
+            self._searches[wide] = pairs_within(self.positions, wide, any_order=True)
         if radius not in self._searches:
             found = self._searches[wide]
             if found.sampled:  # it may have missed the closest pairs, which matter most
-                self._searches[radius] = pairs_within(self.positions, radius)
+                self._searches[radius] = pairs_within(self.positions, radius, any_order=True)
             else:
                 self._searches[radius] = found.only(np.flatnonzero(found.distance < radius))
         return self._searches[radius]

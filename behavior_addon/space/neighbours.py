@@ -5,12 +5,12 @@ each point and column, long runs are sampled evenly, which bounds the work. Offs
 precision, as Blender's own positions are.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .arrays import Array, Floats, Indices, Vectors, spread, take
-from .sorted_grid import SortedGrid
+from .sorted_grid import SortedGrid, order_of, ranks_of
 from .strips import close_in_strips
 from .vectors import stack
 
@@ -29,26 +29,44 @@ np.empty(30 * 2**20, np.uint8)
 
 @dataclass(frozen=True)
 class Pairs:
-    """Pairs of a query (`first`) and a point (`second`), in no promised order."""
+    """Pairs of a query (`first`) and a point (`second`).
+
+    They come in the grid's order, unless `any_order` was asked for. That order settles ties, as
+    between two neighbours that are equally urgent, so saved shots depend on it.
+    """
 
     first: Indices
     second: Indices
     offset: Vectors  # from first to second
     distance: Floats
     sampled: bool = False  # whether crowding left some pairs out
+    grid_order: Indices | None = None  # of the points; given only if the pairs do not follow it
 
     def only(self, chosen: Indices) -> "Pairs":
         parts = (self.first, self.second, self.offset, self.distance)
         first, second, offset, distance = (take(part, chosen) for part in parts)
-        return Pairs(first, second, offset, distance, self.sampled)
+        return Pairs(first, second, offset, distance, self.sampled, self.grid_order)
+
+    def order(self) -> Indices:
+        """The indices that put these pairs in the grid's order."""
+        if self.grid_order is None:
+            return np.arange(len(self.first))
+        ranks, count = ranks_of(self.grid_order), len(self.grid_order)
+        return order_of(take(ranks, self.first) * count + take(ranks, self.second), count * count)
+
+    def in_order(self) -> "Pairs":
+        if self.grid_order is None:
+            return self
+        return replace(self.only(self.order()), grid_order=None)
 
 
-def pairs_within(points: Vectors, radius: float) -> Pairs:
-    """Every two points closer than `radius`, each pair once."""
+def pairs_within(points: Vectors, radius: float, *, any_order: bool = False) -> Pairs:
+    """Every two points closer than `radius`, each pair once. In `any_order` it can be faster."""
     grid = SortedGrid(points, len(points), radius)
     order, points, limit = grid.order, take(points, grid.order), _square(radius)
-    if len(points) >= MANY and _FILLS_STRIPS < grid.mean_run() < CANDIDATES:
-        return Pairs(*close_in_strips(points, order, *grid.short_runs_ahead(), limit))
+    if any_order and len(points) >= MANY and _FILLS_STRIPS < grid.mean_run() < CANDIDATES:
+        found = close_in_strips(points, order, *grid.short_runs_ahead(), limit)
+        return Pairs(*found, grid_order=order)
     return _close(_packed(points, -order), _packed(points, 0), order, *grid.runs_ahead(), limit)
 
 

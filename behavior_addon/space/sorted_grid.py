@@ -37,16 +37,15 @@ class SortedGrid:
         steps = np.floor(places.T * (_STEPS / max(radius, 1e-9)))
         self._steps = np.clip(steps, -_EDGE, _EDGE, out=steps).astype(np.int64)
         keys, self._strides, self._size = _keys(self._steps)
-        self.order = _order(keys[:count], self._size)
+        self.order = order_of(keys[:count], self._size)
         self._keys, self._queries = keys.take(self.order), keys[count:]
 
     def runs_around(self) -> Runs:
         """For each query, in the nine columns round it."""
         if len(self._queries) < _SORTED_FROM or self._is_compact(len(self._queries)):
             return _as_runs(*self._bounds(self._queries, _AROUND))
-        order = _order(self._queries, self._size)
-        ranks = np.empty_like(order)
-        ranks[order] = np.arange(len(order))
+        order = order_of(self._queries, self._size)
+        ranks = ranks_of(order)
         starts, ends = self._bounds(self._queries.take(order), _AROUND)
         return _as_runs(starts.take(ranks, axis=1), ends.take(ranks, axis=1))
 
@@ -110,7 +109,14 @@ def _keys(steps: Indices) -> tuple[Indices, Indices, int]:
     return keys, np.array([high * along, along], np.int64), along * wide * high
 
 
-def _order(keys: Indices, size: int) -> Indices:
+def ranks_of(order: Indices) -> Indices:
+    """Where each comes in an order."""
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order))
+    return ranks
+
+
+def order_of(keys: Indices, size: int) -> Indices:
     """A stable sort. On 16-bit digits numpy uses a radix sort, which is far faster."""
     if size > 2**32:
         return np.argsort(keys, kind="stable")

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..space.arrays import Array, Floats, Indices, Mask, Vectors
+from ..space.arrays import Array, Floats, Indices, Mask, Vectors, take
 from ..space.footprints import Footprints
 from ..space.grids import Grid
 from ..space.neighbours import Pairs, paired, total
@@ -95,6 +95,7 @@ class Neighbourhood:
     offset: Vectors
     distance: Floats
     sides: tuple[Side, ...]
+    order: Callable[[], Indices]  # see `Pairs.order`; sums do without it
 
     @cached_property
     def size(self) -> Floats:
@@ -133,7 +134,9 @@ class Neighbourhood:
             np.concatenate([side.sign * self.offset for side in self.sides]).astype(float),
             np.tile(self.distance, len(self.sides)).astype(float),
         )
-        return both.only(np.flatnonzero(both.first < self.count))
+        order = self.order()
+        rows = np.concatenate([order + nth * len(order) for nth in range(len(self.sides))])
+        return both.only(rows[take(both.first, rows) < self.count])
 
 
 class Group(Protocol):

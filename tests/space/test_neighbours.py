@@ -82,8 +82,11 @@ def close_in_single_precision(points, radius):
     ],
 )
 def test_many_points_are_measured_in_strips_and_match_brute_force(points, radius, monkeypatch):
+    plain = pairs_within(points, radius)
     monkeypatch.delattr(neighbours, "_close")  # the other way of measuring
-    pairs = pairs_within(points, radius)
+    pairs = pairs_within(points, radius, any_order=True)
+    for column in ("first", "second", "offset", "distance"):
+        assert_array_equal(getattr(pairs.in_order(), column), getattr(plain, column))
     assert not pairs.sampled
     assert both_ways(pairs) == close_in_single_precision(points, radius)
     offset = points[pairs.second] - points[pairs.first]

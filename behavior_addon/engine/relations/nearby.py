@@ -56,7 +56,7 @@ def _search(view: View, rows: Indices, group: int, radius: float, *, flat: bool)
         offset = take(positions, second) - take(positions, first)
         pairs = Pairs(first, second, offset, v.length(offset))
     elif not (is_small or flat) and np.array_equal(rows, members):
-        return _both_ways(sources.pairs(radius), members)
+        return _both_ways(sources.pairs(radius).in_order(), members)
     else:
         found = pairs_between(
             take(positions, rows), take(positions, members), radius, exact=is_small
