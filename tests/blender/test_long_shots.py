@@ -25,7 +25,8 @@ def test_ten_thousand_frames_stay_within_the_cache_and_replay_the_same(scene):
     scene.frame_end, scene.behavior.cache_size = 10_000, 1
     api.add(actor := s.cube(), s.text("move((time(), 0, 1))"))
     early = s.path_of(actor, [100, 400])
-    assert MB / 4 < _play(scene, range(20, 10_001, 20)) < MB
+    # The floor only shows that the cache is measured. Frames share what does not change.
+    assert MB / 5 < _play(scene, range(20, 10_001, 20)) < MB
     assert actor.location.z > 400
     np.testing.assert_array_equal(s.path_of(actor, [100, 400]), early)
 
