@@ -39,3 +39,20 @@ def least_per_owner(owners: Indices, values: Floats) -> Indices:
     least = np.repeat(np.minimum.reduceat(values, starts), np.diff(starts, append=len(owners)))
     winners = np.flatnonzero(values == least)
     return winners[np.diff(owners[winners], prepend=-1) > 0]
+
+
+def order_of(keys: Indices, size: int) -> Indices:
+    """A stable sort of keys from 0 to under `size`. On 16-bit digits it is a fast radix sort."""
+    if size > 2**32:
+        return np.argsort(keys, kind="stable")
+    order = np.argsort(keys.astype(np.uint16), kind="stable")
+    if size <= 2**16:
+        return order
+    return order.take(np.argsort((keys >> 16).astype(np.uint16).take(order), kind="stable"))
+
+
+def ranks_of(order: Indices) -> Indices:
+    """Where each comes in an order."""
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order))
+    return ranks

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .arrays import Array, Floats, Indices, Vectors, spread, take
-from .sorted_grid import SortedGrid, order_of, ranks_of
+from .arrays import Array, Floats, Indices, Vectors, order_of, ranks_of, spread, take
+from .sorted_grid import SortedGrid
 from .strips import close_in_strips
 from .vectors import stack
 

@@ -6,7 +6,7 @@ space takes no memory, so a far-away point costs nothing.
 
 import numpy as np
 
-from .arrays import Indices, Vectors
+from .arrays import Indices, Vectors, order_of, ranks_of
 
 _STEP_BITS = 4
 _STEPS = 2**_STEP_BITS  # positions per radius
@@ -107,18 +107,3 @@ def _keys(steps: Indices) -> tuple[Indices, Indices, int]:
     y, z = steps[1:] >> _STEP_BITS
     keys = (y * high + z) * along + (steps[0] - ((front * high + bottom) * along + left))
     return keys, np.array([high * along, along], np.int64), along * wide * high
-
-
-def ranks_of(order: Indices) -> Indices:
-    """Where each comes in an order."""
-    ranks = np.empty_like(order)
-    ranks[order] = np.arange(len(order))
-    return ranks
-
-
-def order_of(keys: Indices, size: int) -> Indices:
-    """A stable sort. On 16-bit digits numpy uses a radix sort, which is far faster."""
-    if size > 2**32:
-        return np.argsort(keys, kind="stable")
-    order = np.argsort(keys.astype(np.uint16), kind="stable")
-    return order.take(np.argsort((keys >> 16).astype(np.uint16).take(order), kind="stable"))

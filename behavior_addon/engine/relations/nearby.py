@@ -6,7 +6,7 @@ import numpy as np
 
 from ...space import chance
 from ...space import vectors as v
-from ...space.arrays import Floats, Indices, Mask, take
+from ...space.arrays import Floats, Indices, Mask, order_of, take
 from ...space.neighbours import Pairs, pairs_between
 from ..world import View
 
@@ -68,8 +68,7 @@ def _search(view: View, rows: Indices, group: int, radius: float, *, flat: bool)
 
 def _both_ways(pairs: Pairs, members: Indices) -> Pairs:
     first = np.concatenate([pairs.first, pairs.second])
-    # On 16 bits, numpy's stable sort is a radix sort.
-    order = first.astype(np.uint16 if len(members) <= 2**16 else np.intp).argsort(kind="stable")
+    order = order_of(first, len(members))
     first, second = first.take(order), np.concatenate([pairs.second, pairs.first]).take(order)
     if members[-1] != len(members) - 1:
         first, second = members.take(first), members.take(second)
